@@ -1,0 +1,1 @@
+"""The commands `saphir` and `saphir-cc`."""

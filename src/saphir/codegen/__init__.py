@@ -1,0 +1,1 @@
+"""The parts of code generation that all CPU targets share."""

@@ -1,0 +1,1 @@
+"""Runs the stages from source to object file, and links."""

@@ -1,0 +1,1 @@
+"""Source languages, translated to IR."""

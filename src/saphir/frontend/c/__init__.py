@@ -1,0 +1,1 @@
+"""The C17 front end: preprocessor, parser, type checker and lowering."""

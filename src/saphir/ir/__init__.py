@@ -1,0 +1,1 @@
+"""The SSA intermediate representation, its text form, verifier and interpreter."""

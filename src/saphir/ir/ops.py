@@ -1,0 +1,158 @@
+"""The opcodes. Each exists once, so compare them with `is`.
+
+Opcodes are generic over width and lane count. `semantics.py` defines what the pure ones compute.
+There is no poison and no undef: an operation either has one result or is undefined behaviour.
+"""
+
+from __future__ import annotations
+
+# Promises that an instruction's `flags` can make. Breaking one is undefined where it executes.
+NSW = 1  # add, sub, mul, shl: no signed overflow.
+NUW = 2  # add, sub, mul, shl: no unsigned overflow.
+IN_RANGE = 4  # Shifts: the count is below the width. fptosi, fptoui: the result fits.
+
+FLAG_NAMES = {NSW: "nsw", NUW: "nuw", IN_RANGE: "inrange"}
+
+ALL: list[Op] = []
+BY_NAME: dict[str, Op] = {}
+
+
+class Op:
+    """An opcode. `shape` names its typing rule, which the verifier and the text form share."""
+
+    __slots__ = (
+        "can_trap",
+        "commutative",
+        "has_effect",
+        "index",
+        "is_pure",
+        "is_terminator",
+        "name",
+        "reads",
+        "shape",
+        "writes",
+    )
+
+    def __init__(self, name: str, shape: str, traits: str = "") -> None:
+        words = traits.split()
+        self.name = name
+        self.shape = shape
+        self.commutative = "commutative" in words
+        self.can_trap = "traps" in words
+        self.reads = "reads" in words
+        self.writes = "writes" in words
+        self.is_terminator = "terminator" in words
+        # It must stay even if nothing uses its result.
+        self.has_effect = self.writes or self.is_terminator
+        # Its result depends on its operands alone. It may still trap.
+        self.is_pure = not (self.has_effect or self.reads or "unique" in words)
+        self.index = len(ALL)
+        ALL.append(self)
+        BY_NAME[name] = self
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+# Values that are not instructions.
+CONST = Op("const", "leaf")  # aux: the unsigned bit pattern, or a tuple of them for a vector.
+SYMBOL = Op("symbol", "leaf")  # aux: the Symbol whose address this is.
+PARAM = Op("param", "leaf", "unique")  # aux: its index in the block's parameters.
+RESULT = Op("result", "leaf", "unique")  # aux: the instruction that has several results.
+
+# Integers.
+ADD = Op("add", "int_binary", "commutative")
+SUB = Op("sub", "int_binary")
+MUL = Op("mul", "int_binary", "commutative")
+SMULH = Op("smulh", "int_binary", "commutative")  # The upper half of the full product.
+UMULH = Op("umulh", "int_binary", "commutative")
+SDIV = Op("sdiv", "int_binary", "traps")
+UDIV = Op("udiv", "int_binary", "traps")
+SREM = Op("srem", "int_binary", "traps")
+UREM = Op("urem", "int_binary", "traps")
+AND = Op("and", "int_binary", "commutative")
+OR = Op("or", "int_binary", "commutative")
+XOR = Op("xor", "int_binary", "commutative")
+SHL = Op("shl", "int_binary")  # Counts have the type of the value, and wrap at its width.
+LSHR = Op("lshr", "int_binary")
+ASHR = Op("ashr", "int_binary")
+ROTL = Op("rotl", "int_binary")
+SMIN = Op("smin", "int_binary", "commutative")
+SMAX = Op("smax", "int_binary", "commutative")
+UMIN = Op("umin", "int_binary", "commutative")
+UMAX = Op("umax", "int_binary", "commutative")
+ABS = Op("abs", "int_unary")
+CLZ = Op("clz", "int_unary")  # clz and ctz of zero give the width.
+CTZ = Op("ctz", "int_unary")
+POPCOUNT = Op("popcount", "int_unary")
+BSWAP = Op("bswap", "int_unary")
+
+# Comparisons of integers or pointers. "Greater" is written by swapping the operands.
+EQ = Op("eq", "int_compare", "commutative")
+NE = Op("ne", "int_compare", "commutative")
+SLT = Op("slt", "int_compare")
+SLE = Op("sle", "int_compare")
+ULT = Op("ult", "int_compare")
+ULE = Op("ule", "int_compare")
+
+# IEEE 754 floats, rounded to nearest. Which NaN comes out is not specified.
+FADD = Op("fadd", "float_binary", "commutative")
+FSUB = Op("fsub", "float_binary")
+FMUL = Op("fmul", "float_binary", "commutative")
+FDIV = Op("fdiv", "float_binary")
+FNEG = Op("fneg", "float_unary")
+FABS = Op("fabs", "float_unary")
+FSQRT = Op("fsqrt", "float_unary")
+FMA = Op("fma", "float_ternary")
+FEQ = Op("feq", "float_compare", "commutative")
+FNE = Op("fne", "float_compare", "commutative")  # The only comparison that is true for NaN.
+FLT = Op("flt", "float_compare")
+FLE = Op("fle", "float_compare")
+
+# Conversions to the type of the result.
+ZEXT = Op("zext", "convert")
+SEXT = Op("sext", "convert")
+TRUNC = Op("trunc", "convert")
+SITOFP = Op("sitofp", "convert")
+UITOFP = Op("uitofp", "convert")
+FPTOSI = Op("fptosi", "convert")  # Without IN_RANGE these two saturate, and NaN gives zero.
+FPTOUI = Op("fptoui", "convert")
+FPEXT = Op("fpext", "convert")
+FPTRUNC = Op("fptrunc", "convert")
+BITCAST = Op("bitcast", "convert")  # Between integers and floats of one size.
+PTRTOINT = Op("ptrtoint", "convert")  # To and from i64.
+INTTOPTR = Op("inttoptr", "convert")
+
+SELECT = Op("select", "select")  # condition, if true, if false.
+PTRADD = Op("ptradd", "ptradd")  # pointer, i64 bytes. It points into the same object.
+
+# Vectors.
+SPLAT = Op("splat", "splat")
+EXTRACT = Op("extract", "extract")  # aux: the lane.
+REDUCE = Op("reduce", "reduce")  # aux: the associative integer Op that combines the lanes.
+
+# Memory. Loads and stores have an Access as aux, and need no alignment.
+SLOT = Op("slot", "slot", "unique")  # aux: (size, align). Only in the entry block.
+LOAD = Op("load", "load", "reads traps")  # address.
+STORE = Op("store", "store", "writes traps")  # address, value.
+VOLATILE_LOAD = Op("volatile_load", "load", "reads writes traps")
+VOLATILE_STORE = Op("volatile_store", "store", "reads writes traps")
+MEMCPY = Op("memcpy", "memcpy", "reads writes traps")  # to, from, i64. Equal or disjoint.
+MEMSET = Op("memset", "memset", "writes traps")  # to, i8, i64.
+ALLOCA = Op("alloca", "alloca", "reads writes")  # i64 size. aux: the alignment.
+STACK_SAVE = Op("stack_save", "stack_save", "reads writes")
+STACK_RESTORE = Op("stack_restore", "takes_pointer", "reads writes")  # Frees later allocas.
+VA_START = Op("va_start", "takes_pointer", "reads writes")  # The address of the va_list.
+CALL = Op("call", "call", "reads writes traps")  # callee, arguments. aux: the Signature.
+
+# Terminators. Their edges are the block's `succs`.
+JUMP = Op("jump", "jump", "terminator")
+BRANCH = Op("branch", "branch", "terminator")  # i1. Edges: if true, if false.
+SWITCH = Op("switch", "switch", "terminator")  # aux: case patterns. Edges: default, then cases.
+INDIRECT_JUMP = Op("indirect_jump", "indirect_jump", "terminator")  # Edges: to labelled blocks.
+RETURN = Op("return", "return", "terminator")
+UNREACHABLE = Op("unreachable", "stop", "terminator")  # Undefined if reached.
+TRAP = Op("trap", "stop", "terminator")  # Stops the program.
+
+# `not (a op b)` is `b NEGATED[op] a`: note the swap.
+NEGATED = {EQ: NE, NE: EQ, SLT: SLE, SLE: SLT, ULT: ULE, ULE: ULT, FEQ: FNE, FNE: FEQ}

@@ -1,0 +1,41 @@
+"""What front ends and passes may ask about the machine, without naming it."""
+
+from __future__ import annotations
+
+from saphir.ir.builder import Builder
+from saphir.ir.graph import Value
+from saphir.ir.ops import Op
+from saphir.ir.types import F64, Aggregate, Type
+
+
+class Target:
+    """A 64-bit little-endian machine with no vectors. Each back end subclasses it."""
+
+    def __init__(self) -> None:
+        self.name = "generic"
+        self.features: frozenset[str] = frozenset()
+        # Macros that tell a C program about the machine, such as `__x86_64__`.
+        self.macros: dict[str, str] = {}
+        self.system_include_paths: list[str] = []
+        self.char_is_signed = True
+        self.long_double = F64
+        # The width of the vectors that the vectorizer should use, or 0 for none.
+        self.vector_bytes = 0
+        self.integer_registers = 16
+        self.float_registers = 16
+        # The factors by which an address operand can multiply its index for free.
+        self.index_scales: tuple[int, ...] = (1,)
+
+    def vector_cost(self, op: Op, result: Type, operand: Type, aux: object = None) -> int | None:
+        """Price an operation on vectors in simple instructions, or None if it has no code.
+
+        `operand` is the type of the last operand: what is stored, compared, converted or reduced.
+        """
+        return None
+
+    def has_fma(self, type: Type) -> bool:
+        return False
+
+    def expand_va_arg(self, builder: Builder, va_list: Value, type: Type | Aggregate) -> Value:
+        """Emit code that steps over the next variadic argument, and return its address."""
+        raise NotImplementedError(f"the {self.name} target has no calling convention")

@@ -1,0 +1,1 @@
+"""Sections, symbols and relocations, and their ELF form."""

@@ -1,0 +1,1 @@
+"""The optimizer: one module per pass, listed in `pipeline.py`."""

@@ -1,0 +1,1 @@
+"""Loads compiled code into this process and calls it."""

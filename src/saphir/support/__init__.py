@@ -1,0 +1,1 @@
+"""What every layer needs: locations, diagnostics, remarks, timers and options."""

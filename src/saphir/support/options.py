@@ -1,0 +1,50 @@
+"""The choices that steer one compilation."""
+
+from __future__ import annotations
+
+from saphir.support.diagnostics import Diagnostics
+from saphir.support.timers import Timers
+
+
+class Options:
+    __slots__ = (
+        "contract_floats",
+        "disabled_passes",
+        "include_paths",
+        "level",
+        "macros",
+        "march",
+        "pic",
+        "standard",
+        "strict_aliasing",
+        "verify",
+        "wrap_signed",
+    )
+
+    def __init__(self, level: int = 0, march: str = "x86-64", verify: bool = False) -> None:
+        self.level = level
+        self.march = march
+        # Run the IR verifier after every pass, and the allocation checker.
+        self.verify = verify
+        # The code may go into a shared library, where other modules can replace its symbols.
+        self.pic = False
+        # Fuse `a * b + c` into one rounding where the target can.
+        self.contract_floats = False
+        self.strict_aliasing = True
+        self.wrap_signed = False
+        self.disabled_passes: set[str] = set()
+        self.standard = "gnu17"
+        self.include_paths: list[str] = []
+        # In command-line order: (name, body) defines a macro, and (name, None) removes it.
+        self.macros: list[tuple[str, str | None]] = []
+
+
+class Context:
+    """What every stage of one compilation shares."""
+
+    __slots__ = ("diagnostics", "options", "timers")
+
+    def __init__(self, options: Options | None = None, timed: bool = False) -> None:
+        self.options = options or Options()
+        self.diagnostics = Diagnostics()
+        self.timers = Timers(timed)
