@@ -1,0 +1,39 @@
+"""GNU attributes: which ones saphir honours, ignores and refuses."""
+
+from __future__ import annotations
+
+# These become attributes of the IR's function, under the same name.
+OF_FUNCTIONS = frozenset(
+    "always_inline cold const constructor destructor malloc noinline noreturn pure "
+    "returns_twice".split()
+)
+_HONOURED = OF_FUNCTIONS | frozenset(
+    "aligned gnu_inline may_alias mode noipa packed section transparent_union used visibility "
+    "weak".split()
+)
+# These only tune the code or ask for warnings, so a program means the same without them.
+_IGNORED = frozenset(
+    "access alloc_align alloc_size artificial assume_aligned cdecl common deprecated "
+    "designated_init error externally_visible fallthrough flatten format format_arg gcc_struct hot "
+    "leaf maybe_unused no_icf no_instrument_function no_profile_instrument_function no_reorder "
+    "no_sanitize no_sanitize_address no_sanitize_thread no_sanitize_undefined no_split_stack "
+    "no_stack_protector noclone nocommon nodiscard nonnull nonstring noplt nothrow optimize retain "
+    "returns_nonnull sentinel simd stack_protect sysv_abi target tls_model unavailable unused "
+    "warn_if_not_aligned warn_unused_result warning".split()
+)
+# Ignoring one of these would change what the program does.
+UNSUPPORTED = frozenset(
+    "alias cleanup copy ext_vector_type ifunc interrupt ms_abi ms_struct naked "
+    "scalar_storage_order symver vector_size weakref".split()
+)
+
+
+def canonical_name(name: str) -> str:
+    """`__packed__` is another spelling of `packed`."""
+    return name[2:-2] if name.startswith("__") and name.endswith("__") else name
+
+
+def is_known_attribute(name: str) -> bool:
+    """Answer `__has_attribute`."""
+    name = canonical_name(name)
+    return name in _HONOURED or name in _IGNORED
