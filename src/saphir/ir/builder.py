@@ -87,7 +87,9 @@ class Builder:
     def call(self, callee: Value, signature: Signature, args: list[Value]) -> Value:
         """Emit a call. It is its own result, unless there are several: then see `results`."""
         types = signature.results
-        call = self.emit(ops.CALL, types[0] if len(types) == 1 else VOID, [callee, *args], signature)
+        call = self.emit(
+            ops.CALL, types[0] if len(types) == 1 else VOID, [callee, *args], signature
+        )
         if len(types) > 1:
             call.results = tuple([self.function.new_value(ops.RESULT, t, [], call) for t in types])
             for result in call.results:
