@@ -1,0 +1,143 @@
+"""Where a variable needs φ-functions: the iterated dominance frontier of its definitions.
+
+Block y is in the frontier of x if x dominates a predecessor of y, but does not strictly dominate y
+(Cytron, Ferrante, Rosen, Wegman and Zadeck, 1991). Stored frontiers can be quadratic, and a walk of
+the dominator tree per variable is quadratic too. So the frontier is a range query here.
+
+Number the blocks in preorder of the dominator tree, and list the edges by their source's number.
+The edges that leave x's subtree are then one slice of the list. Give an edge into y a *floor*: the
+number of the previous source of an edge into y, or that of y's immediate dominator for the first.
+The frontier of x is the targets of those edges in its slice whose floor is below x's own number,
+and each target turns up once. A table of range minima finds each such edge in constant time.
+
+As in Sreedhar and Gao, "A Linear Time Algorithm for Placing φ-Nodes" (1995), deep blocks go first,
+and no subtree is searched twice.
+"""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from heapq import heapify, heappop, heappush
+
+from saphir.analysis.dominators import Dominators
+from saphir.ir.graph import Block
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Container, Iterable
+
+
+class PhiPlacement:
+    """Build it once for a control-flow graph, and ask it once for each variable.
+
+    By block id, `number` is the place in preorder (-1 if unreachable), and `end` is one past the
+    last number in the block's subtree.
+    """
+
+    __slots__ = ("_dominators", "_minima", "_starts", "_targets", "end", "number")
+
+    def __init__(self, dominators: Dominators) -> None:
+        self._dominators = dominators
+        preorder, idom = dominators.preorder, dominators.idom
+        number = self.number = [-1] * len(idom)
+        end = self.end = number.copy()
+        for position in range(len(preorder) - 1, -1, -1):
+            block = preorder[position]
+            children = dominators.children[block.id]
+            number[block.id] = position
+            end[block.id] = end[children[-1].id] if children else position + 1
+
+        self._starts: list[int] = []  # By number: the index of the block's first edge.
+        self._targets: list[Block] = []
+        floors = []
+        previous: dict[Block, int] = {}
+        for position, block in enumerate(preorder):
+            self._starts.append(len(floors))
+            for edge in block.succs:
+                target = edge.target
+                parent = idom[target.id]
+                if parent is not block and parent is not None:
+                    floors.append(previous.get(target, number[parent.id]))
+                    previous[target] = position
+                    self._targets.append(target)
+        count = len(floors)
+        self._starts.append(count)
+
+        # Row k has the least (floor, index), packed in one integer, of each 2**k edges in a row.
+        row = [floor * count + index for index, floor in enumerate(floors)]
+        self._minima = [row]
+        span = 1
+        while span < len(row):
+            row = list(map(min, row, row[span:]))
+            self._minima.append(row)
+            span *= 2
+
+    def iterated_frontier(
+        self, definitions: Iterable[Block], live: Container[Block] | None = None
+    ) -> list[Block]:
+        """List the blocks where the definitions meet, leaving out those that are not `live`."""
+        found = self.bounded_frontier(definitions, 1 << 60, live)
+        assert found is not None
+        return found
+
+    def bounded_frontier(
+        self, definitions: Iterable[Block], budget: int, live: Container[Block] | None = None
+    ) -> list[Block] | None:
+        """Do the same, but give up once the φs would have over `budget` arguments in all."""
+        number, depth = self.number, self._dominators.depth
+        queued = {block for block in definitions if number[block.id] >= 0}
+        queue = [(-depth[block.id], number[block.id]) for block in queued]
+        heapify(queue)
+        found: dict[Block, None] = {}
+        searched: list[int] = []  # The starts and stops of disjoint slices, in order.
+        while queue:
+            root = self._dominators.preorder[heappop(queue)[1]]
+            for join in self._frontier(root, searched):
+                if join in found or (live is not None and join not in live):
+                    continue
+                found[join] = None
+                budget -= len(join.preds)
+                if budget < 0:
+                    return None
+                if join not in queued:
+                    heappush(queue, (-depth[join.id], number[join.id]))
+        return list(found)
+
+    def _frontier(self, root: Block, searched: list[int]) -> list[Block]:
+        """List a block's frontier, but for what its `searched` subtrees have already given."""
+        first, end = self.number[root.id], self.end[root.id]
+        starts, targets = self._starts, self._targets
+        if starts[first] == starts[end]:
+            return []
+        # A slice that stops just where this one starts stays: `+ 1` steps over its stop.
+        low = (bisect_left(searched, first) + 1) & ~1
+        high = (bisect_left(searched, end) + 1) & ~1
+        gaps = [starts[position] for position in (first, *searched[low:high], end)]
+        searched[low:high] = [first, end]
+
+        count = len(targets)
+        frontier = []
+        while gaps:
+            stop, start = gaps.pop(), gaps.pop()
+            if start < stop:
+                level = (stop - start).bit_length() - 1
+                row = self._minima[level]
+                least = min(row[start], row[stop - (1 << level)])
+                if least < first * count:
+                    index = least % count
+                    frontier.append(targets[index])
+                    gaps += (start, index, index + 1, stop)
+        return frontier
+
+
+def live_in_blocks(readers: Iterable[Block], definitions: Container[Block]) -> set[Block]:
+    """Find where one variable is live on entry, given the blocks that read it before writing it."""
+    live = set(readers)
+    work = list(live)
+    while work:
+        for edge in work.pop().preds:
+            source = edge.source
+            if source not in live and source not in definitions:
+                live.add(source)
+                work.append(source)
+    return live
