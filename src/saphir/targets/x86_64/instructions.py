@@ -1,0 +1,513 @@
+"""The instruction table, from which both machine code and assembly text are made.
+
+A row's name is Intel's mnemonic, then the operand bits, then one letter for each operand in Intel
+order: r for a register, m for memory, i for an immediate, and l for a label or symbol.
+
+    add32_rr  add8_mi  mov64_ri  idiv64_r  imul32_rri  cmovle32_rm    integers give their width,
+    movzx32_8_rm  movsx64_32_rr                                       extensions give both,
+    setle_r  jle_l  jmp_r  call_l  ret  cdq                           and these have just one.
+    shl32_ri  shl32_r  shld64_rr                                      Without i, cl is the count.
+    addsd_rr  vaddsd_rrr  xorps_rr  vfmadd231sd_rrm                   SSE and scalar AVX: no bits,
+    cvtsi2sd64_rr  vcvttss2si32_rm                                    or those of the integer.
+    movd_to_xmm_rr  vmovq_from_xmm_rr  movq_rm                        Between register classes.
+    vpaddd256_rrm  vmovaps128_rr  vpmovzxbd256_rr  vextracti128_rri   Packed AVX: the widest vector.
+    fld80_m  fistp64_m  faddp  fstp_st0                               x87: the bits in memory.
+
+The table's columns are those of Intel's manual. `r/m32` or `xmm/m` makes two rows. Several lines
+may define the same row, and then the shortest that fits the operands is used.
+"""
+
+from __future__ import annotations
+
+from saphir.codegen.machine import Form
+
+
+class Row(Form):
+    """One instruction with one kind for each operand.
+
+    `roles` has a letter for each explicit operand: w for a register that is written, r for one
+    that is read, x for both, m for memory, i for an immediate, and l for a label or symbol.
+
+    Each of `lines` is a way to encode the row:
+
+    - The AT&T mnemonic, with any operands that never vary.
+    - The operands. `imm32` is any pattern of 32 bits, `simm32` is sign-extended to the width of the
+      first operand, and `uimm32` is zero-extended. `RAX` and `1` match only themselves.
+    - Where each operand goes: in ModRM's Reg or r/M field, in Vex.vvvv, the Opcode, an Immediate or
+      a Displacement, in the upper Half of an immediate, or (-) nowhere.
+    - The opcode.
+    """
+
+    __slots__ = ("lines", "reads_flags", "roles", "writes_flags")
+
+    def __init__(self, name: str, roles: str, traits: int) -> None:
+        self.name = name
+        self.tied = roles[:1] == "x"
+        self.commutative = bool(traits & _COMMUTES) and (
+            roles.count("r") + roles.count("x") >= 2 and roles[:2] != "mr"
+        )
+        self.roles = roles
+        self.reads_flags = bool(traits & _READS_FLAGS)
+        self.writes_flags = bool(traits & _WRITES_FLAGS)
+        self.lines: list[tuple[str, str, str, str]] = []
+
+
+FORMS: dict[str, Row] = {}
+
+# The suffixes of jcc, setcc and cmovcc, by their number. Neighbours negate each other.
+CONDITIONS = ("o", "no", "b", "ae", "e", "ne", "be", "a", "s", "ns", "p", "np", "l", "ge", "le", "g")
+
+_COMMUTES = 1
+_READS_FLAGS = 2
+_WRITES_FLAGS = 4
+
+# Bits, AT&T suffix, prefix, and the widest immediate with its place in the opcode column.
+_WIDTHS = (
+    (8, "b", "", "imm8", "ib"),
+    (16, "w", "66 ", "imm16", "iw"),
+    (32, "l", "", "imm32", "id"),
+    (64, "q", "REX.W ", "simm32", "id"),
+)
+_ACCUMULATORS = {8: "AL", 16: "AX", 32: "EAX", 64: "RAX"}
+_VECTORS = ((128, "xmm"), (256, "ymm"))
+
+_variants: dict[tuple[str, str], list[tuple[str, str]]] = {}
+
+
+def _line(
+    stem: str, text: str, roles: str, operands: str, places: str, opcode: str, traits: int = 0
+) -> None:
+    """Enter one line of the manual. `roles` describes an `r/m` operand as a register."""
+    variants = _variants.get((roles, operands))
+    if variants is None:
+        variants = _variants[roles, operands] = _expand(roles, operands)
+    line = (text, operands, places, opcode)
+    for suffix, row_roles in variants:
+        name = stem + suffix
+        row = FORMS.get(name)
+        if row is None:
+            row = FORMS[name] = Row(name, row_roles, traits)
+        row.lines.append(line)
+
+
+def _expand(roles: str, operands: str) -> list[tuple[str, str]]:
+    """Return the name's suffix and the roles, for each row that a line stands for."""
+    choices = [roles]
+    for index, operand in enumerate(operands.split(", ")):
+        if "/m" in operand:
+            choices.append(roles[:index] + "m" + roles[index + 1 :])
+    return [("_" + c.replace("w", "r").replace("x", "r") if c else "", c) for c in choices]
+
+
+def _bare(name: str, text: str, opcode: str, traits: int = 0) -> None:
+    _line(name, text, "", "", "", opcode, traits)
+
+
+def _pairs(table: str) -> list[tuple[str, str]]:
+    """Read mnemonics that alternate with opcodes."""
+    words = table.split()
+    return list(zip(words[::2], words[1::2], strict=True))
+
+
+# The rest is laid out as a table, which a formatter would spread over many lines.
+# fmt: off
+
+
+def _arithmetic(bits: int, suffix: str, prefix: str, imm: str, i: str) -> None:
+    """The integer instructions that come in all four widths. Bit 0 of an opcode is 0 for bytes."""
+    r, m, rm, accumulator = f"r{bits}", f"m{bits}", f"r/m{bits}", _ACCUMULATORS[bits]
+    wide = int(bits > 8)
+
+    def code(byte: int) -> str:
+        return f"{prefix}{byte + wide:02X}"
+
+    for n, op in enumerate(("add", "or", "adc", "sbb", "and", "sub", "xor", "cmp")):
+        stem, text, x = f"{op}{bits}", op + suffix, "r" if op == "cmp" else "x"
+        traits = _WRITES_FLAGS | (_READS_FLAGS if op in ("adc", "sbb") else 0)
+        traits |= 0 if op in ("sbb", "sub", "cmp") else _COMMUTES
+        _line(stem, text, x + "r", f"{rm}, {r}", "MR", f"{code(8 * n)} /r", traits)
+        _line(stem, text, x + "m", f"{r}, {m}", "RM", f"{code(8 * n + 2)} /r", traits)
+        if wide:
+            _line(stem, text, x + "i", f"{rm}, simm8", "MI", f"{prefix}83 /{n} ib", traits)
+        _line(stem, text, x + "i", f"{rm}, {imm}", "MI", f"{code(0x80)} /{n} {i}", traits)
+        _line(stem, text, x + "i", f"{accumulator}, {imm}", "-I", f"{code(8 * n + 4)} {i}")
+
+    stem, text = f"test{bits}", "test" + suffix
+    _line(stem, text, "rr", f"{rm}, {r}", "MR", f"{code(0x84)} /r", _WRITES_FLAGS | _COMMUTES)
+    _line(stem, text, "ri", f"{rm}, {imm}", "MI", f"{code(0xF6)} /0 {i}", _WRITES_FLAGS)
+    _line(stem, text, "ri", f"{accumulator}, {imm}", "-I", f"{code(0xA8)} {i}")
+
+    _line(f"not{bits}", "not" + suffix, "x", rm, "M", f"{code(0xF6)} /2")
+    _line(f"neg{bits}", "neg" + suffix, "x", rm, "M", f"{code(0xF6)} /3", _WRITES_FLAGS)
+    _line(f"inc{bits}", "inc" + suffix, "x", rm, "M", f"{code(0xFE)} /0", _WRITES_FLAGS)
+    _line(f"dec{bits}", "dec" + suffix, "x", rm, "M", f"{code(0xFE)} /1", _WRITES_FLAGS)
+    # These work on rdx:rax.
+    for op, digit in _pairs("mul 4  imul 5  div 6  idiv 7"):
+        _line(f"{op}{bits}", op + suffix, "r", rm, "M", f"{code(0xF6)} /{digit}", _WRITES_FLAGS)
+
+    for op, digit in _pairs("rol 0  ror 1  shl 4  shr 5  sar 7"):
+        stem, text = f"{op}{bits}", op + suffix
+        _line(stem, text, "xi", f"{rm}, imm8", "MI", f"{code(0xC0)} /{digit} ib", _WRITES_FLAGS)
+        _line(stem, text, "xi", f"{rm}, 1", "M-", f"{code(0xD0)} /{digit}")
+        _line(stem, text + " %cl,", "x", rm, "M", f"{code(0xD2)} /{digit}", _WRITES_FLAGS)
+
+    stem, text = f"mov{bits}", "mov" + suffix
+    _line(stem, text, "wr", f"{rm}, {r}", "MR", f"{code(0x88)} /r")
+    _line(stem, text, "wm", f"{r}, {m}", "RM", f"{code(0x8A)} /r")
+    _line(stem, text, "wi", f"{rm}, {imm}", "MI", f"{code(0xC6)} /0 {i}")
+    if bits < 64:
+        _line(stem, text, "wi", f"{r}, {imm}", "OI", f"{prefix}{0xB0 + 8 * wide:02X}+r {i}")
+    _line(f"xchg{bits}", "xchg" + suffix, "mx", f"{m}, {r}", "MR", f"{code(0x86)} /r")
+
+
+def _words(bits: int, suffix: str, prefix: str, imm: str, i: str) -> None:
+    """The integer instructions that have no form for bytes."""
+    r, rm, flags = f"r{bits}", f"r/m{bits}", _WRITES_FLAGS
+    stem, text = f"imul{bits}", "imul" + suffix
+    _line(stem, text, "xr", f"{r}, {rm}", "RM", f"{prefix}0F AF /r", flags | _COMMUTES)
+    _line(stem, text, "wri", f"{r}, {rm}, simm8", "RMI", f"{prefix}6B /r ib", flags)
+    _line(stem, text, "wri", f"{r}, {rm}, {imm}", "RMI", f"{prefix}69 /r {i}")
+    for n, cc in enumerate(CONDITIONS):
+        opcode = f"{prefix}0F {0x40 + n:02X} /r"
+        _line(f"cmov{cc}{bits}", "cmov" + cc, "xr", f"{r}, {rm}", "RM", opcode, _READS_FLAGS)
+    for op, byte in _pairs("bsf BC  bsr BD"):
+        _line(f"{op}{bits}", op + suffix, "wr", f"{r}, {rm}", "RM", f"{prefix}0F {byte} /r", flags)
+    for op, byte in _pairs("popcnt B8  tzcnt BC  lzcnt BD"):
+        opcode = f"66 F3 0F {byte} /r" if bits == 16 else f"F3 {prefix}0F {byte} /r"
+        _line(f"{op}{bits}", op + suffix, "wr", f"{r}, {rm}", "RM", opcode, flags)
+    for op, base in (("movzx", 0xB6), ("movsx", 0xBE)):
+        for n, (source, letter, _, _, _) in enumerate(_WIDTHS[: 1 if bits == 16 else 2]):
+            stem, text = f"{op}{bits}_{source}", op[:4] + letter + suffix
+            _line(stem, text, "wr", f"{r}, r/m{source}", "RM", f"{prefix}0F {base + n:02X} /r")
+
+
+def _bit_manipulation(bits: int, suffix: str, prefix: str) -> None:
+    """Instructions for 32 and 64 bits, with those of BMI1 and BMI2."""
+    r, rm, w, flags = f"r{bits}", f"r/m{bits}", f"W{bits // 64}", _WRITES_FLAGS
+    _line(f"lea{bits}", "lea" + suffix, "wm", f"{r}, m", "RM", f"{prefix}8D /r")
+    _line(f"bswap{bits}", "bswap" + suffix, "x", r, "O", f"{prefix}0F C8+r")
+    for n, op in enumerate(("bt", "bts", "btr", "btc")):
+        stem, text, x = f"{op}{bits}", op + suffix, "x" if n else "r"
+        _line(stem, text, x + "r", f"{r}, {r}", "MR", f"{prefix}0F {0xA3 + 8 * n:02X} /r", flags)
+        _line(stem, text, x + "i", f"{rm}, imm8", "MI", f"{prefix}0F BA /{4 + n} ib", flags)
+    for op, by_immediate, by_cl in (("shld", "A4", "A5"), ("shrd", "AC", "AD")):
+        stem, text = f"{op}{bits}", op + suffix
+        _line(stem, text, "xri", f"{r}, {r}, imm8", "MRI", f"{prefix}0F {by_immediate} /r ib", flags)
+        _line(stem, text + " %cl,", "xr", f"{r}, {r}", "MR", f"{prefix}0F {by_cl} /r", flags)
+
+    for op, roles, places, pp, byte, traits in (
+        ("andn",   "wrr", "RVM", "",    "F2 /r", flags),
+        ("blsr",   "wr",  "VM",  "",    "F3 /1", flags),
+        ("blsmsk", "wr",  "VM",  "",    "F3 /2", flags),
+        ("blsi",   "wr",  "VM",  "",    "F3 /3", flags),
+        ("bextr",  "wrr", "RMV", "",    "F7 /r", flags),
+        ("bzhi",   "wrr", "RMV", "",    "F5 /r", flags),
+        ("shlx",   "wrr", "RMV", "66.", "F7 /r", 0),
+        ("sarx",   "wrr", "RMV", "F3.", "F7 /r", 0),
+        ("shrx",   "wrr", "RMV", "F2.", "F7 /r", 0),
+        ("pdep",   "wrr", "RVM", "F2.", "F5 /r", 0),
+        ("pext",   "wrr", "RVM", "F3.", "F5 /r", 0),
+        ("mulx",   "wwr", "RVM", "F2.", "F6 /r", 0),  # high, low = rdx × operand
+    ):
+        operands = ", ".join([rm if place == "M" else r for place in places])
+        _line(f"{op}{bits}", op, roles, operands, places, f"VEX.128.{pp}0F38.{w} {byte}", traits)
+    _line(f"rorx{bits}", "rorx", "wri", f"{r}, {rm}, imm8", "RMI", f"VEX.128.F2.0F3A.{w} F0 /r ib")
+
+
+def _control_and_others() -> None:
+    _line("mov64", "movl", "wi", "r32, uimm32", "OI", "B8+r id")
+    _line("mov64", "movabsq", "wi", "r64, imm64", "OI", "REX.W B8+r io")
+    _line("movsx64_32", "movslq", "wr", "r64, r/m32", "RM", "REX.W 63 /r")
+    _line("xchg64", "xchgq", "xx", "r64, r64", "MR", "REX.W 87 /r")
+    _line("xchg64", "xchgq", "xx", "RAX, r64", "-O", "REX.W 90+r")
+    _line("xchg64", "xchgq", "xx", "r64, RAX", "O-", "REX.W 90+r")
+    # Relative to the thread's own block, whose first word points to itself.
+    _line("movfs64", "movq", "wm", "r64, fs:m64", "RM", "64 REX.W 8B /r")
+    _line("addfs64", "addq", "xm", "r64, fs:m64", "RM", "64 REX.W 03 /r", _WRITES_FLAGS)
+    _line("push64", "pushq", "r", "r64", "O", "50+r")
+    _line("push64", "pushq", "m", "m64", "M", "FF /6")
+    _line("push64", "pushq", "i", "simm8", "I", "6A ib")
+    _line("push64", "pushq", "i", "simm32", "I", "68 id")
+    _line("pop64", "popq", "w", "r64", "O", "58+r")
+    _line("pop64", "popq", "m", "m64", "M", "8F /0")
+    _line("call", "call", "l", "rel32", "D", "E8 cd", _WRITES_FLAGS)
+    _line("call", "call *", "r", "r/m64", "M", "FF /2", _WRITES_FLAGS)
+    _line("jmp", "jmp", "l", "rel8", "D", "EB cb")
+    _line("jmp", "jmp", "l", "rel32", "D", "E9 cd")
+    _line("jmp", "jmp *", "r", "r/m64", "M", "FF /4")
+    for n, cc in enumerate(CONDITIONS):
+        _line("j" + cc, "j" + cc, "l", "rel8", "D", f"{0x70 + n:02X} cb", _READS_FLAGS)
+        _line("j" + cc, "j" + cc, "l", "rel32", "D", f"0F {0x80 + n:02X} cd")
+        _line("set" + cc, "set" + cc, "w", "r/m8", "M", f"0F {0x90 + n:02X} /0", _READS_FLAGS)
+    for op, digit in _pairs("prefetchnta 0  prefetcht0 1  prefetcht1 2  prefetcht2 3"):
+        _line(op, op, "m", "m", "M", f"0F 18 /{digit}")
+    _bare("ret",        "ret",        "C3")
+    _bare("leave",      "leave",      "C9")
+    _bare("nop",        "nop",        "90")
+    _bare("ud2",        "ud2",        "0F 0B")
+    _bare("mfence",     "mfence",     "0F AE F0")
+    _bare("cdq",        "cltd",       "99")
+    _bare("cqo",        "cqto",       "REX.W 99")
+    _bare("rep_movsb",  "rep movsb",  "F3 A4")
+    _bare("rep_stosb",  "rep stosb",  "F3 AA")
+    _bare("rep_movsq",  "rep movsq",  "F3 REX.W A5")
+    _bare("rep_stosq",  "rep stosq",  "F3 REX.W AB")
+    _bare("vzeroupper", "vzeroupper", "VEX.128.0F.WIG 77")
+
+
+def _x87() -> None:
+    for stem, text, opcode in (
+        ("fld32",    "flds",     "D9 /0"), ("fstp32",   "fstps",    "D9 /3"),
+        ("fld64",    "fldl",     "DD /0"), ("fstp64",   "fstpl",    "DD /3"),
+        ("fld80",    "fldt",     "DB /5"), ("fstp80",   "fstpt",    "DB /7"),
+        ("fild16",   "filds",    "DF /0"), ("fistp16",  "fistps",   "DF /3"),
+        ("fild32",   "fildl",    "DB /0"), ("fistp32",  "fistpl",   "DB /3"),
+        ("fild64",   "fildll",   "DF /5"), ("fistp64",  "fistpll",  "DF /7"),
+        ("fisttp32", "fisttpl",  "DB /1"), ("fisttp64", "fisttpll", "DD /1"),
+        ("fadd32",   "fadds",    "D8 /0"), ("fadd64",   "faddl",    "DC /0"),
+        ("fmul32",   "fmuls",    "D8 /1"), ("fmul64",   "fmull",    "DC /1"),
+        ("fsub32",   "fsubs",    "D8 /4"), ("fsub64",   "fsubl",    "DC /4"),
+        ("fldcw",    "fldcw",    "D9 /5"), ("fnstcw",   "fnstcw",   "D9 /7"),
+    ):
+        _line(stem, text, "m", "m", "M", opcode)
+    # AT&T's mnemonics for subtraction and division are Intel's, reversed.
+    _bare("faddp",    "faddp %st, %st(1)",   "DE C1")
+    _bare("fmulp",    "fmulp %st, %st(1)",   "DE C9")
+    _bare("fsubp",    "fsubrp %st, %st(1)",  "DE E9")  # st1 - st0
+    _bare("fsubrp",   "fsubp %st, %st(1)",   "DE E1")  # st0 - st1
+    _bare("fdivp",    "fdivrp %st, %st(1)",  "DE F9")  # st1 / st0
+    _bare("fdivrp",   "fdivp %st, %st(1)",   "DE F1")  # st0 / st1
+    _bare("fucomip",  "fucomip %st(1), %st", "DF E9", _WRITES_FLAGS)  # st0 against st1
+    _bare("fcomip",   "fcomip %st(1), %st",  "DF F1", _WRITES_FLAGS)
+    _bare("fld_st0",  "fld %st(0)",          "D9 C0")
+    _bare("fstp_st0", "fstp %st(0)",         "DD D8")
+    _bare("fstp_st1", "fstp %st(1)",         "DD D9")
+    _bare("fxch",     "fxch %st(1)",         "D9 C9")
+    for op, byte in _pairs("fchs E0  fabs E1  fld1 E8  fldz EE  fsqrt FA"):
+        _bare(op, op, "D9 " + byte)
+
+
+def _sse(
+    stem: str, op: str, roles: str, operands: str, places: str, opcode: str, traits: int = 0
+) -> None:
+    """An SSE instruction, and the VEX form that has the same operands."""
+    _line(stem, op, roles, operands, places, opcode, traits)
+    _line("v" + stem, "v" + op, roles, operands, places, _vex(opcode), traits)
+
+
+def _sse_merging(
+    stem: str, op: str, roles: str, source: str, opcode: str, traits: int = 0
+) -> None:
+    """An SSE instruction whose VEX form has an operand for what the destination held before."""
+    immediate = "I" if roles[-1] == "i" else ""
+    _line(stem, op, roles, "xmm, " + source, "RM" + immediate, opcode, traits)
+    operands, places = "xmm, xmm, " + source, "RVM" + immediate
+    _line("v" + stem, "v" + op, "wr" + roles[1:], operands, places, _vex(opcode), traits)
+
+
+def _vex(opcode: str) -> str:
+    """Turn `F2 REX.W 0F 2A /r` into `VEX.128.F2.0F.W1 2A /r`."""
+    prefixes, _, rest = opcode.partition("0F ")
+    space = "0F"
+    if rest[:3] in ("38 ", "3A "):
+        space, rest = space + rest[:2], rest[3:]
+    pp = prefixes[:2] + "." if prefixes[:2] in ("66", "F2", "F3") else ""
+    return f"VEX.128.{pp}{space}.W{int('REX.W' in prefixes)} {rest}"
+
+
+def _scalar_floats(s: str, prefix: str, packed_prefix: str, other: str, w: int) -> None:
+    """SSE2 and AVX on the lowest lane, where `s` is "ss" or "sd"."""
+    for op, byte in _pairs("add 58  mul 59  sub 5C  min 5D  div 5E  max 5F"):
+        traits = _COMMUTES if op in ("add", "mul") else 0
+        _sse_merging(op + s, op + s, "xr", "xmm/m", f"{prefix} 0F {byte} /r", traits)
+    _sse_merging("sqrt" + s, "sqrt" + s, "wr", "xmm/m", f"{prefix} 0F 51 /r")
+    _sse_merging(f"cvt{s}2{other}", f"cvt{s}2{other}", "wr", "xmm/m", f"{prefix} 0F 5A /r")
+    _sse_merging("cmp" + s, "cmp" + s, "xri", "xmm/m, imm8", f"{prefix} 0F C2 /r ib")
+    _sse_merging("round" + s, "round" + s, "wri", "xmm/m, imm8", f"66 0F 3A {10 + w:02X} /r ib")
+    _sse("mov" + s, "mov" + s, "wm", "xmm, m", "RM", f"{prefix} 0F 10 /r")
+    _sse("mov" + s, "mov" + s, "mr", "m, xmm", "MR", f"{prefix} 0F 11 /r")
+    for op, byte in _pairs("ucomi 2E  comi 2F"):
+        opcode = f"{packed_prefix}0F {byte} /r"
+        _sse(op + s, op + s, "rr", "xmm, xmm/m", "RM", opcode, _WRITES_FLAGS)
+    for bits, suffix, rex, _, _ in _WIDTHS[2:]:
+        op = f"cvtsi2{s}"
+        _sse_merging(f"{op}{bits}", op + suffix, "wr", f"r/m{bits}", f"{prefix} {rex}0F 2A /r")
+        for op, byte in _pairs(f"cvtt{s}2si 2C  cvt{s}2si 2D"):
+            _sse(f"{op}{bits}", op, "wr", f"r{bits}, xmm/m", "RM", f"{prefix} {rex}0F {byte} /r")
+
+
+def _fused(kind: str, bits: str, v: str, w: int) -> None:
+    """The digits say which operands are multiplied, and which is added: 231 is 2 × 3 + 1."""
+    for n, op in enumerate(("vfmadd", "vfmsub", "vfnmadd", "vfnmsub")):
+        for order, base in (("132", 0x98), ("213", 0xA8), ("231", 0xB8)):
+            text, traits = op + order + kind, _COMMUTES if order == "213" else 0
+            opcode = f"VEX.{bits or 128}.66.0F38.W{w} {base + 2 * n + (not bits):02X} /r"
+            _line(text + bits, text, "xrr", f"{v}, {v}, {v}/m", "RVM", opcode, traits)
+
+
+_MOVES = (("movups", "", "10", "11"), ("movaps", "", "28", "29"),
+          ("movdqu", "F3", "6F", "7F"), ("movdqa", "66", "6F", "7F"))
+
+
+def _whole_registers() -> None:
+    """What scalar code needs of packed SSE2, and the ways in and out of vector registers."""
+    for op, prefix, load, store in _MOVES:
+        _line(op, op, "wr", "xmm, xmm/m", "RM", f"{prefix} 0F {load} /r")
+        _line(op, op, "mr", "m, xmm", "MR", f"{prefix} 0F {store} /r")
+    for op, byte in _pairs("and 54  andn 55  or 56  xor 57  unpckl 14  unpckh 15"):
+        traits = _COMMUTES if op in ("and", "or", "xor") else 0
+        _line(op + "ps", op + "ps", "xr", "xmm, xmm/m", "RM", f"0F {byte} /r", traits)
+        _line(op + "pd", op + "pd", "xr", "xmm, xmm/m", "RM", f"66 0F {byte} /r", traits)
+    for op, byte in _pairs("pxor EF  pcmpeqd 76  punpckldq 62  punpcklqdq 6C"):
+        _line(op, op, "xr", "xmm, xmm/m", "RM", f"66 0F {byte} /r")
+    _line("pshufd", "pshufd", "wri", "xmm, xmm/m, imm8", "RMI", "66 0F 70 /r ib")
+    _sse_merging("movhlps", "movhlps", "xr", "xmm", "0F 12 /r")
+    _sse_merging("movlhps", "movlhps", "xr", "xmm", "0F 16 /r")
+
+    for op, r, rex in (("movd", "r32", ""), ("movq", "r64", "REX.W ")):
+        _sse(op + "_to_xmm", op, "wr", f"xmm, {r}", "RM", f"66 {rex}0F 6E /r")
+        _sse(op + "_from_xmm", op, "wr", f"{r}, xmm", "MR", f"66 {rex}0F 7E /r")
+    _sse("movd", "movd", "wm", "xmm, m", "RM", "66 0F 6E /r")
+    _sse("movd", "movd", "mr", "m, xmm", "MR", "66 0F 7E /r")
+    _sse("movq", "movq", "wr", "xmm, xmm/m", "RM", "F3 0F 7E /r")
+    _sse("movq", "movq", "wr", "xmm/m, xmm", "MR", "66 0F D6 /r")
+
+    for lane, r, insert, extract in (
+        ("b", "r32", "0F3A.W0 20", "0F3A.W0 14"), ("w", "r32", "0F.W0 C4", "0F3A.W0 15"),
+        ("d", "r32", "0F3A.W0 22", "0F3A.W0 16"), ("q", "r64", "0F3A.W1 22", "0F3A.W1 16"),
+    ):
+        op = "vpinsr" + lane
+        _line(op, op, "wrri", f"xmm, xmm, {r}/m, imm8", "RVMI", f"VEX.128.66.{insert} /r ib")
+        op = "vpextr" + lane
+        if lane == "w":
+            _line(op, op, "wri", "r32, xmm, imm8", "RMI", "VEX.128.66.0F.W0 C5 /r ib")
+        _line(op, op, "wri", f"{r}/m, xmm, imm8", "MRI", f"VEX.128.66.{extract} /r ib")
+    for op, roles, operands, places, opcode in (
+        ("vinsertps",    "wrri", "xmm, xmm, xmm/m, imm8", "RVMI", "128.66.0F3A.W0 21"),
+        ("vextractps",   "wri",  "r/m32, xmm, imm8",      "MRI",  "128.66.0F3A.W0 17"),
+        ("vinsertf128",  "wrri", "ymm, ymm, xmm/m, imm8", "RVMI", "256.66.0F3A.W0 18"),
+        ("vinserti128",  "wrri", "ymm, ymm, xmm/m, imm8", "RVMI", "256.66.0F3A.W0 38"),
+        ("vextractf128", "wri",  "xmm/m, ymm, imm8",      "MRI",  "256.66.0F3A.W0 19"),
+        ("vextracti128", "wri",  "xmm/m, ymm, imm8",      "MRI",  "256.66.0F3A.W0 39"),
+        ("vperm2f128",   "wrri", "ymm, ymm, ymm/m, imm8", "RVMI", "256.66.0F3A.W0 06"),
+        ("vperm2i128",   "wrri", "ymm, ymm, ymm/m, imm8", "RVMI", "256.66.0F3A.W0 46"),
+    ):
+        _line(op, op, roles, operands, places, f"VEX.{opcode} /r ib")
+    for op, byte in _pairs("vbroadcastf128 1A  vbroadcasti128 5A"):
+        _line(op, op, "wm", "ymm, m", "RM", f"VEX.256.66.0F38.W0 {byte} /r")
+
+
+def _packed(bits: int, v: str) -> None:
+    """AVX and AVX2, by the shape of their operands."""
+
+    def family(shape: tuple[str, str, str], space: str, table: str, traits: int = 0) -> None:
+        roles, operands, places = shape
+        head, tail = f"VEX.{bits}.{space} ", " /r ib" if places[-1] in "IH" else " /r"
+        for op, byte in _pairs(table):
+            _line(f"{op}{bits}", op, roles, operands, places, head + byte + tail, traits)
+
+    unary = ("wr", f"{v}, {v}/m", "RM")
+    widening = ("wr", f"{v}, xmm/m", "RM")
+    binary = ("wrr", f"{v}, {v}, {v}/m", "RVM")
+    unary_imm = ("wri", f"{v}, {v}/m, imm8", "RMI")
+    binary_imm = ("wrri", f"{v}, {v}, {v}/m, imm8", "RVMI")
+    to_mask = ("wr", f"r32, {v}", "RM")
+
+    for op, prefix, load, store in _MOVES:
+        space = f"{prefix}.0F.WIG".lstrip(".")
+        family(unary, space, f"v{op} {load}")
+        family(("wr", f"{v}/m, {v}", "MR"), space, f"v{op} {store}")
+
+    for p, space in (("ps", "0F.WIG"), ("pd", "66.0F.WIG")):
+        family(binary, space, f"vadd{p} 58  vmul{p} 59  vand{p} 54  vor{p} 56  vxor{p} 57", _COMMUTES)
+        family(binary, space, f"vsub{p} 5C  vmin{p} 5D  vdiv{p} 5E  vmax{p} 5F  vandn{p} 55")
+        family(binary, space, f"vunpckl{p} 14  vunpckh{p} 15")
+        family(binary_imm, space, f"vcmp{p} C2  vshuf{p} C6")
+        family(unary, space, f"vsqrt{p} 51")
+        family(to_mask, space, f"vmovmsk{p} 50")
+        _fused(p, str(bits), v, int(p == "pd"))
+
+    family(binary, "66.0F.WIG", """
+        vpaddb FC    vpaddw FD    vpaddd FE    vpaddq D4    vpand DB     vpor EB      vpxor EF
+        vpaddsb EC   vpaddsw ED   vpaddusb DC  vpaddusw DD  vpavgb E0    vpavgw E3    vpsadbw F6
+        vpmullw D5   vpmulhw E5   vpmulhuw E4  vpmuludq F4  vpmaddwd F5
+        vpminub DA   vpmaxub DE   vpminsw EA   vpmaxsw EE   vpcmpeqb 74  vpcmpeqw 75  vpcmpeqd 76
+    """, _COMMUTES)
+    family(binary, "66.0F38.WIG", """
+        vpminsb 38   vpminsd 39   vpminuw 3A   vpminud 3B   vpmulld 40   vpmuldq 28   vpmulhrsw 0B
+        vpmaxsb 3C   vpmaxsd 3D   vpmaxuw 3E   vpmaxud 3F   vpcmpeqq 29
+    """, _COMMUTES)
+    family(binary, "66.0F.WIG", """
+        vpsubb F8      vpsubw F9      vpsubd FA      vpsubq FB       vpandn DF
+        vpsubsb E8     vpsubsw E9     vpsubusb D8    vpsubusw D9
+        vpcmpgtb 64    vpcmpgtw 65    vpcmpgtd 66    vpacksswb 63    vpackssdw 6B   vpackuswb 67
+        vpunpcklbw 60  vpunpcklwd 61  vpunpckldq 62  vpunpcklqdq 6C
+        vpunpckhbw 68  vpunpckhwd 69  vpunpckhdq 6A  vpunpckhqdq 6D
+    """)
+    family(binary, "66.0F38.W0", """
+        vpshufb 00   vphaddw 01   vphaddd 02   vpmaddubsw 04   vpcmpgtq 37   vpackusdw 2B
+        vpsignb 08   vpsignw 09   vpsignd 0A   vpsrlvd 45      vpsravd 46    vpsllvd 47
+    """)
+    family(binary, "66.0F38.W1", "vpsrlvq 45  vpsllvq 47")
+    family(unary, "66.0F38.WIG", "vpabsb 1C  vpabsw 1D  vpabsd 1E")
+    family(("rr", f"{v}, {v}/m", "RM"), "66.0F38.W0", "vptest 17  vtestps 0E", _WRITES_FLAGS)
+    family(to_mask, "66.0F.WIG", "vpmovmskb D7")
+
+    family(("wrr", f"{v}, {v}, xmm/m", "RVM"), "66.0F.WIG", """
+        vpsllw F1  vpslld F2  vpsllq F3  vpsrlw D1  vpsrld D2  vpsrlq D3  vpsraw E1  vpsrad E2
+    """)
+    for op, opcode in _pairs("""
+        vpsllw 71/6  vpslld 72/6  vpsllq 73/6  vpslldq 73/7  vpsraw 71/4
+        vpsrlw 71/2  vpsrld 72/2  vpsrlq 73/2  vpsrldq 73/3  vpsrad 72/4
+    """):
+        opcode = f"VEX.{bits}.66.0F.WIG {opcode[:2]} {opcode[2:]} ib"
+        _line(f"{op}{bits}", op, "wri", f"{v}, {v}, imm8", "VMI", opcode)
+
+    family(binary_imm, "66.0F3A.W0", "vpblendd 02  vblendps 0C  vblendpd 0D  vpblendw 0E")
+    family(binary_imm, "66.0F3A.W0", "vpalignr 0F")
+    by_mask = ("wrrr", f"{v}, {v}, {v}/m, {v}", "RVMH")  # if clear, if set, mask
+    family(by_mask, "66.0F3A.W0", "vblendvps 4A  vblendvpd 4B  vpblendvb 4C")
+    family(unary_imm, "66.0F3A.W0", "vpermilps 04  vpermilpd 05  vroundps 08  vroundpd 09")
+    family(unary_imm, "66.0F.WIG", "vpshufd 70")
+    family(unary_imm, "F2.0F.WIG", "vpshuflw 70")
+    family(unary_imm, "F3.0F.WIG", "vpshufhw 70")
+    family(unary, "F2.0F.WIG", "vmovddup 12")
+    family(unary, "F3.0F.WIG", "vmovsldup 12  vmovshdup 16  vcvttps2dq 5B")
+    family(unary, "0F.WIG", "vcvtdq2ps 5B")
+    family(widening, "0F.WIG", "vcvtps2pd 5A")
+    family(widening, "F3.0F.WIG", "vcvtdq2pd E6")
+    for op, byte in _pairs("vcvtpd2ps 5A  vcvttpd2dq E6"):
+        _line(f"{op}{bits}", op + v[0], "wr", f"xmm, {v}/m", "RM", f"VEX.{bits}.66.0F.WIG {byte} /r")
+    family(widening, "66.0F38.W0", """
+        vpmovsxbw 20  vpmovsxbd 21  vpmovsxbq 22  vpmovsxwd 23  vpmovsxwq 24  vpmovsxdq 25
+        vpmovzxbw 30  vpmovzxbd 31  vpmovzxbq 32  vpmovzxwd 33  vpmovzxwq 34  vpmovzxdq 35
+        vpbroadcastb 78  vpbroadcastw 79  vpbroadcastd 58  vpbroadcastq 59  vbroadcastss 18
+    """)
+    for lane, w in (("d", "W0"), ("q", "W1")):
+        family(("wrm", f"{v}, {v}, m", "RVM"), "66.0F38." + w, f"vpmaskmov{lane} 8C")
+        family(("mrr", f"m, {v}, {v}", "MVR"), "66.0F38." + w, f"vpmaskmov{lane} 8E")
+    if bits == 256:
+        family(widening, "66.0F38.W0", "vbroadcastsd 19")
+        family(binary, "66.0F38.W0", "vpermd 36  vpermps 16")  # indices, then values
+        family(unary_imm, "66.0F3A.W1", "vpermq 00  vpermpd 01")
+
+
+def _fill_table() -> None:
+    for bits, suffix, prefix, imm, i in _WIDTHS:
+        _arithmetic(bits, suffix, prefix, imm, i)
+        if bits >= 16:
+            _words(bits, suffix, prefix, imm, i)
+        if bits >= 32:
+            _bit_manipulation(bits, suffix, prefix)
+    _control_and_others()
+    _x87()
+    _scalar_floats("ss", "F3", "", "sd", 0)
+    _scalar_floats("sd", "F2", "66 ", "ss", 1)
+    _fused("ss", "", "xmm", 0)
+    _fused("sd", "", "xmm", 1)
+    _whole_registers()
+    for bits, v in _VECTORS:
+        _packed(bits, v)
+
+
+_fill_table()
