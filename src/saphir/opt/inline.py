@@ -1,0 +1,248 @@
+"""Inlining: deciding which calls to replace by the callee's body.
+
+    func @twice(i32 %x) internal {...add %x, %x...}
+    %r = call @twice(i32 %a)                            =>     %r = add i32 %a, %a
+
+Functions come bottom-up, so a callee has been simplified, and its own calls inlined, by the time
+that it is judged. A call is inlined if the code grows by less than a limit. Whatever promises a
+gain raises the limit: a loop around the call, an `inline` hint, arguments that will fold. A cold
+path lowers it to nothing. The last call of an internal function costs no space at all, as the
+original goes.
+
+Compile time stays linear, because a caller's growth is capped, and so is the number of times that
+one piece of code is copied on its way up a chain of calls.
+"""
+
+from __future__ import annotations
+
+from saphir.analysis.call_graph import CallGraph
+from saphir.analysis.cold import cold_blocks
+from saphir.analysis.manager import Analyses
+from saphir.ir import ops
+from saphir.ir.graph import Value
+from saphir.ir.module import INTERNAL, Function, direct_callee, returns_twice
+from saphir.ir.types import Aggregate
+from saphir.support.options import Options
+from saphir.transform.splice import splice_call
+from saphir.transform.unreachable import remove_unreachable_blocks
+
+# Sizes are in instructions. The tuples go by optimization level.
+_GROWTH = (16, 6, 16, 40)
+_GROWTH_WITH_HINT = (70, 30, 70, 200)
+_LOOP_FACTOR = 3
+_LARGEST_MOVED = 1000  # The limit for the last call of an internal function.
+_CALLER_ALLOWANCE = (800, 400, 800, 2000)  # A caller may double, and grow by this much more.
+_MOST_COPIES = 6
+
+# In bytes. Each level of a recursion pays for the whole frame, also on paths that do not need it.
+_FRAME_IN_RECURSION = 96
+_FRAME_ALLOWANCE = 2048
+
+_FREE = (ops.SLOT, ops.JUMP, ops.RETURN, ops.UNREACHABLE, ops.PTRTOINT, ops.INTTOPTR, ops.TRUNC)
+
+
+class _Summary:
+    """What a function's body would cost where it is inlined."""
+
+    __slots__ = ("allocates", "calls", "copies", "frame", "obstacle", "size")
+
+    def __init__(self, function: Function) -> None:
+        self.size = 0
+        self.frame = 0
+        self.copies = 0  # How often its most travelled part has been copied already.
+        self.allocates = False
+        self.calls: list[Value] = []
+        self.obstacle = "is variadic" if function.signature.fixed is not None else ""
+        for block in function.blocks:
+            if block.label is not None:
+                self.obstacle = "takes the address of a label"
+            value = block.first
+            while value is not None:
+                self._add(value)
+                value = value.next
+
+    def _add(self, value: Value) -> None:
+        op = value.op
+        if op is ops.CALL:
+            self.size += _size_of_call(value)
+            self.calls.append(value)
+            if returns_twice(value):
+                self.obstacle = "calls setjmp"
+        elif op is ops.SLOT:
+            self.frame += value.aux[0]
+        elif op is ops.SWITCH:
+            self.size += 2 + len(value.aux)
+        elif op is ops.ALLOCA:
+            self.allocates = True
+        elif op not in _FREE and (op is not ops.PTRADD or value.args[1].op is not ops.CONST):
+            self.size += 1
+
+
+def _size_of_call(call: Value) -> int:
+    return 2 + len(call.args)
+
+
+class Inliner:
+    """The state of one bottom-up sweep over a module."""
+
+    __slots__ = ("_allowance", "_copies", "_graph", "_has_forced", "_level", "_pic", "_summaries")
+
+    def __init__(self, graph: CallGraph, options: Options) -> None:
+        self._graph = graph
+        self._level = min(options.level, 3)
+        self._pic = options.pic
+        self._has_forced = any("always_inline" in f.attributes for f in graph.bottom_up)
+        self._summaries: dict[Function, _Summary | None] = {}
+        self._allowance: dict[Function, int] = {}
+        self._copies: dict[Function, int] = {}
+
+    def offer(self, function: Function) -> None:
+        """Make a finished function a candidate for inlining into those that follow."""
+        self._summaries[function] = None
+        if self._level:
+            self._graph.refresh(function)
+
+    def inline_forced_calls(self, function: Function, analyses: Analyses) -> bool:
+        """Inline the calls of `always_inline` functions."""
+        if not self._has_forced:
+            return False
+        chosen = []
+        for call in _Summary(function).calls:
+            callee = self._candidate(call)
+            if callee and "always_inline" in callee.attributes and not self._obstacle(call, callee):
+                chosen.append(call)
+        return self._splice(function, analyses, chosen)
+
+    def inline_calls(self, function: Function, analyses: Analyses) -> bool:
+        caller = _Summary(function)
+        sites = [(call, callee) for call in caller.calls if (callee := self._candidate(call))]
+        if not sites:
+            return False
+        self._allowance.setdefault(function, caller.size + _CALLER_ALLOWANCE[self._level])
+        loops = analyses.loops()
+        cold = cold_blocks(analyses.order())
+
+        # The allowance goes to the deepest loops first, and there to the smallest callees.
+        ranked = []
+        for index, (call, callee) in enumerate(sites):
+            assert call.block is not None
+            is_cold = call.block in cold or "cold" in function.attributes
+            heat = -1 if is_cold else loops.depth(call.block)
+            ranked.append((-heat, self._summary(callee).size, index))
+        chosen = set()
+        for negated_heat, _, index in sorted(ranked):
+            call, callee = sites[index]
+            obstacle = self._obstacle(call, callee)
+            if not obstacle and self._accept(function, caller, call, callee, -negated_heat):
+                chosen.add(call)
+        return self._splice(function, analyses, [call for call in caller.calls if call in chosen])
+
+    def _candidate(self, call: Value) -> Function | None:
+        callee = direct_callee(call)
+        return callee if callee in self._summaries else None
+
+    def _summary(self, callee: Function) -> _Summary:
+        summary = self._summaries[callee]
+        if summary is None:
+            summary = self._summaries[callee] = _Summary(callee)
+            summary.copies = self._copies.get(callee, 0)
+        return summary
+
+    def _obstacle(self, call: Value, callee: Function) -> str:
+        """Say what makes it wrong to inline this call, whatever the gain."""
+        if "noinline" in callee.attributes or "returns_twice" in callee.attributes:
+            return "is marked noinline"
+        if callee.is_replaceable(self._pic) and "always_inline" not in callee.attributes:
+            return "may be replaced when the program is linked"
+        if call.aux != callee.signature:
+            return "is called with another signature"
+        return self._summary(callee).obstacle
+
+    def _accept(
+        self, function: Function, caller: _Summary, call: Value, callee: Function, heat: int
+    ) -> bool:
+        """Decide on one call, and charge it to the caller. `heat` is -1 or the depth in loops."""
+        body = self._summary(callee)
+        frame = body.frame + sum([p.size for p in call.aux.params if isinstance(p, Aggregate)])
+        growth = body.size - _size_of_call(call)
+        if body.allocates or (frame and not self._frame_fits(function, caller, frame, heat)):
+            return False
+        if growth > 0:
+            is_last = self._is_last_use(callee)
+            limit = self._limit(call, callee, heat)
+            if is_last and (heat >= 0 or growth <= _GROWTH_WITH_HINT[self._level]):
+                limit = max(limit, _LARGEST_MOVED)
+            if growth > limit or body.copies >= _MOST_COPIES:
+                return False
+            # Moving a function takes no space, but it does take time.
+            charge = growth // 4 if is_last else growth
+            if charge > self._allowance[function]:
+                return False
+            self._allowance[function] -= charge
+            self._copies[function] = max(self._copies.get(function, 0), body.copies + 1)
+        caller.frame += frame
+        return True
+
+    def _frame_fits(self, function: Function, caller: _Summary, frame: int, heat: int) -> bool:
+        if function in self._graph.recursive:
+            return frame <= _FRAME_IN_RECURSION and caller.frame <= _FRAME_ALLOWANCE
+        return frame <= _FRAME_IN_RECURSION or (
+            heat >= 0 and caller.frame + frame <= max(_FRAME_ALLOWANCE, caller.frame * 5 // 4)
+        )
+
+    def _is_last_use(self, callee: Function) -> bool:
+        return callee.linkage == INTERNAL and not callee.keep and self._graph.use_count(callee) == 1
+
+    def _limit(self, call: Value, callee: Function, heat: int) -> int:
+        """Return how much the code may grow for this call."""
+        if heat < 0 or callee.attributes & {"cold", "noreturn"}:
+            return 0
+        limit = (_GROWTH_WITH_HINT if "inline" in callee.attributes else _GROWTH)[self._level]
+        gain = 0
+        for param, arg in zip(callee.entry.params, call.args[1:], strict=True):
+            if arg.id < 0 or arg.op is ops.SLOT:
+                gain += _gain_from_knowing(param, arg)
+        limit += min(gain, 4 * _GROWTH[self._level])
+        return limit + (_LOOP_FACTOR - 1) * min(limit, 2 * _GROWTH[self._level]) if heat else limit
+
+    def _splice(self, function: Function, analyses: Analyses, calls: list[Value]) -> bool:
+        if not calls:
+            return False
+        callees = []
+        for call in reversed(calls):
+            callee = direct_callee(call)
+            assert callee is not None
+            message = f"inlined {callee.name} into {function.name}"
+            analyses.context.diagnostics.optimized("inline", message, call.location)
+            splice_call(call, callee)
+            callees.append(callee)
+        analyses.invalidate()
+        remove_unreachable_blocks(function, analyses)
+        self._graph.refresh(function)
+        for callee in callees:
+            if callee.linkage == INTERNAL and not self._graph.use_count(callee):
+                self._graph.forget(callee)
+        return True
+
+
+def _gain_from_knowing(param: Value, arg: Value) -> int:
+    """Estimate what folds away in a callee once an argument is a constant, a symbol or a slot."""
+    gain = 0
+    for user in param.uses:
+        if not isinstance(user, Value):
+            continue
+        op = user.op
+        if op is ops.CALL:
+            gain += 60 if user.args[0] is param else 0
+        elif arg.op is ops.SLOT:  # If its address goes nowhere else, it will live in registers.
+            gain += 2
+        elif arg.op is ops.CONST:
+            if op is ops.SWITCH:
+                gain += 4 * len(user.aux)
+            elif op.can_trap and op.is_pure and user.args[1] is param:  # A division by it.
+                gain += 20
+            elif op.is_pure and all(other is param or other.id < 0 for other in user.args):
+                gain += 8 if op.shape == "int_compare" else 1
+        if gain > 200:
+            break
+    return gain

@@ -1,0 +1,238 @@
+"""The passes, and the order in which each optimization level runs them.
+
+A schedule is a sequence of stages. A stage is the name of a module pass, or a tuple of function
+passes that each function goes through in turn, callees before their callers.
+"""
+
+from __future__ import annotations
+
+from importlib import import_module
+
+from saphir.analysis.call_graph import CallGraph
+from saphir.analysis.manager import Analyses
+from saphir.ir.module import Function, Module
+from saphir.ir.target import Target
+from saphir.opt.inline import Inliner
+from saphir.support.diagnostics import CompileError, InternalError
+from saphir.support.options import Context
+from saphir.transform.unreachable import remove_unreachable_blocks
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Sequence
+    from typing import Any
+
+# Kinds of pass.
+_PLAIN = "plain"
+_CLEAN_UP = "clean-up"  # Finds nothing new in its own output, so it waits for another's change.
+_LOOP = "loop"  # Has nothing to do in a function without loops.
+_INLINER = "inliner"  # A method of the module's `Inliner`.
+_MODULE = "module"  # Returns the functions that now deserve another clean-up.
+
+# Name: kind, and where it lives. A pass is imported when it first runs, to keep start-up short.
+_PASSES = {
+    "unreachable": (_PLAIN, "transform.unreachable.remove_unreachable_blocks"),
+    "split-aggregates": (_CLEAN_UP, "opt.split_aggregates.split_aggregates"),
+    "build-ssa": (_CLEAN_UP, "opt.build_ssa.build_ssa"),
+    "simplify": (_CLEAN_UP, "opt.simplify.simplify"),
+    "dead-code": (_CLEAN_UP, "opt.dead_code.remove_dead_code"),
+    "clean-cfg": (_CLEAN_UP, "opt.clean_cfg.clean_cfg"),
+    "gvn": (_CLEAN_UP, "opt.gvn.number_values"),
+    "dead-stores": (_CLEAN_UP, "opt.dead_stores.remove_dead_stores"),
+    "thread-jumps": (_CLEAN_UP, "opt.thread_jumps.thread_jumps"),
+    "tail-recursion": (_PLAIN, "opt.tail_recursion.remove_tail_recursion"),
+    "infer-attributes": (_PLAIN, "opt.infer_attributes.infer_attributes"),
+    "if-convert": (_CLEAN_UP, "opt.if_convert.convert_ifs"),
+    "division": (_PLAIN, "opt.division.expand_division"),
+    "sink": (_PLAIN, "opt.sink.sink"),
+    "unroll": (_LOOP, "opt.unroll.unroll_tiny_loops"),
+    "rotate": (_LOOP, "opt.rotate.rotate_loops"),
+    "widen": (_LOOP, "opt.widen.widen_counters"),
+    "hoist": (_LOOP, "opt.hoist.hoist_invariants"),
+    "vectorize": (_LOOP, "opt.vectorize.vectorize_loops"),
+    "reduce-strength": (_LOOP, "opt.reduce_strength.reduce_strength"),
+    "always-inline": (_INLINER, "inline_forced_calls"),
+    "inline": (_INLINER, "inline_calls"),
+    "dead-symbols": (_MODULE, "opt.symbols.remove_dead_symbols"),
+    "drop-inline-only": (_MODULE, "opt.symbols.drop_inline_only_bodies"),
+    "readonly": (_MODULE, "opt.symbols.mark_readonly_variables"),
+}
+
+PASS_NAMES = tuple(_PASSES)
+
+# The program might not link without these, so they cannot be disabled.
+_REQUIRED = ("unreachable", "always-inline", "drop-inline-only")
+
+_TO_SSA = ("split-aggregates", "build-ssa")
+_TIDY = ("simplify", "dead-code", "clean-cfg")
+
+# A function is simplified before its callers see it, so that they judge its true size.
+_BOTTOM_UP = (
+    *_TO_SSA,
+    *_TIDY,
+    "always-inline",
+    "inline",
+    *_TO_SSA,
+    "clean-cfg",
+    "simplify",
+    "inline",  # Inlining may have turned calls through pointers into direct ones.
+    *_TO_SSA,
+    "gvn",
+    *_TIDY,
+    "thread-jumps",
+    "tail-recursion",
+    "clean-cfg",
+    "infer-attributes",
+)
+
+# Only the functions that survive inlining get this far.
+_LOOPS = (
+    "unroll",
+    "clean-cfg",
+    "simplify",
+    *_TO_SSA,
+    "if-convert",
+    "rotate",
+    *_TIDY,
+    "widen",
+    "hoist",
+    "gvn",
+    *_TIDY,
+)
+_FAST_LOOPS = ("vectorize", "reduce-strength")
+_FINISH = ("division", "dead-stores", *_TIDY, "sink")
+
+
+def _optimizing(late: tuple[str, ...]) -> tuple[str | tuple[str, ...], ...]:
+    return (
+        "dead-symbols",
+        "readonly",
+        _BOTTOM_UP,
+        "drop-inline-only",
+        "dead-symbols",
+        "readonly",
+        late,
+        "dead-symbols",
+    )
+
+
+# Level 3 runs the passes of level 2, and they read the level to be bolder.
+_SCHEDULES: tuple[tuple[str | tuple[str, ...], ...], ...] = (
+    (("always-inline",), "drop-inline-only", "dead-symbols"),
+    _optimizing(_LOOPS + _FINISH),
+    _optimizing(_LOOPS + _FAST_LOOPS + _FINISH),
+    _optimizing(_LOOPS + _FAST_LOOPS + _FINISH),
+)
+
+_AFTER_LOWERING = (*_TO_SSA, "simplify", "dead-code")
+
+
+def optimize(module: Module, target: Target, context: Context) -> None:
+    """Run the schedule of `context.options.level`."""
+    _Runner(module, target, context).run(_SCHEDULES[min(context.options.level, 3)])
+
+
+def run_passes(module: Module, names: Iterable[str], target: Target, context: Context) -> None:
+    """Run each named pass over the whole module, one after the other."""
+    stages: list[str | tuple[str, ...]] = []
+    for name in names:
+        if name not in _PASSES:
+            raise CompileError(f"unknown pass '{name}'; the passes are {', '.join(PASS_NAMES)}")
+        stages.append(name if _PASSES[name][0] == _MODULE else (name,))
+    _Runner(module, target, context).run(stages)
+
+
+def clean_up_after_lowering(function: Function, analyses: Analyses) -> None:
+    """Turn the slots and copies that a calling convention introduced back into values."""
+    runner = _Runner(analyses.module, analyses.target, analyses.context)
+    runner.run_on_function(function, analyses, _AFTER_LOWERING)
+
+
+class _Runner:
+    __slots__ = ("_clean", "_context", "_inliner", "_module", "_target")
+
+    def __init__(self, module: Module, target: Target, context: Context) -> None:
+        self._module = module
+        self._target = target
+        self._context = context
+        self._inliner: Inliner | None = None
+        # For each function, the clean-up passes that have run since it last changed.
+        self._clean: dict[Function, set[str]] = {}
+
+    def run(self, stages: Sequence[str | tuple[str, ...]]) -> None:
+        self._context.timers.start("unreachable")
+        for function in self._module.functions():
+            remove_unreachable_blocks(function, self._analyses(function))
+        for stage in stages:
+            if not isinstance(stage, str):
+                self._run_on_functions(stage)
+            elif self._is_enabled(stage):
+                self._context.timers.start(stage)
+                for function in _load(stage)(self._module):
+                    self._clean.pop(function, None)
+                self._verify(stage, None)
+
+    def _run_on_functions(self, names: tuple[str, ...]) -> None:
+        functions = self._module.functions()
+        self._inliner = None
+        if any(_PASSES[name][0] == _INLINER for name in names):
+            self._context.timers.start("inline")
+            graph = CallGraph(self._module)
+            self._inliner = Inliner(graph, self._context.options)
+            functions = graph.bottom_up
+        for function in functions:
+            self.run_on_function(function, self._analyses(function), names)
+            if self._inliner is not None:
+                self._context.timers.start("inline")
+                self._inliner.offer(function)
+
+    def run_on_function(self, function: Function, analyses: Analyses, names: Sequence[str]) -> None:
+        clean = self._clean.setdefault(function, set())
+        for name in names:
+            kind, place = _PASSES[name]
+            if name in clean or not self._is_enabled(name):
+                continue
+            self._context.timers.start(name)
+            if kind == _LOOP and not analyses.loops().all:
+                continue
+            run = getattr(self._inliner, place) if kind == _INLINER else _load(name)
+            if run(function, analyses):
+                clean.clear()
+                self._verify(name, function)
+            if kind == _CLEAN_UP:
+                clean.add(name)
+
+    def _analyses(self, function: Function) -> Analyses:
+        return Analyses(function, self._module, self._target, self._context)
+
+    def _is_enabled(self, name: str) -> bool:
+        return name not in self._context.options.disabled_passes or name in _REQUIRED
+
+    def _verify(self, name: str, function: Function | None) -> None:
+        if not self._context.options.verify:
+            return
+        from saphir.ir.verifier import VerifyError, verify_function, verify_module
+
+        self._context.timers.start("verify")
+        try:
+            if function is None:
+                verify_module(self._module)
+            else:
+                verify_function(function)
+        except VerifyError as error:
+            raise InternalError(f"after the pass '{name}': {error}") from error
+        if function is not None and len(self._analyses(function).order()) < len(function.blocks):
+            raise InternalError(f"the pass '{name}' left unreachable blocks in {function}")
+
+
+_loaded: dict[str, Any] = {}
+
+
+def _load(name: str) -> Any:
+    if name not in _loaded:
+        module, _, entry = _PASSES[name][1].rpartition(".")
+        try:
+            _loaded[name] = getattr(import_module(f"saphir.{module}"), entry)
+        except (ModuleNotFoundError, AttributeError):  # NOT-LANDED
+            return lambda *_: False  # NOT-LANDED
+    return _loaded[name]

@@ -1,0 +1,32 @@
+"""Reading the bits of a value as another type, as a store and a load would."""
+
+from __future__ import annotations
+
+from saphir.ir import ops
+from saphir.ir.builder import Builder
+from saphir.ir.graph import Value, const
+from saphir.ir.types import I64, Type
+
+
+def can_reinterpret(source: Type, target: Type) -> bool:
+    return source is target or (
+        source.size == target.size and _is_plain(source) and _is_plain(target)
+    )
+
+
+def _is_plain(type: Type) -> bool:
+    """Does every pattern of its bytes make a value, which one conversion can give as bits?"""
+    return type.bits in (8, 16, 32, 64, 128) and not (type.is_pointer and type.is_vector)
+
+
+def reinterpret(builder: Builder, value: Value, type: Type) -> Value:
+    if value.type is type:
+        return value
+    if value.op is ops.CONST and not type.is_vector and not value.type.is_vector:
+        return const(type, value.aux)
+    if value.type.is_pointer:
+        value = builder.convert(ops.PTRTOINT, I64, value)
+    bits = I64 if type.is_pointer else type
+    if value.type is not bits:
+        value = builder.convert(ops.BITCAST, bits, value)
+    return builder.convert(ops.INTTOPTR, type, value) if type.is_pointer else value
