@@ -1,0 +1,43 @@
+"""`saphir`: the command that holds the others."""
+
+from __future__ import annotations
+
+from saphir import __version__
+from saphir.cli.reporting import run_command, say
+from saphir.support.diagnostics import CompileError
+
+_HELP = """\
+usage: saphir COMMAND [ARGUMENT]...
+
+  run FILE.c [-- ARGS]          compile a program and run it in this process
+  opt FILE.sir --passes=a,b     run chosen passes on IR and print the result
+  cc [OPTION]... FILE...        compile and link with gcc's flags, like saphir-cc
+
+`saphir COMMAND --help` says more, and `saphir --version` prints the version."""
+
+
+def main(arguments: list[str] | None = None) -> int:
+    return run_command(_dispatch, arguments)
+
+
+def _dispatch(arguments: list[str]) -> int:
+    if not arguments:
+        say(_HELP)
+        return 1
+    command, rest = arguments[0], arguments[1:]
+    if command == "run":
+        from saphir.cli.run import run
+
+        return run(rest)
+    if command == "opt":
+        from saphir.cli.opt import opt
+
+        return opt(rest)
+    if command == "cc":
+        from saphir.cli.cc import compile_and_link
+
+        return compile_and_link(rest)
+    if command not in ("--help", "-h", "--version"):
+        raise CompileError(f"unknown command '{command}'; the commands are run, opt and cc")
+    print(f"saphir {__version__}" if command == "--version" else _HELP)
+    return 0

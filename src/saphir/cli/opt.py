@@ -1,0 +1,67 @@
+"""`saphir opt`: run chosen passes on IR, for tests and for learners."""
+
+from __future__ import annotations
+
+from saphir.cli.flags import Request
+from saphir.cli.reporting import describe_compilation, say
+from saphir.driver import stages
+from saphir.driver.limits import compiling
+from saphir.driver.output import STANDARD_OUTPUT, check_outputs, write_output
+from saphir.ir.printer import print_module
+from saphir.ir.verifier import verify_module
+from saphir.opt.pipeline import PASS_NAMES, optimize, run_passes
+from saphir.support.diagnostics import CompileError
+from saphir.support.options import Context
+
+_HELP = """\
+usage: saphir opt FILE [--passes=NAME,...] [OPTION]...
+
+Run passes on IR (.sir), or on the unoptimized IR of a C file, and print the result. The IR is
+verified before and after each pass.
+
+  --passes=a,b   the passes to run, in order
+  -O0 ... -O3    without --passes, run the whole pipeline of that level
+  -march=CPU     the CPU to optimize for; x86-64-v3 has vectors
+  -fopt-info[-vec][-missed|-all]  say what was optimized, or why not
+  -o PATH        write to PATH instead of standard output
+
+Passes:"""
+
+
+def opt(arguments: list[str]) -> int:
+    if "--help" in arguments:
+        print(_HELP, *PASS_NAMES, sep="\n  ")
+        return 0
+    lists = [argument for argument in arguments if argument.startswith("--passes=")]
+    names = [name for text in lists for name in text.removeprefix("--passes=").split(",") if name]
+    for name in names:
+        if name not in PASS_NAMES:
+            raise CompileError(f"unknown pass '{name}'; the passes are {', '.join(PASS_NAMES)}")
+    request = Request(level=2)
+    request.parse([argument for argument in arguments if argument not in lists])
+    request.check_files()
+    if request.product or len(request.link_arguments) > 1 or not request.source_indices:
+        raise CompileError("`saphir opt` takes one .sir or .c file, and writes IR")
+    request.options.verify = True
+    output = request.output or STANDARD_OUTPUT
+    check_outputs([output], request.files)
+    with compiling:
+        text = _transform(request, names if lists or not request.has_level else None)
+    write_output(output, text.encode("utf-8", "surrogateescape"))
+    return 0
+
+
+def _transform(request: Request, names: list[str] | None) -> str:
+    path = request.files[0]
+    target = stages.make_target(request.options)
+    context = Context(request.options, request.is_timed)
+    try:
+        module = stages.read_module(path, target, context)
+        if names is None:
+            optimize(module, target, context)
+        else:
+            run_passes(module, names, target, context)
+    finally:
+        say(describe_compilation(request, context, path))
+    verify_module(module)
+    return print_module(module)

@@ -1,0 +1,89 @@
+"""What the commands say on standard error, and how they end without a traceback."""
+
+from __future__ import annotations
+
+import gc
+import os
+import sys
+
+from saphir.cli.flags import Request
+from saphir.support.diagnostics import CompileError, render
+from saphir.support.options import Context
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+# A shell reports death by a signal as 128 plus its number.
+_INTERRUPTED = 130
+_BROKEN_PIPE = 141
+
+
+def run_command(command: Callable[[list[str]], int], arguments: list[str] | None) -> int:
+    """Return the exit status of `command`. Without `arguments`, it is the process's only task."""
+    try:
+        status = command(sys.argv[1:] if arguments is None else arguments)
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        status = _INTERRUPTED
+    except BrokenPipeError:
+        status = _BROKEN_PIPE
+    except Exception as error:
+        say(describe_failure(error))
+        status = 1
+    if arguments is None:
+        gc.freeze()  # Otherwise Python would walk all of the IR once more on its way out.
+        _drop_unwritable_output()
+    return status
+
+
+def _drop_unwritable_output() -> None:
+    """Keep Python from complaining, at exit, of a write that has failed already."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def describe_failure(error: Exception, path: str = "") -> str:
+    """Put an exception into words. `path` is the file that was being compiled, if any."""
+    where = f" in {path}" if path else ""
+    if os.environ.get("SAPHIR_TRACEBACK", "") not in ("", "0"):
+        import traceback
+
+        return "".join(traceback.format_exception(error)).rstrip()
+    if isinstance(error, CompileError):
+        return str(error)
+    if isinstance(error, RecursionError):
+        return render("error", f"the code{where} is nested too deeply", None)
+    if isinstance(error, MemoryError):
+        return render("error", f"out of memory{where}", None)
+    if isinstance(error, OSError):
+        return render("error", str(error), None)
+    problem = f"{type(error).__name__}: {error}".partition("\n")[0].rstrip(": ")
+    request = "please report this bug, with the output under SAPHIR_TRACEBACK=1"
+    return render("internal error", f"{problem}{where}; {request}", None)
+
+
+def describe_compilation(request: Request, context: Context, path: str) -> str:
+    """Gather the warnings, and the remarks and times that the flags ask for."""
+    diagnostics = context.diagnostics
+    lines = [] if request.is_quiet else diagnostics.warnings.copy()
+    lines += [
+        str(remark)
+        for remark in diagnostics.remarks
+        if request.remarks & {(remark.kind, remark.origin), (remark.kind, "")}
+    ]
+    if request.is_timed:
+        lines += [f"CPU time for {path}:", context.timers.report()]
+    return "\n".join(lines)
+
+
+def warn(request: Request, message: str) -> None:
+    if not request.is_quiet:
+        say(render("warning", message, None))
+
+
+def say(message: str) -> None:
+    if message:
+        print(message, file=sys.stderr, flush=True)

@@ -1,0 +1,117 @@
+"""The way from a source file to each of the things that can be made of it.
+
+Every stage is imported when it is reached, because start-up is paid once for each file.
+"""
+
+from __future__ import annotations
+
+from saphir.driver.limits import compiling
+from saphir.frontend.c.preprocessor import preprocess, preprocess_to_text, read_source
+from saphir.ir.module import Module
+from saphir.ir.target import Target
+from saphir.support.diagnostics import CompileError
+from saphir.support.location import Source
+from saphir.support.options import Context, Options
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from saphir.objects.model import ObjectFile
+    from saphir.targets.x86_64.target import X86_64
+
+# Products: where compilation stops.
+PREPROCESSED = "preprocessed"
+BARE_PREPROCESSED = "preprocessed, without line markers"
+NOTHING = "nothing"  # The source is only checked.
+IR = "ir"
+ASSEMBLY = "assembly"
+OBJECT = "object"
+
+
+def make_target(options: Options) -> X86_64:
+    from saphir.targets.x86_64.target import X86_64
+
+    return X86_64(options.march)
+
+
+def read_module(path: str, target: Target, context: Context) -> Module:
+    """Turn a file of C, or of IR if its name ends in `.sir`, into an unoptimized module."""
+    with compiling:
+        context.timers.start("read")
+        source = read_source(path)
+        if path.endswith(".sir"):
+            return _parse_ir(source)
+        from saphir.frontend.c.translate import translate
+
+        context.timers.start("preprocess")
+        tokens = preprocess(source, target, context)
+        context.timers.start("translate")
+        module = translate(tokens, source.name, target, context)
+        if context.options.verify:
+            from saphir.ir.verifier import verify_module
+
+            context.timers.start("verify")
+            verify_module(module)
+        return module
+
+
+def _parse_ir(source: Source) -> Module:
+    from saphir.ir.parser import parse_module
+    from saphir.ir.verifier import VerifyError, verify_module
+
+    module = parse_module(source)
+    try:
+        verify_module(module)
+    except VerifyError as error:
+        # This IR is the user's, so the fault is not ours.
+        raise CompileError(f"invalid IR: {error.problem}", error.location) from None
+    return module
+
+
+def optimized_module(path: str, target: Target, context: Context) -> Module:
+    with compiling:
+        module = read_module(path, target, context)
+        context.timers.start("import")
+        from saphir.opt.pipeline import optimize
+
+        optimize(module, target, context)
+        return module
+
+
+def compile_object(path: str, target: X86_64, context: Context) -> ObjectFile:
+    with compiling:
+        module = optimized_module(path, target, context)
+        context.timers.start("import")
+        from saphir.targets.x86_64.backend import compile_to_object
+
+        return compile_to_object(module, target, context)
+
+
+def compile_file(path: str, product: str, target: X86_64, context: Context) -> bytes:
+    """Return the contents of the output file."""
+    with compiling:
+        if product == OBJECT:
+            from saphir.objects.elf import write_elf
+
+            compiled = compile_object(path, target, context)
+            context.timers.start("write")
+            return write_elf(compiled)
+        return _compile_to_text(path, product, target, context).encode("utf-8", "surrogateescape")
+
+
+def _compile_to_text(path: str, product: str, target: X86_64, context: Context) -> str:
+    if product in (PREPROCESSED, BARE_PREPROCESSED):
+        context.timers.start("preprocess")
+        return preprocess_to_text(read_source(path), target, context, product == PREPROCESSED)
+    if product == NOTHING:
+        read_module(path, target, context)
+        return ""
+    module = optimized_module(path, target, context)
+    if product == IR:
+        from saphir.ir.printer import print_module
+
+        context.timers.start("write")
+        return print_module(module)
+    context.timers.start("import")
+    from saphir.targets.x86_64.backend import compile_to_assembly
+
+    return compile_to_assembly(module, target, context)
