@@ -1,0 +1,31 @@
+"""What the interpreter needs in order to mix with native code."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from saphir.ir.types import Signature
+
+# An unsigned integer, or a tuple of them for a vector.
+Pattern = Any
+
+
+class Host:
+    """The process around an interpreted program.
+
+    Arguments and results are patterns, as they are in the IR: an aggregate is its address, and a
+    returned aggregate's address comes first.
+    """
+
+    def find(self, name: str) -> int | None:
+        """Return the address of a native function or variable."""
+        raise NotImplementedError
+
+    def call(self, address: int, signature: Signature, args: list[Pattern]) -> list[Pattern]:
+        """Call native code. If a callback raised an exception meanwhile, raise that."""
+        raise NotImplementedError
+
+    def wrap(self, signature: Signature, run: Callable[[list[Pattern]], list[Pattern]]) -> int:
+        """Return a new address at which native code can call `run`."""
+        raise NotImplementedError

@@ -1,0 +1,46 @@
+"""Runs a whole program in the reference interpreter, with the C library of this process."""
+
+from __future__ import annotations
+
+import ctypes
+import ctypes.util
+import locale
+import os
+import sys
+
+from saphir.ir.interpreter import Interpreter
+from saphir.ir.module import Module
+from saphir.runtime.native_calls import NativeHost
+from saphir.support.diagnostics import CompileError
+
+# The C library may keep pointers into a program that has ended: a stdio buffer, a signal handler.
+_finished: list[Interpreter] = []
+
+
+def interpret_main(module: Module, argv: list[str], libraries: list[str]) -> int:
+    """Return the exit status. A library is a path, or a name as it would follow `-l`."""
+    # The process comes first: where it has copied one of libc's variables, libc uses that copy.
+    process = ctypes.CDLL(None)
+    host = NativeHost([process, ctypes.CDLL("libm.so.6"), *map(_open, libraries)])
+    interpreter = Interpreter(module, host=host)
+    _finished.append(interpreter)
+    environment = ctypes.c_void_p.in_dll(process, "environ").value or 0
+
+    sys.stdout.flush()
+    sys.stderr.flush()
+    pythons_locale = locale.setlocale(locale.LC_ALL)
+    locale.setlocale(locale.LC_ALL, "C")
+    try:
+        return interpreter.run_main([os.fsencode(argument) for argument in argv], environment)
+    finally:
+        process.fflush(None)
+        locale.setlocale(locale.LC_ALL, pythons_locale)
+
+
+def _open(library: str) -> ctypes.CDLL:
+    is_file = os.sep in library or ".so" in library
+    path = library if is_file else ctypes.util.find_library(library) or f"lib{library}.so"
+    try:
+        return ctypes.CDLL(path)
+    except OSError as error:
+        raise CompileError(f"cannot load the library '{library}': {error}") from None
