@@ -1,7 +1,7 @@
 """Machine IR: a target's instructions over virtual registers, still in SSA form.
 
 A virtual register is a number, defined once. Selection fills in `defs` and `uses`. Assignment
-leaves those alone and adds `def_regs` and `use_regs`, so the checker can hold one against the other.
+leaves those alone and adds `def_regs` and `use_regs`, so the checker can compare the two.
 
 The flags are not modelled. An instruction that reads them directly follows the one that sets them,
 and whatever the allocator puts in between preserves them.

@@ -1,4 +1,4 @@
-"""Instructions that selection emits and the emitter expands, once the frame and layout are known."""
+"""Instructions that selection emits and the emitter expands, once frame and layout are known."""
 
 from __future__ import annotations
 
