@@ -1,0 +1,139 @@
+"""Which objects a pointer may point into, and which objects only this function can reach.
+
+A pointer's origins are found by following it back through `ptradd`, `select` and block
+parameters. Each is a symbol, a slot, an allocation or a parameter of the function. `OUTSIDE` stands
+for all the rest: pointers that were loaded, returned by a call or made from an integer.
+"""
+
+from __future__ import annotations
+
+from saphir.ir import ops
+from saphir.ir.graph import NULL, Edge, Value
+from saphir.ir.module import Function, direct_callee, returns_twice
+from saphir.ir.types import Aggregate
+
+OUTSIDE = NULL
+
+_STEPS = 64
+_MOST_ORIGINS = 4
+# These use a pointer without keeping it.
+_HARMLESS = frozenset(
+    [ops.LOAD, ops.VOLATILE_LOAD, ops.MEMCPY, ops.MEMSET]
+    + [op for op in ops.ALL if op.shape == "int_compare"]
+)
+
+
+class Origins:
+    __slots__ = ("_calls_setjmp", "_escapes", "_function", "_origins", "_restricted", "owned")
+
+    def __init__(self, function: Function) -> None:
+        self._function = function
+        self._origins: dict[Value, list[Value] | None] = {}
+        self._escapes: dict[Value, bool] = {}
+        self._calls_setjmp: bool | None = None
+        params, signature = function.entry.params, function.signature
+        self._restricted = {params[index] for index in function.restricted}
+        # The sizes of the aggregates that are passed or returned by value, by their address.
+        self.owned: dict[Value, int] = {}
+        shapes = [signature.returned] if signature.returned is not None else []
+        for param, shape in zip(params, [*shapes, *signature.params], strict=True):
+            if isinstance(shape, Aggregate):
+                self.owned[param] = shape.size
+
+    def of(self, pointer: Value) -> list[Value] | None:
+        """List a pointer's origins, or return None if they are too many or too far."""
+        if pointer not in self._origins:
+            self._origins[pointer] = self._trace(pointer)
+        return self._origins[pointer]
+
+    def are_distinct(self, a: Value, b: Value) -> bool:
+        """Are pointers with these two origins sure not to reach the same bytes?"""
+        if a is b:
+            return False
+        if a is OUTSIDE or b is OUTSIDE:
+            other = b if a is OUTSIDE else a
+            return (self._is_local(other) or other in self._restricted) and not self.escapes(other)
+        if self._is_local(a) or self._is_local(b):
+            return True
+        return a in self._restricted or b in self._restricted or a.op is b.op is ops.SYMBOL
+
+    def is_private(self, origin: Value) -> bool:
+        """Is this object out of every callee's reach?"""
+        return self._is_local(origin) and not self.escapes(origin)
+
+    def escapes(self, origin: Value) -> bool:
+        """Might a pointer with this origin be stored, passed on or turned into an integer?"""
+        if origin not in self._escapes:
+            self._escapes[origin] = _is_kept(origin) or self._has_setjmp()
+        return self._escapes[origin]
+
+    def _is_local(self, origin: Value) -> bool:
+        """Did the object come to be during this call, so that no parameter can point into it?"""
+        op = origin.op
+        return op is ops.SLOT or op is ops.ALLOCA or op is ops.CALL or origin in self.owned
+
+    def _has_setjmp(self) -> bool:
+        """With `setjmp`, any call may come back through code that touches any object."""
+        if self._calls_setjmp is None:
+            self._calls_setjmp = any(
+                value.op is ops.CALL and returns_twice(value)
+                for block in self._function.blocks
+                for value in block.instructions()
+            )
+        return self._calls_setjmp
+
+    def _trace(self, pointer: Value) -> list[Value] | None:
+        found: dict[Value, None] = {}
+        seen = set()
+        work = [pointer]
+        budget = _STEPS
+        while work:
+            value = work.pop()
+            if value in seen:
+                continue
+            seen.add(value)
+            op, block = value.op, value.block
+            budget -= len(block.preds) if op is ops.PARAM and block is not None else 1
+            if budget < 0 or (block is None and value.id >= 0):
+                return None
+            if op is ops.PTRADD:
+                work.append(value.args[0])
+            elif op is ops.SELECT:
+                work += value.args[1:]
+            elif op is ops.PARAM and block is not None and block is not self._function.entry:
+                work += [edge.args[value.aux] for edge in block.preds]
+            else:
+                found[value if _names_an_object(value) else OUTSIDE] = None
+        return list(found) if 0 < len(found) <= _MOST_ORIGINS else None
+
+
+def _names_an_object(value: Value) -> bool:
+    op = value.op
+    if op is ops.CALL:
+        callee = direct_callee(value)
+        return callee is not None and "malloc" in callee.attributes
+    return op is ops.SLOT or op is ops.SYMBOL or op is ops.PARAM or op is ops.ALLOCA
+
+
+def _is_kept(origin: Value) -> bool:
+    seen = {origin}
+    work = [origin]
+    while work:
+        pointer = work.pop()
+        for user in pointer.uses:
+            if isinstance(user, Edge):
+                params = user.target.params
+                derived = [params[i] for i, arg in enumerate(user.args) if arg is pointer]
+            else:
+                assert isinstance(user, Value)
+                op = user.op
+                if op in _HARMLESS or (op.shape == "store" and user.args[1] is not pointer):
+                    continue
+                if op is not ops.PTRADD and op is not ops.SELECT:
+                    return True
+                derived = [user]
+            for value in derived:
+                if value not in seen:
+                    seen.add(value)
+                    work.append(value)
+    return False
