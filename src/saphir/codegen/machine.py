@@ -45,6 +45,14 @@ MOVE = Form("move")  # def_regs[0] <- use_regs[0]
 SPILL = Form("spill")  # address.slot <- use_regs[0]
 RELOAD = Form("reload")  # def_regs[0] <- address.slot
 
+# The terminators that every target has.
+JUMP = Form("jump")
+INDIRECT_JUMP = Form("indirect_jump")  # Jumps to its use.
+RETURN = Form("return")  # Its uses are the results, all fixed.
+
+# Sets up the stack frame. Frame layout places it.
+PROLOGUE = Form("prologue")
+
 
 class Constraint:
     """Demands on physical registers, which are numbered across classes and so fit in one mask.
@@ -164,6 +172,10 @@ class MachineEdge:
         source.succs.append(self)
         target.preds.append(self)
 
+    @property
+    def frequency(self) -> float:
+        return self.source.frequency * self.probability
+
 
 class MachineBlock:
     """The last instruction is the terminator, and `succs` are in the order that it expects."""
@@ -229,6 +241,11 @@ class MachineFunction:
         slot = Slot(size, align)
         self.slots.append(slot)
         return slot
+
+    def discard(self) -> None:
+        """Break the graph's cycles, so that it is freed although the collector is off."""
+        for block in self.blocks:
+            block.preds, block.succs = [], []
 
 
 class RegisterFile:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from saphir.codegen import machine
 from saphir.codegen.machine import Form
 
 # The first instruction. Its definitions are the incoming registers, all fixed.
@@ -17,17 +18,15 @@ STACK_RESTORE = Form("stack_restore")
 ALLOCA = Form("alloca")
 
 # Terminators.
-JUMP = Form("jump")
+JUMP = machine.JUMP
+INDIRECT_JUMP = machine.INDIRECT_JUMP
+RETURN = machine.RETURN
 # Follows the first edge if the condition in `immediate` holds: a suffix such as "le", or, for
 # the equality of floats, "ne_or_p" or "e_and_np".
 BRANCH = Form("branch")
 # Follows the edge numbered `immediate[n]`, where its use n is in range as a 64-bit number. It has
 # two early definitions, for scratch.
 JUMP_TABLE = Form("jump_table")
-# Jumps to its use.
-INDIRECT_JUMP = Form("indirect_jump")
-# Its uses are the results, all fixed.
-RETURN = Form("return")
 # Like CALL, but every use is fixed in a caller-saved register, the callee's address too.
 TAIL_CALL = Form("tail_call")
 TRAP = Form("trap")

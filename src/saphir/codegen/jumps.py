@@ -1,0 +1,95 @@
+"""Tidies the control flow of allocated code, which is no longer in SSA form afterwards.
+
+The allocator's edge moves get a place, and jumps to jumps are cut short. A short block that leaves
+by an indirect jump is copied into its predecessors, so that each has a branch of its own for the
+CPU to predict. So is a short block that returns.
+"""
+
+from __future__ import annotations
+
+from saphir.codegen.machine import (
+    INDIRECT_JUMP,
+    JUMP,
+    RETURN,
+    Instruction,
+    MachineBlock,
+    MachineEdge,
+    MachineFunction,
+)
+
+_LONGEST_COPIED_DISPATCH = 10
+_LONGEST_COPIED_RETURN = 3
+_WORTH_A_RETURN = 0.1  # Executions per call.
+
+
+def tidy_jumps(function: MachineFunction) -> None:
+    _place_edge_moves(function)
+    _skip_empty_blocks(function.blocks)
+    for block in function.blocks:
+        if block.instructions[-1].form is JUMP:
+            _absorb_short_successor(block)
+    drop_unreachable(function)
+
+
+def divert(function: MachineFunction, edge: MachineEdge, code: list[Instruction]) -> MachineBlock:
+    """Send an edge through a new block of `code`. The lists of predecessors go stale."""
+    middle = MachineBlock(len(function.blocks), edge.frequency, edge.source.loop)
+    function.blocks.append(middle)
+    middle.instructions = [*code, Instruction(JUMP, [], [])]
+    MachineEdge(middle, edge.target, [], 1.0)
+    edge.target = middle
+    return middle
+
+
+def drop_unreachable(function: MachineFunction) -> None:
+    """Drop the blocks that nothing jumps to any more, and rebuild the lists of predecessors."""
+    blocks = function.blocks
+    for block in blocks:
+        block.preds = []
+    work = [block for block in blocks if block.label is not None or block is blocks[0]]
+    seen = set(work)
+    while work:
+        for edge in work.pop().succs:
+            edge.target.preds.append(edge)
+            if edge.target not in seen:
+                seen.add(edge.target)
+                work.append(edge.target)
+    function.blocks = [block for block in blocks if block in seen]
+    for id, block in enumerate(function.blocks):
+        block.id = id
+
+
+def _place_edge_moves(function: MachineFunction) -> None:
+    ordered = []
+    for block in function.blocks.copy():
+        ordered.append(block)
+        for edge in block.succs:
+            if not edge.moves:
+                continue
+            if block.instructions[-1].form is JUMP:
+                block.instructions[-1:-1] = edge.moves
+            elif len(edge.target.preds) == 1:
+                edge.target.instructions[:0] = edge.moves
+            else:
+                ordered.append(divert(function, edge, edge.moves))
+    function.blocks = ordered
+
+
+def _skip_empty_blocks(blocks: list[MachineBlock]) -> None:
+    # Later blocks first, so that one step crosses a whole run of them.
+    for block in reversed(blocks):
+        for edge in block.succs:
+            for _ in range(2):
+                target = edge.target
+                if target.instructions[0].form is JUMP and target.label is None:
+                    edge.target = target.succs[0].target
+
+
+def _absorb_short_successor(block: MachineBlock) -> None:
+    target = block.succs[0].target
+    last, length = target.instructions[-1].form, len(target.instructions)
+    is_dispatch = last is INDIRECT_JUMP and length <= _LONGEST_COPIED_DISPATCH
+    is_return = last is RETURN and length <= _LONGEST_COPIED_RETURN
+    if is_dispatch or (is_return and block.frequency > _WORTH_A_RETURN):
+        block.instructions[-1:] = target.instructions
+        block.succs = []  # Labelled blocks stay whether or not an edge leads to them.

@@ -1,0 +1,259 @@
+"""Writes allocated machine code to an assembler: frames, pseudo-instructions and the rest.
+
+higher addresses    arguments on the stack
+                    return address
+rbp, if needed ->   saved rbp
+                    callee-saved registers
+                    slots
+                    what `alloca` has taken
+rsp ->              outgoing arguments
+"""
+
+from __future__ import annotations
+
+from saphir.codegen import machine
+from saphir.codegen.frame import Frame
+from saphir.codegen.layout import deserves_alignment
+from saphir.codegen.machine import Instruction, MachineBlock, MachineFunction
+from saphir.support.diagnostics import CompileError, InternalError
+from saphir.targets.x86_64 import pseudo
+from saphir.targets.x86_64.instructions import CONDITIONS, FORMS, Row
+from saphir.targets.x86_64.output import Memory, Output
+from saphir.targets.x86_64.registers import RBP, RSP, XMM0
+
+# The bytes below rsp that signal handlers leave alone, and so a function without calls may use.
+_RED_ZONE = 128
+_LARGEST_FRAME = 2**31 - 4096
+
+_NEGATED = {name: CONDITIONS[number ^ 1] for number, name in enumerate(CONDITIONS)}
+_NEGATED.update(ne_or_p="e_and_np", e_and_np="ne_or_p")
+
+_CLEARS = (FORMS["mov32_ri"], FORMS["mov64_ri"])
+# By the size of a vector register's contents: the SSE and AVX mnemonics that move it in memory.
+_VECTOR_MOVES = {
+    4: ("movss", "vmovss"),
+    8: ("movsd", "vmovsd"),
+    16: ("movups", "vmovups128"),
+    32: ("", "vmovups256"),
+}
+
+
+def emit_function(function: MachineFunction, frame: Frame, output: Output, avx: bool) -> None:
+    _Emitter(function, frame, output, avx).run()
+
+
+class _Emitter:
+    def __init__(self, function: MachineFunction, frame: Frame, output: Output, avx: bool) -> None:
+        self.function = function
+        self.frame = frame
+        self.output = output
+        self.avx = avx
+        # Code that is not AVX runs slowly while the upper halves of the registers are in use.
+        self.uses_ymm = 32 in function.sizes
+        self.labels: dict[MachineBlock, int] = {}
+
+        pushed = 8 * (1 + len(frame.saved) + function.has_dynamic_stack)
+        self.reserved = frame.size + -(frame.size + pushed) % 16 if frame.size else 0
+        if frame.makes_calls and not frame.size:
+            self.reserved = pushed % 16
+        if self.reserved > _LARGEST_FRAME:
+            message = f"the local variables of '{function.source.name}' take more than 2 GiB"
+            raise CompileError(message, function.source.location)
+        # The offsets from `base` of the slots, and of the arguments on the stack.
+        if function.has_dynamic_stack:
+            self.base, self.bottom, self.top = RBP, 16 - pushed - self.reserved, 16
+        elif not frame.makes_calls and self.reserved <= _RED_ZONE:
+            self.base, self.bottom, self.top = RSP, -self.reserved, pushed
+            self.reserved = 0
+        else:
+            self.base, self.bottom, self.top = RSP, 0, self.reserved + pushed
+
+    def run(self) -> None:
+        output, blocks = self.output, self.function.blocks
+        output.begin_function(self.function.source)
+        self.labels = {block: output.new_label() for block in blocks}
+        # Data may still point at labels whose blocks turned out to be unreachable.
+        placed = {block.label for block in blocks}
+        for label in self.function.source.labels:
+            if label not in placed:
+                output.bind_symbol(label)
+        for index, block in enumerate(blocks):
+            if index and deserves_alignment(block, blocks[index - 1]):
+                output.align(16, 10)
+            output.bind(self.labels[block])
+            if block.label is not None:
+                output.bind_symbol(block.label)
+            self._block(block)
+            self._terminator(block, blocks[index + 1] if index + 1 < len(blocks) else None)
+        output.end_function()
+
+    def _op(self, name: str, *operands: object) -> None:
+        self.output.emit(FORMS[name], *operands)
+
+    def _block(self, block: MachineBlock) -> None:
+        code = block.instructions
+        for index in range(len(code) - 1):
+            instruction = code[index]
+            form = instruction.form
+            if not isinstance(form, Row):
+                self._pseudo(instruction)
+            elif form in _CLEARS and not instruction.immediate and _flags_are_dead(code, index):
+                self._op("xor32_rr", instruction.def_regs[0], instruction.def_regs[0])
+            else:
+                self.output.emit(form, *self._operands(instruction, form))
+
+    def _operands(self, instruction: Instruction, row: Row) -> list[object]:
+        operands: list[object] = []
+        defs = uses = 0
+        for role in row.roles:
+            if role == "r":
+                operands.append(instruction.use_regs[uses])
+                uses += 1
+            elif role == "m":
+                operands.append(self._memory(instruction))
+            elif role == "w" or role == "x":
+                operands.append(instruction.def_regs[defs])
+                defs += 1
+                uses += role == "x"
+            else:
+                operands.append(instruction.immediate)
+        return operands
+
+    def _memory(self, instruction: Instruction) -> Memory:
+        address, regs = instruction.address, instruction.use_regs
+        assert address is not None
+        index = regs[-1] if address.scale else -1
+        base, offset, slot = -1, address.offset, address.slot
+        if address.has_base:
+            base = regs[-2] if address.scale else regs[-1]
+        elif slot is self.function.outgoing:
+            base = RSP
+        elif slot is self.function.incoming:
+            base, offset = self.base, offset + self.top
+        elif slot is not None:
+            base, offset = self.base, offset + self.bottom + slot.offset
+        return Memory(base, index, address.scale or 1, offset, address.symbol, address.relocation)
+
+    def _pseudo(self, instruction: Instruction) -> None:
+        form, defs, uses = instruction.form, instruction.def_regs, instruction.use_regs
+        if form is machine.MOVE:
+            if defs[0] < XMM0:
+                self._op("mov64_rr", defs[0], uses[0])
+            elif self.avx:
+                name = "vmovaps256_rr" if instruction.immediate == 32 else "vmovaps128_rr"
+                self._op(name, defs[0], uses[0])
+            else:
+                self._op("movaps_rr", defs[0], uses[0])
+        elif form is machine.RELOAD:
+            name = self._mover(defs[0], instruction.immediate)
+            self._op(name + "_rm", defs[0], self._memory(instruction))
+        elif form is machine.SPILL:
+            name = self._mover(uses[0], instruction.immediate)
+            self._op(name + "_mr", self._memory(instruction), uses[0])
+        elif form is pseudo.CALL:
+            self._transfer("call", instruction)
+        elif form is machine.PROLOGUE:
+            self._prologue()
+        elif form is pseudo.STACK_SAVE:
+            self._op("mov64_rr", defs[0], RSP)
+        elif form is pseudo.STACK_RESTORE:
+            self._op("mov64_rr", RSP, uses[0])
+        elif form is pseudo.ALLOCA:
+            # The outgoing arguments move down with rsp, and leave their old room to the new block.
+            self._op("sub64_rr", RSP, uses[0])
+            self._op("lea64_rm", defs[0], Memory(RSP, offset=self.function.outgoing.size))
+        elif form is not pseudo.ENTRY:
+            raise InternalError(f"{form} cannot stand in the middle of a block")
+
+    def _mover(self, register: int, size: int) -> str:
+        return "mov64" if register < XMM0 else _VECTOR_MOVES[size][self.avx]
+
+    def _transfer(self, mnemonic: str, instruction: Instruction) -> None:
+        if self.uses_ymm:
+            self._op("vzeroupper")
+        if instruction.immediate is None:
+            self._op(mnemonic + "_r", instruction.use_regs[-1])
+        else:
+            self._op(mnemonic + "_l", instruction.immediate)
+
+    def _prologue(self) -> None:
+        if self.base == RBP:
+            self._op("push64_r", RBP)
+            self._op("mov64_rr", RBP, RSP)
+        for register in self.frame.saved:
+            self._op("push64_r", register)
+        if self.reserved:
+            self._op("sub64_ri", RSP, self.reserved)
+
+    def _epilogue(self, block: MachineBlock) -> None:
+        if block not in self.frame.blocks:
+            return
+        if self.base == RBP:
+            self._op("lea64_rm", RSP, Memory(RBP, offset=-8 * len(self.frame.saved)))
+        elif self.reserved:
+            self._op("add64_ri", RSP, self.reserved)
+        for register in reversed(self.frame.saved):
+            self._op("pop64_r", register)
+        if self.base == RBP:
+            self._op("pop64_r", RBP)
+
+    def _terminator(self, block: MachineBlock, following: MachineBlock | None) -> None:
+        instruction = block.instructions[-1]
+        form = instruction.form
+        if form is pseudo.BRANCH:
+            self._branch(instruction.immediate, block, following)
+        elif form is pseudo.JUMP:
+            self._jump(block.succs[0].target, following)
+        elif form is pseudo.RETURN:
+            self._epilogue(block)
+            if self.uses_ymm:
+                self._op("vzeroupper")
+            self._op("ret")
+        elif form is pseudo.TAIL_CALL:
+            self._epilogue(block)
+            self._transfer("jmp", instruction)
+        elif form is pseudo.INDIRECT_JUMP:
+            self._op("jmp_r", instruction.use_regs[0])
+        elif form is pseudo.JUMP_TABLE:
+            targets = [self.labels[block.succs[edge].target] for edge in instruction.immediate]
+            table, entry = instruction.def_regs
+            self._op("lea64_rm", table, Memory(symbol=self.output.jump_table(targets)))
+            self._op("movsx64_32_rm", entry, Memory(table, instruction.use_regs[0], 4))
+            self._op("add64_rr", entry, table)
+            self._op("jmp_r", entry)
+        else:
+            # Even what is unreachable traps: running on into the next function helps nobody.
+            self._op("ud2")
+
+    def _branch(self, condition: str, block: MachineBlock, following: MachineBlock | None) -> None:
+        taken, other = block.succs
+        if taken.target is following or (
+            other.target is not following and other.probability > taken.probability
+        ):
+            taken, other, condition = other, taken, _NEGATED[condition]
+        if condition == "ne_or_p":
+            self._op("jp_l", self.labels[taken.target])
+            condition = "ne"
+        elif condition == "e_and_np":
+            self._op("jp_l", self.labels[other.target])
+            condition = "e"
+        self._op(f"j{condition}_l", self.labels[taken.target])
+        self._jump(other.target, following)
+
+    def _jump(self, target: MachineBlock, following: MachineBlock | None) -> None:
+        if target is not following:
+            self._op("jmp_l", self.labels[target])
+
+
+def _flags_are_dead(code: list[Instruction], index: int) -> bool:
+    """Are the flags written before anything reads them? The search gives up soon."""
+    for instruction in code[index + 1 : index + 12]:
+        form = instruction.form
+        if isinstance(form, Row):
+            if form.reads_flags or form.writes_flags:
+                return not form.reads_flags
+        elif form is pseudo.BRANCH:
+            return False
+        elif form is pseudo.CALL or instruction is code[-1]:
+            return True
+    return False
