@@ -51,9 +51,9 @@ class Sequencer:
         readers: dict[Place | None, int] = {}
         for copy in copies:
             target, source, _ = copy
-            for place in (target, source):
-                if isinstance(place, int):
-                    occupied |= 1 << place
+            for end in (target, source):
+                if isinstance(end, int):
+                    occupied |= 1 << end
             if target != source:
                 pending[target] = copy
                 readers[source] = readers.get(source, 0) + 1

@@ -24,7 +24,7 @@ _MOST_LIVE = 150
 
 def distance(urgency: float) -> float:
     """Return the number of instructions of straight code that would give this urgency."""
-    return log(urgency + _FAINTEST) / _LOG_FADE
+    return log(urgency + _FAINTEST) / _LOG_FADE if urgency < 1 else 0.0
 
 
 class NextUses:

@@ -1,0 +1,40 @@
+"""Builds and runs C programs through the commands, as a user would."""
+
+import os
+import platform
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from saphir.targets.x86_64.target import X86_64
+
+ROOT = Path(__file__).parent.parent
+PROGRAMS = ROOT / "tests" / "programs"
+
+IS_X86_64 = platform.machine() == "x86_64"
+needs_x86_64 = pytest.mark.skipif(not IS_X86_64, reason="the host cannot run x86-64 code")
+needs_avx2 = pytest.mark.skipif(
+    not IS_X86_64 or "avx2" not in X86_64("native").features, reason="the host has no AVX2"
+)
+
+
+def needs(program):
+    return pytest.mark.skipif(shutil.which(program) is None, reason=f"{program} is not installed")
+
+
+def saphir(*args, **options):
+    """Run the `saphir` command with its checks on, and return the finished process."""
+    environment = {**os.environ, "SAPHIR_VERIFY": "1", "PYTHONPATH": str(ROOT / "src")}
+    command = [sys.executable, "-m", "saphir", *map(str, args)]
+    return subprocess.run(command, capture_output=True, env=environment, timeout=300, **options)
+
+
+def build_and_run(source, folder, *flags):
+    """Build an executable in `folder`, run it, and return the finished process."""
+    executable = folder / "program"
+    built = saphir("cc", *flags, source, "-o", executable, "-lm")
+    assert built.returncode == 0, built.stderr.decode(errors="replace")
+    return subprocess.run([executable], capture_output=True, timeout=60)
