@@ -55,7 +55,7 @@ class Row(Form):
 FORMS: dict[str, Row] = {}
 
 # The suffixes of jcc, setcc and cmovcc, by their number. Neighbours negate each other.
-CONDITIONS = ("o", "no", "b", "ae", "e", "ne", "be", "a", "s", "ns", "p", "np", "l", "ge", "le", "g")
+CONDITIONS = tuple("o no b ae e ne be a s ns p np l ge le g".split())  # noqa: SIM905
 
 _COMMUTES = 1
 _READS_FLAGS = 2
@@ -190,9 +190,9 @@ def _bit_manipulation(bits: int, suffix: str, prefix: str) -> None:
         stem, text, x = f"{op}{bits}", op + suffix, "x" if n else "r"
         _line(stem, text, x + "r", f"{r}, {r}", "MR", f"{prefix}0F {0xA3 + 8 * n:02X} /r", flags)
         _line(stem, text, x + "i", f"{rm}, imm8", "MI", f"{prefix}0F BA /{4 + n} ib", flags)
-    for op, by_immediate, by_cl in (("shld", "A4", "A5"), ("shrd", "AC", "AD")):
+    for op, by_imm, by_cl in (("shld", "A4", "A5"), ("shrd", "AC", "AD")):
         stem, text = f"{op}{bits}", op + suffix
-        _line(stem, text, "xri", f"{r}, {r}, imm8", "MRI", f"{prefix}0F {by_immediate} /r ib", flags)
+        _line(stem, text, "xri", f"{r}, {r}, imm8", "MRI", f"{prefix}0F {by_imm} /r ib", flags)
         _line(stem, text + " %cl,", "xr", f"{r}, {r}", "MR", f"{prefix}0F {by_cl} /r", flags)
 
     for op, roles, places, pp, byte, traits in (
@@ -419,7 +419,8 @@ def _packed(bits: int, v: str) -> None:
         family(("wr", f"{v}/m, {v}", "MR"), space, f"v{op} {store}")
 
     for p, space in (("ps", "0F.WIG"), ("pd", "66.0F.WIG")):
-        family(binary, space, f"vadd{p} 58  vmul{p} 59  vand{p} 54  vor{p} 56  vxor{p} 57", _COMMUTES)
+        family(binary, space, f"vadd{p} 58  vmul{p} 59", _COMMUTES)
+        family(binary, space, f"vand{p} 54  vor{p} 56  vxor{p} 57", _COMMUTES)
         family(binary, space, f"vsub{p} 5C  vmin{p} 5D  vdiv{p} 5E  vmax{p} 5F  vandn{p} 55")
         family(binary, space, f"vunpckl{p} 14  vunpckh{p} 15")
         family(binary_imm, space, f"vcmp{p} C2  vshuf{p} C6")
@@ -477,7 +478,8 @@ def _packed(bits: int, v: str) -> None:
     family(widening, "0F.WIG", "vcvtps2pd 5A")
     family(widening, "F3.0F.WIG", "vcvtdq2pd E6")
     for op, byte in _pairs("vcvtpd2ps 5A  vcvttpd2dq E6"):
-        _line(f"{op}{bits}", op + v[0], "wr", f"xmm, {v}/m", "RM", f"VEX.{bits}.66.0F.WIG {byte} /r")
+        opcode = f"VEX.{bits}.66.0F.WIG {byte} /r"
+        _line(f"{op}{bits}", op + v[0], "wr", f"xmm, {v}/m", "RM", opcode)
     family(widening, "66.0F38.W0", """
         vpmovsxbw 20  vpmovsxbd 21  vpmovsxbq 22  vpmovsxwd 23  vpmovsxwq 24  vpmovsxdq 25
         vpmovzxbw 30  vpmovzxbd 31  vpmovzxbq 32  vpmovzxwd 33  vpmovzxwq 34  vpmovzxdq 35

@@ -1,0 +1,194 @@
+"""Decides which section each of a module's variables goes into, and puts it there."""
+
+from __future__ import annotations
+
+from saphir.ir import module as ir
+from saphir.ir.module import Function, Label, Module, Symbol, Variable
+from saphir.objects.model import (
+    ALLOC,
+    EXECUTE,
+    FINI_ARRAY,
+    FUNCTION,
+    GLOBAL,
+    INIT_ARRAY,
+    LOCAL,
+    NOBITS,
+    NOTE,
+    OBJECT,
+    PREINIT_ARRAY,
+    PROGBITS,
+    THREAD_LOCAL,
+    TLS,
+    UNTYPED,
+    WEAK,
+    WRITE,
+    ObjectFile,
+    ObjectSymbol,
+    Section,
+)
+from saphir.support.diagnostics import CompileError
+
+# The sections whose type and least flags follow from their name, as do those of `.data.x`.
+_STANDARD_SECTIONS = {
+    "text": (PROGBITS, ALLOC | EXECUTE),
+    "data": (PROGBITS, ALLOC | WRITE),
+    "bss": (NOBITS, ALLOC | WRITE),
+    "tdata": (PROGBITS, ALLOC | WRITE | TLS),
+    "tbss": (NOBITS, ALLOC | WRITE | TLS),
+    "init_array": (INIT_ARRAY, ALLOC | WRITE),
+    "fini_array": (FINI_ARRAY, ALLOC | WRITE),
+    "preinit_array": (PREINIT_ARRAY, ALLOC | WRITE),
+    "note": (NOTE, ALLOC),
+}
+
+
+def code_section_name(function: Function) -> str:
+    name = function.section or ".text"
+    if _standard_kind(name)[1] & WRITE or name == ".rodata":
+        raise _conflict(function, name)
+    return name
+
+
+def group_data(module: Module) -> list[tuple[Section, list[Variable]]]:
+    """Return empty sections, each with the variables that belong in it.
+
+    The pointers to constructors and destructors are among them, as variables with no name.
+    """
+    functions = [f for f in module.functions() if f.linkage != ir.INLINE_ONLY]
+    variables = [v for v in module.variables() if v.linkage != ir.INLINE_ONLY]
+    for function in functions:
+        for attribute, name in (("constructor", ".init_array"), ("destructor", ".fini_array")):
+            if attribute in function.attributes:
+                variables.append(_pointer_to(function, name))
+
+    code_sections = {code_section_name(function) for function in functions}
+    groups: dict[str, tuple[Section, list[Variable]]] = {}
+    for variable in variables:
+        name = variable.section or _default_section(variable)
+        if name not in groups:
+            type, flags = _standard_kind(name)
+            flags |= EXECUTE if name in code_sections else 0
+            flags |= TLS | WRITE if variable.thread_local and not flags & WRITE else 0
+            groups[name] = (Section(name, type, flags), [])
+        section, members = groups[name]
+        # The dynamic linker writes to pointers, even constant ones.
+        if not variable.readonly or variable.relocations:
+            section.flags |= WRITE
+        if (
+            (section.flags & WRITE and (section.flags & EXECUTE or name == ".rodata"))
+            or bool(section.flags & TLS) != variable.thread_local
+            or (section.type == NOBITS and not _is_zero(variable))
+        ):
+            raise _conflict(variable, name)
+        members.append(variable)
+    return list(groups.values())
+
+
+def symbol_type(symbol: Symbol, defined: bool) -> int:
+    if isinstance(symbol, Variable) and symbol.thread_local:
+        return THREAD_LOCAL
+    if not defined:
+        return UNTYPED
+    return FUNCTION if isinstance(symbol, Function) else OBJECT
+
+
+def symbol_binding(symbol: Symbol, defined: bool) -> int:
+    if symbol.linkage == ir.WEAK:
+        return WEAK
+    return LOCAL if defined and symbol.linkage == ir.INTERNAL else GLOBAL
+
+
+class ObjectBuilder:
+    """Fills an object file from the IR's symbols. The target adds the code."""
+
+    __slots__ = ("_symbols", "obj")
+
+    def __init__(self, machine: int) -> None:
+        self.obj = ObjectFile("", machine)
+        self._symbols: dict[Symbol, ObjectSymbol] = {}
+
+    def symbol(self, symbol: Symbol) -> ObjectSymbol:
+        """Symbols of one name are the same, except for labels, which belong to their function."""
+        result = self._symbols.get(symbol)
+        if result is None:
+            if isinstance(symbol, Label):
+                result = self.obj.private_symbol(symbol.name)
+            else:
+                result = self.obj.symbol(symbol.name)
+                if result.section is None:
+                    _describe(result, symbol, False)
+            self._symbols[symbol] = result
+        return result
+
+    def define(self, symbol: Symbol, section: Section, offset: int, size: int) -> None:
+        result = self.symbol(symbol)
+        result.section, result.offset, result.size = section, offset, size
+        if not isinstance(symbol, Label):
+            _describe(result, symbol, True)
+
+    def code_section(self, name: str) -> Section:
+        return self.obj.section(name, PROGBITS, ALLOC | EXECUTE)
+
+    def finish(self, module: Module, pointer_relocation: int) -> ObjectFile:
+        """Add the module's data, given the target's relocation type for a pointer."""
+        self.obj.name = module.name
+        for header, variables in group_data(module):
+            section = self.obj.section(header.name, header.type, header.flags)
+            for variable in variables:
+                start = section.reserve(variable.size, variable.align)
+                if variable.data and section.type != NOBITS:
+                    section.data[start : start + len(variable.data)] = variable.data
+                for offset, target, addend in variable.relocations:
+                    section.data[start + offset : start + offset + 8] = bytes(8)
+                    section.relocations.append(
+                        (start + offset, pointer_relocation, self.symbol(target), _signed(addend))
+                    )
+                if variable.name:
+                    self.define(variable, section, start, variable.size)
+        # Nothing jumps to a label whose block was deleted, but it still needs an address.
+        for symbol, result in self._symbols.items():
+            if result.section is None and isinstance(symbol, Label):
+                result.section = self.code_section(".text")
+                result.offset = result.section.size
+        return self.obj
+
+
+def _describe(result: ObjectSymbol, symbol: Symbol, defined: bool) -> None:
+    result.type = symbol_type(symbol, defined)
+    result.binding = symbol_binding(symbol, defined)
+    result.hidden = symbol.hidden and result.binding != LOCAL
+
+
+def _default_section(variable: Variable) -> str:
+    if variable.thread_local:
+        return ".tbss" if _is_zero(variable) else ".tdata"
+    if variable.readonly:
+        return ".data.rel.ro" if variable.relocations else ".rodata"
+    return ".bss" if _is_zero(variable) else ".data"
+
+
+def _standard_kind(name: str) -> tuple[int, int]:
+    stem = name.split(".")[1] if name.startswith(".") else ""
+    return _STANDARD_SECTIONS.get(stem, (PROGBITS, ALLOC))
+
+
+def _is_zero(variable: Variable) -> bool:
+    data = variable.data or b""
+    return not variable.relocations and data.count(0) == len(data)
+
+
+def _pointer_to(function: Function, section: str) -> Variable:
+    pointer = Variable("", ir.INTERNAL, 8, 8)
+    pointer.data = b""
+    pointer.relocations.append((0, function, 0))
+    pointer.section = section
+    return pointer
+
+
+def _signed(addend: int) -> int:
+    return (addend + (1 << 63)) % (1 << 64) - (1 << 63)
+
+
+def _conflict(symbol: Symbol, section: str) -> CompileError:
+    message = f"'{symbol.name}' causes a section type conflict in '{section}'"
+    return CompileError(message, symbol.location)

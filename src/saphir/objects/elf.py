@@ -1,0 +1,135 @@
+"""Writes 64-bit little-endian relocatable ELF, as the System V gABI describes it."""
+
+from __future__ import annotations
+
+from struct import Struct
+
+from saphir.objects.model import LOCAL, NOBITS, PROGBITS, ObjectFile, ObjectSymbol, encode_name
+from saphir.support.diagnostics import CompileError
+
+_FILE_HEADER = Struct("<16sHHIQQQIHHHHHH")
+_SECTION_HEADER = Struct("<IIQQQQIIQQ")
+_SYMBOL = Struct("<IBBHQQ")
+_RELOCATION = Struct("<QIIq")
+
+_IDENTITY = b"\x7fELF\x02\x01\x01"  # 64 bits, little-endian, version 1.
+_ET_REL = 1
+_SHT_SYMTAB = 2
+_SHT_STRTAB = 3
+_SHT_RELA = 4
+_SHF_INFO_LINK = 0x40
+_SHN_LORESERVE = 0xFF00
+_SHN_ABS = 0xFFF1
+_STT_FILE = 4
+_STV_HIDDEN = 2
+
+
+def write_elf(obj: ObjectFile) -> bytes:
+    sections = list(obj.sections.values())
+    if 2 * len(sections) + 4 >= _SHN_LORESERVE:
+        raise CompileError(f"{obj.name} has too many sections ({len(sections)})")
+    writer = _Writer()
+    for section in sections:
+        writer.add(
+            section.name, section.type, section.flags, section.data, section.align, section.zeros
+        )
+    # Without this empty section, the linker makes the stack executable.
+    writer.add(".note.GNU-stack", PROGBITS, 0, b"", 1)
+
+    # Local symbols come first, after the null symbol and the file's.
+    symbols = [section.start for section in sections]
+    symbols += [symbol for symbol in obj.symbols if symbol.binding == LOCAL]
+    first_global = len(symbols) + 2
+    symbols += [symbol for symbol in obj.symbols if symbol.binding != LOCAL]
+    numbers = {symbol: number for number, symbol in enumerate(symbols, 2)}
+
+    symbol_table = writer.count + sum([1 for section in sections if section.relocations])
+    for number, section in enumerate(sections, 1):
+        if section.relocations:
+            entries = [
+                _RELOCATION.pack(offset, type, numbers[symbol], addend)
+                for offset, type, symbol, addend in section.relocations
+            ]
+            name = ".rela" + section.name
+            writer.add_table(name, _SHT_RELA, _SHF_INFO_LINK, entries, symbol_table, number)
+    entries = _symbol_entries(obj, symbols, writer)
+    writer.add_table(".symtab", _SHT_SYMTAB, 0, entries, symbol_table + 1, first_global)
+    return writer.finish(obj.machine)
+
+
+def _symbol_entries(obj: ObjectFile, symbols: list[ObjectSymbol], writer: _Writer) -> list[bytes]:
+    section_numbers = {section: n for n, section in enumerate(obj.sections.values(), 1)}
+    entries = [
+        bytes(_SYMBOL.size),
+        _SYMBOL.pack(writer.string(obj.name), _STT_FILE, 0, _SHN_ABS, 0, 0),
+    ]
+    for symbol in symbols:
+        entry = _SYMBOL.pack(
+            writer.string(symbol.name),
+            symbol.binding << 4 | symbol.type,
+            _STV_HIDDEN if symbol.hidden else 0,
+            0 if symbol.section is None else section_numbers[symbol.section],
+            symbol.offset,
+            symbol.size,
+        )
+        entries.append(entry)
+    return entries
+
+
+class _Writer:
+    """Lays out sections one after another. Sections and symbols share one string table."""
+
+    __slots__ = ("_headers", "_image", "_string_offsets", "_strings")
+
+    def __init__(self) -> None:
+        self._image = bytearray(_FILE_HEADER.size)
+        self._headers = [bytes(_SECTION_HEADER.size)]
+        self._strings = bytearray(1)
+        self._string_offsets = {"": 0}
+
+    @property
+    def count(self) -> int:
+        return len(self._headers)
+
+    def string(self, text: str) -> int:
+        offset = self._string_offsets.get(text)
+        if offset is None:
+            offset = self._string_offsets[text] = len(self._strings)
+            self._strings += encode_name(text) + b"\0"
+        return offset
+
+    def add(
+        self, name: str, type: int, flags: int, data: bytes | bytearray, align: int, zeros: int = 0
+    ) -> None:
+        size = zeros if type == NOBITS else len(data)
+        offset = self._append(data)
+        self._headers.append(
+            _SECTION_HEADER.pack(self.string(name), type, flags, 0, offset, size, 0, 0, align, 0)
+        )
+
+    def add_table(
+        self, name: str, type: int, flags: int, entries: list[bytes], link: int, info: int
+    ) -> None:
+        data = b"".join(entries)
+        offset = self._append(data)
+        self._headers.append(
+            _SECTION_HEADER.pack(
+                self.string(name), type, flags, 0, offset, len(data), link, info, 8, len(entries[0])
+            )
+        )
+
+    def finish(self, machine: int) -> bytes:
+        self.string(".strtab")  # The table holds its own name.
+        self.add(".strtab", _SHT_STRTAB, 0, self._strings, 1)
+        headers = self._append(b"".join(self._headers))
+        sizes = (_FILE_HEADER.size, 0, 0, _SECTION_HEADER.size, self.count, self.count - 1)
+        _FILE_HEADER.pack_into(
+            self._image, 0, _IDENTITY, _ET_REL, machine, 1, 0, 0, headers, 0, *sizes
+        )
+        return bytes(self._image)
+
+    def _append(self, data: bytes | bytearray) -> int:
+        self._image += bytes(-len(self._image) % 8)
+        offset = len(self._image)
+        self._image += data
+        return offset

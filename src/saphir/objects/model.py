@@ -1,0 +1,113 @@
+"""A relocatable object in memory. Types and flags have ELF's numbers."""
+
+from __future__ import annotations
+
+# Section types.
+PROGBITS = 1
+NOTE = 7
+NOBITS = 8  # All zeros, which take no room in the file.
+INIT_ARRAY = 14
+FINI_ARRAY = 15
+PREINIT_ARRAY = 16
+
+# Section flags.
+WRITE = 0x1
+ALLOC = 0x2
+EXECUTE = 0x4
+TLS = 0x400
+
+# Symbol bindings.
+LOCAL = 0
+GLOBAL = 1
+WEAK = 2
+
+# Symbol types.
+UNTYPED = 0
+OBJECT = 1
+FUNCTION = 2
+SECTION = 3
+THREAD_LOCAL = 6
+
+
+class ObjectSymbol:
+    """A place `offset` bytes into `section`, or, without a section, in some other object."""
+
+    __slots__ = ("binding", "hidden", "name", "offset", "section", "size", "type")
+
+    def __init__(self, name: str, binding: int = GLOBAL, type: int = UNTYPED) -> None:
+        self.name = name
+        self.binding = binding
+        self.type = type
+        self.hidden = False
+        self.section: Section | None = None
+        self.offset = 0
+        self.size = 0
+
+
+class Section:
+    __slots__ = ("align", "data", "flags", "name", "relocations", "start", "type", "zeros")
+
+    def __init__(self, name: str, type: int, flags: int) -> None:
+        self.name = name
+        self.type = type
+        self.flags = flags
+        self.align = 1
+        self.data = bytearray()
+        self.zeros = 0  # The size of a NOBITS section, which has no data.
+        # (offset, the target's relocation type, symbol, addend)
+        self.relocations: list[tuple[int, int, ObjectSymbol, int]] = []
+        self.start = ObjectSymbol("", LOCAL, SECTION)
+        self.start.section = self
+
+    @property
+    def size(self) -> int:
+        return len(self.data) + self.zeros
+
+    def reserve(self, size: int, align: int) -> int:
+        """Append `size` aligned bytes of zeros, and return their offset."""
+        self.align = max(self.align, align)
+        padding = -self.size % align
+        if self.type == NOBITS:
+            self.zeros += padding + size
+        else:
+            self.data += bytes(padding + size)
+        return self.size - size
+
+
+class ObjectFile:
+    """`name` is that of the source, and `machine` is ELF's number for the architecture."""
+
+    __slots__ = ("_by_name", "machine", "name", "sections", "symbols")
+
+    def __init__(self, name: str, machine: int) -> None:
+        self.name = name
+        self.machine = machine
+        self.sections: dict[str, Section] = {}
+        self.symbols: list[ObjectSymbol] = []
+        self._by_name: dict[str, ObjectSymbol] = {}
+
+    def section(self, name: str, type: int, flags: int) -> Section:
+        """Return the section called `name`, which is made if it is new."""
+        section = self.sections.get(name)
+        if section is None:
+            section = self.sections[name] = Section(name, type, flags)
+        return section
+
+    def symbol(self, name: str) -> ObjectSymbol:
+        """Return the symbol called `name`, which is undefined if it is new."""
+        symbol = self._by_name.get(name)
+        if symbol is None:
+            symbol = self._by_name[name] = ObjectSymbol(name)
+            self.symbols.append(symbol)
+        return symbol
+
+    def private_symbol(self, name: str) -> ObjectSymbol:
+        """Make a local symbol that is distinct from any other of the same name."""
+        symbol = ObjectSymbol(name, LOCAL)
+        self.symbols.append(symbol)
+        return symbol
+
+
+def encode_name(name: str) -> bytes:
+    """Names are UTF-8, and keep any stray bytes that the source had."""
+    return name.encode("utf-8", "surrogateescape")

@@ -1,0 +1,161 @@
+"""Loads object files into this process, with no help from the system's linker."""
+
+from __future__ import annotations
+
+import ctypes
+import os
+from ctypes import c_char_p, c_int, c_size_t, c_void_p
+
+from saphir.objects.model import ObjectFile
+from saphir.runtime import nonshared
+from saphir.runtime.linker import CODE, CONSTANTS, Image
+from saphir.runtime.process import (
+    PROT_EXEC,
+    PROT_READ,
+    Libraries,
+    Mapping,
+    PlainC,
+    c_function,
+    check_host,
+)
+from saphir.support.diagnostics import CompileError
+
+__all__ = ["Library", "load"]
+
+# After a call of one of these, the process may use our code or data for as long as it lives.
+_KEEPS_POINTERS = frozenset(
+    """
+    __sysv_signal fopencookie initstate on_exit openlog pthread_create pthread_key_create putenv
+    setbuf setbuffer setstate setvbuf sigaction sigaltstack signal sigset thrd_create timer_create
+    tss_create
+    """.split()  # noqa: SIM905
+)
+
+_MOST_NAMES_IN_A_MESSAGE = 10
+
+_Main = ctypes.CFUNCTYPE(c_int, c_int, c_void_p, c_void_p, use_errno=True)
+_NO_ARGUMENTS = c_void_p()
+
+
+def load(objects: list[ObjectFile], libraries: list[str]) -> Library:
+    """Link the objects with each other, the `libraries` (paths or `-l` names), libc and libm."""
+    check_host()
+    host = Libraries(libraries)
+    wanted = {s.name for obj in objects for s in obj.symbols if s.section is None}
+    stand_ins = sorted([n for n in wanted if nonshared.is_provided(n) and not host.address(n)])
+    image = Image([*objects, nonshared.nonshared_object(stand_ins)])
+
+    missing = []
+    for name, needer in image.needed.items():
+        image.imports[name] = host.address(name)
+        if needer is not None and not image.imports[name]:
+            missing.append(f"'{name}' (in {needer.name})")
+    if missing:
+        more = len(missing) - _MOST_NAMES_IN_A_MESSAGE
+        names = ", ".join(missing[:_MOST_NAMES_IN_A_MESSAGE])
+        raise CompileError(f"undefined reference to {names}" + (f" and {more} more" * (more > 0)))
+    return Library(image, _map(image))
+
+
+def _map(image: Image) -> Mapping:
+    mapping = Mapping(image.size, image.align)
+    try:
+        memory = (ctypes.c_char * image.size).from_address(mapping.base)
+        image.write(memoryview(memory).cast("B"), mapping.base)
+        mapping.protect(*image.segments[CODE], PROT_READ | PROT_EXEC)
+        mapping.protect(*image.segments[CONSTANTS], PROT_READ)
+    except BaseException:
+        mapping.unmap()
+        raise
+    return mapping
+
+
+class Library:
+    """Loaded code and data, whose addresses are good for as long as this object lives.
+
+    The constructors run on first use. When the object dies, its exit handlers and destructors run
+    and its memory is unmapped, unless the code can have left pointers to itself with the process:
+    signal handlers, threads or the buffer of `stdout`, for example.
+    """
+
+    __slots__ = (
+        "_addresses",
+        "_constructors",
+        "_destructors",
+        "_finalize",
+        "_handle",
+        "_mapping",
+        "_permanent",
+        "_started",
+    )
+
+    def __init__(self, image: Image, mapping: Mapping) -> None:
+        self._mapping = mapping
+        self._addresses = {n: mapping.base + image.offset(s) for n, s in image.exports.items()}
+        self._handle = self._addresses[nonshared.HANDLE]
+        self._finalize = c_function("__cxa_finalize", None, c_void_p)
+        self._permanent = not _KEEPS_POINTERS.isdisjoint(image.imports)
+        self._started = False
+        self._constructors = self._pointers(image, ".preinit_array")
+        self._constructors += self._pointers(image, ".init_array")
+        self._destructors = self._pointers(image, ".fini_array")
+
+    def _pointers(self, image: Image, section: str) -> list[int]:
+        start, end = image.span(section)
+        array = (c_void_p * ((end - start) // 8)).from_address(self._mapping.base + start)
+        return [pointer for pointer in array if pointer]
+
+    def address(self, name: str) -> int:
+        """Return the address of a function or variable that is not `static`."""
+        address = self._find(name)
+        if not self._started:
+            self._start(0, ctypes.addressof(_NO_ARGUMENTS))
+        return address
+
+    def run_main(self, argv: list[str]) -> int:
+        """Run the code as a program, and return its status. If it calls `exit`, the process ends."""
+        main = _Main(self._find("main"))
+        arguments = _argument_vector(argv)
+        with PlainC():
+            if not self._started:
+                self._start(len(argv), arguments)
+            ctypes.set_errno(0)
+            status: int = main(len(argv), arguments, _environment())
+            self._started = False
+            self._finalize(self._handle)
+            c_function("fflush", c_int, c_void_p)(None)
+        return status
+
+    def _find(self, name: str) -> int:
+        address = self._addresses.get(name)
+        if address is None:
+            raise CompileError(f"undefined reference to '{name}'")
+        return address
+
+    def _start(self, count: int, arguments: int) -> None:
+        self._started = True
+        # As the first exit handlers, the destructors run last and in reverse, even after `exit`.
+        at_exit = c_function("__cxa_atexit", c_int, c_void_p, c_void_p, c_void_p)
+        for destructor in self._destructors:
+            at_exit(destructor, None, self._handle)
+        for constructor in self._constructors:
+            _Main(constructor)(count, arguments, _environment())
+
+    def __del__(self) -> None:
+        self._finalize(self._handle)
+        if not self._permanent:
+            self._mapping.unmap()
+
+
+def _argument_vector(argv: list[str]) -> int:
+    """A program may change its arguments and keep pointers to them, so they are never freed."""
+    strdup = c_function("strdup", c_void_p, c_char_p)
+    address: int = c_function("calloc", c_void_p, c_size_t, c_size_t)(len(argv) + 1, 8)
+    vector = (c_void_p * len(argv)).from_address(address)
+    for n, argument in enumerate(argv):
+        vector[n] = strdup(os.fsencode(argument))
+    return address
+
+
+def _environment() -> int | None:
+    return c_void_p.in_dll(ctypes.CDLL(None), "environ").value
