@@ -1,0 +1,58 @@
+# Every target sets up .venv by itself. `make PYTHON=python3.13 test` picks the interpreter.
+
+PYTHON ?= python3
+BIN := .venv/bin
+REQUIRE := PYTHON='$(PYTHON)' sh tools/require.sh
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
+# Under PYTHONDONTWRITEBYTECODE, each run of the compiler would otherwise compile its own source.
+BYTECODE := $(BIN)/python -m compileall -q src
+
+.PHONY: demo test test-install lint bench rules csmith
+
+demo: .venv/.saphir
+	@$(REQUIRE) binutils libc6-dev libgcc
+	@$(BYTECODE)
+	@$(BIN)/python -m tools.demo
+
+test: .venv/.dev
+	@$(REQUIRE) binutils libc6-dev gcc
+	@$(BYTECODE)
+	$(BIN)/python -m pytest -n auto
+
+# Installs from a wheel, and from the last commit by its git URL, outside the checkout.
+test-install: .venv/.dev
+	@$(REQUIRE) binutils libc6-dev libgcc git
+	$(BIN)/python -m pytest -m install tests/install
+
+lint: .venv/.dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/.dev
+	@$(REQUIRE) binutils libc6-dev gcc
+	@$(BYTECODE)
+	$(BIN)/python -m benchmarks
+
+# Regenerates the matchers after a change to a .rules file.
+rules: .venv/.dev
+	$(BIN)/python -m saphir.rules
+
+csmith: .venv/.dev
+	@$(REQUIRE) binutils libc6-dev gcc csmith libcsmith-dev
+	@$(BYTECODE)
+	$(BIN)/python -m tools.csmith --count 300
+
+$(BIN)/pip:
+	@$(REQUIRE) python3-venv
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("saphir needs Python 3.11 or later")'
+	$(PYTHON) -m venv .venv
+
+.venv/.saphir: pyproject.toml | $(BIN)/pip
+	$(INSTALL) -e .
+	@touch $@
+
+.venv/.dev: pyproject.toml constraints.txt | $(BIN)/pip
+	$(INSTALL) -e '.[dev]'
+	@touch $@ .venv/.saphir

@@ -1,0 +1,94 @@
+import pytest
+
+from saphir.cli.flags import Request
+from saphir.driver import stages
+from saphir.support.diagnostics import CompileError
+
+
+def parse(line):
+    request = Request()
+    request.parse(line.split())
+    return request
+
+
+@pytest.mark.parametrize(
+    ("line", "field", "expected"),
+    [
+        ("", "level", 0),
+        ("-O", "level", 1),
+        ("-O3 -Os", "level", 2),
+        ("-Og", "level", 1),
+        ("-O9", "level", 3),
+        ("-Da -D b=c=d -Ua -De=", "macros", [("a", "1"), ("b", "c=d"), ("a", None), ("e", "")]),
+        ("-isystem s -Ia -I b", "include_paths", ["a", "b", "s"]),
+        ("-std=c99", "standard", "c99"),
+        ("-ansi", "standard", "c89"),
+        ("-march=x86-64-v3", "march", "x86-64-v3"),
+        ("-fPIC", "pic", True),
+        ("-fpic -fPIE", "pic", False),
+        ("-shared", "pic", True),
+        ("-fwrapv", "wrap_signed", True),
+        ("-fno-strict-aliasing", "strict_aliasing", False),
+        ("-ffp-contract=fast", "contract_floats", True),
+        ("-ffp-contract=fast -ffp-contract=on", "contract_floats", False),
+        ("-fverify", "verify", True),
+        ("-fno-tree-vectorize -fno-inline", "disabled_passes", {"vectorize", "inline"}),
+        ("-fno-tree-vectorize -ftree-vectorize", "disabled_passes", set()),
+        ("-Wall -Wno-unused -Werror=vla -pedantic -pipe -fno-common", "disabled_passes", set()),
+    ],
+)
+def test_options(line, field, expected):
+    assert getattr(parse(line).options, field) == expected
+
+
+@pytest.mark.parametrize(
+    ("line", "field", "expected"),
+    [
+        ("a.c", "product", None),
+        ("-S -c", "product", stages.ASSEMBLY),
+        ("-c -P -E", "product", stages.BARE_PREPROCESSED),
+        ("-o -c", "output", "-c"),
+        ("-static -pie", "link_kind", "static"),
+        ("-no-pie", "link_kind", "no-pie"),
+        (
+            "a.o -l m -Wl,-z,now b.c -L.",
+            "link_arguments",
+            ["a.o", "-lm", "-z", "now", "b.c", "-L."],
+        ),
+        ("a.o b.c -xc c.txt -x none d.a e.sir", "source_indices", [1, 2, 4]),
+        ("-g3 -g0", "wants_debug_information", False),
+        (
+            "-fopt-info -fopt-info-vec-missed",
+            "remarks",
+            {("optimized", ""), ("missed", "vectorize")},
+        ),
+    ],
+)
+def test_requests(line, field, expected):
+    assert getattr(parse(line), field) == expected
+
+
+@pytest.mark.parametrize(("value", "expected"), [("1", True), ("0", False), ("", False)])
+def test_the_environment_can_ask_for_verification(monkeypatch, value, expected):
+    monkeypatch.setenv("SAPHIR_VERIFY", value)
+    assert parse("").options.verify == expected
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("-funsigned-char", "unknown option -funsigned-char"),
+        ("-fno-such-pass", "unknown option -fno-such-pass"),
+        ("-ffp-contract=maybe", "unknown option -ffp-contract=maybe"),
+        ("-Wp,-DX", "unknown option -Wp,-DX"),
+        ("-Ox", "unknown option -Ox"),
+        ("a.c -o", "-o needs a value"),
+        ("-std=c++17", "unknown standard 'c++17'"),
+        ("-x c++", "cannot compile the language 'c++'"),
+        ("-shared -static", "-shared and -static cannot be combined"),
+    ],
+)
+def test_rejects(line, message):
+    with pytest.raises(CompileError) as caught:
+        parse(line)
+    assert caught.value.message.startswith(message)

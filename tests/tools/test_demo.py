@@ -1,0 +1,32 @@
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from saphir.targets.x86_64.target import X86_64
+from tools import demo
+
+REQUIRE = Path(demo.__file__).with_name("require.sh")
+
+
+@pytest.mark.skipif(not shutil.which("ld"), reason="binutils is not installed")
+@pytest.mark.skipif(not X86_64("native").vector_bytes, reason="this CPU has no AVX2")
+def test_the_demo_shows_the_vectorized_loop(capfd, monkeypatch):
+    monkeypatch.setattr(demo, "_RUNS", 1)
+    assert demo.main() == 0
+    output, remarks = capfd.readouterr()
+    assert "examples/pluck.c:10:5: optimized: " in remarks
+    assert "times as fast" in output
+
+
+def test_the_demo_claims_no_gain_without_vectors():
+    assert "4.0 times as fast" in demo.describe_gain(2.0, 0.5, has_vectors=True)
+    assert demo.describe_gain(2.0, 1.9, has_vectors=False).startswith("This CPU has no AVX2")
+
+
+def test_missing_system_packages_are_named(tmp_path):
+    command = ["/bin/sh", REQUIRE, "binutils", "git"]
+    finished = subprocess.run(command, env={"PATH": tmp_path}, capture_output=True, text=True)
+    assert finished.returncode == 1
+    assert finished.stderr.endswith("apt-get install binutils git\n")
