@@ -22,35 +22,42 @@ typedef struct {
 #endif
 #endif
 
-#if defined __need_size_t && !defined _SIZE_T
+#ifdef __need_size_t
+#undef __need_size_t
+#ifndef _SIZE_T
 #define _SIZE_T
 /* <glob.h> would make this a type of its own. */
 #define __size_t
 typedef __SIZE_TYPE__ size_t;
 #endif
+#endif
 
-#if defined __need_ptrdiff_t && !defined _PTRDIFF_T
+#ifdef __need_ptrdiff_t
+#undef __need_ptrdiff_t
+#ifndef _PTRDIFF_T
 #define _PTRDIFF_T
 typedef __PTRDIFF_TYPE__ ptrdiff_t;
 #endif
+#endif
 
-#if defined __need_wchar_t && !defined _WCHAR_T
+#ifdef __need_wchar_t
+#undef __need_wchar_t
+#ifndef _WCHAR_T
 #define _WCHAR_T
 typedef __WCHAR_TYPE__ wchar_t;
 #endif
+#endif
 
-#if defined __need_wint_t && !defined _WINT_T
+#ifdef __need_wint_t
+#undef __need_wint_t
+#ifndef _WINT_T
 #define _WINT_T
 typedef __WINT_TYPE__ wint_t;
 #endif
+#endif
 
 #ifdef __need_NULL
+#undef __need_NULL
 #undef NULL
 #define NULL ((void *)0)
 #endif
-
-#undef __need_size_t
-#undef __need_ptrdiff_t
-#undef __need_wchar_t
-#undef __need_wint_t
-#undef __need_NULL

@@ -61,8 +61,9 @@ def _token_pattern(is_plain: bool) -> re.Pattern[str]:
     """Match white space, then a token. The pattern for all of Unicode is slow to compile."""
     letter = r"[\w$]" if is_plain else rf"(?:[\w$]|{_EXTENDED_LETTER}|{_UNIVERSAL_NAME})"
     return re.compile(
-        rf"""(\s*)
+        rf"""(\s*+)
         ( [][(){{}},;?~]
+        | [A-Za-z_] \w*+ (?! ['"] | {letter} )  # The commonest case, ahead of its turn.
         | (?:u8|[uUL])? " [^"\\\n]* (?: \\. [^"\\\n]* )* "
         | [uUL]? ' [^'\\\n]* (?: \\. [^'\\\n]* )* '
         | \.?\d (?: [eEpP][+-] | {letter} | \. )*

@@ -15,7 +15,7 @@ _TRIGRAPHS = {f"??{key}": value for key, value in zip("=/'()!<>-", "#\\^[]|{}~",
 
 # Literals are matched so that we step over them. One that is left open ends with its line.
 _COMMENT_OR_LITERAL = re.compile(
-    r"""( /\* (?: [^*]* \*+ (?: [^/*] [^*]* \*+ )* / )?
+    r"""( /\* (?: [^*]*+ \*++ (?: [^/*] [^*]*+ \*++ )* / )?
         | //.*
         | " [^"\\\n]* (?: \\. [^"\\\n]* )* "?
         | ' [^'\\\n]* (?: \\. [^'\\\n]* )* '? )""",
