@@ -1,9 +1,9 @@
 """Runs each `cases/PASS/*.sir` file through its passes, and matches the result with FileCheck.
 
-    ; passes: build-ssa,dead-code       What to run. Required.
-    ; march: x86-64-v3                  The target. The default is x86-64.
-    ; options: level=3 pic=1            Numeric fields of `Options`. The level defaults to 2.
-    ; CHECK: return %0                  Matched against the printed module, then the remarks.
+; passes: build-ssa,dead-code       What to run. Required.
+; march: x86-64-v3                  The target. The default is x86-64.
+; options: level=3 pic=1            Numeric fields of `Options`. The level defaults to 2.
+; CHECK: return %0                  Matched against the printed module, then the remarks.
 """
 
 import re

@@ -37,6 +37,7 @@ _PASSES = {
     "simplify": (_CLEAN_UP, "opt.simplify.simplify"),
     "dead-code": (_CLEAN_UP, "opt.dead_code.remove_dead_code"),
     "clean-cfg": (_CLEAN_UP, "opt.clean_cfg.clean_cfg"),
+    "flatten-cfg": (_PLAIN, "opt.clean_cfg.flatten_cfg"),
     "gvn": (_CLEAN_UP, "opt.gvn.number_values"),
     "dead-stores": (_CLEAN_UP, "opt.dead_stores.remove_dead_stores"),
     "thread-jumps": (_CLEAN_UP, "opt.thread_jumps.thread_jumps"),
@@ -81,8 +82,8 @@ _BOTTOM_UP = (
     *_TIDY,
     "thread-jumps",
     "tail-recursion",
-    "clean-cfg",
     "infer-attributes",
+    "clean-cfg",
 )
 
 # Only the functions that survive inlining get this far.
@@ -100,7 +101,7 @@ _LOOPS = (
     *_TIDY,
 )
 _FAST_LOOPS = ("vectorize", "reduce-strength")
-_FINISH = ("division", "dead-stores", *_TIDY, "sink")
+_FINISH = ("division", "dead-stores", *_TIDY, "sink", "flatten-cfg")
 
 
 def _optimizing(late: tuple[str, ...]) -> tuple[str | tuple[str, ...], ...]:

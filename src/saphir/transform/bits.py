@@ -9,13 +9,12 @@ from saphir.ir.types import I64, Type
 
 
 def can_reinterpret(source: Type, target: Type) -> bool:
-    return source is target or (
-        source.size == target.size and _is_plain(source) and _is_plain(target)
-    )
+    alike = source.size == target.size and source.is_vector == target.is_vector
+    return source is target or (alike and is_plain(source) and is_plain(target))
 
 
-def _is_plain(type: Type) -> bool:
-    """Does every pattern of its bytes make a value, which one conversion can give as bits?"""
+def is_plain(type: Type) -> bool:
+    """Is each lane just the bits of its bytes, which one conversion can give as an integer?"""
     return type.bits in (8, 16, 32, 64, 128) and not (type.is_pointer and type.is_vector)
 
 

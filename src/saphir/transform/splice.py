@@ -1,8 +1,8 @@
 """Replacing a call by a copy of the callee's body.
 
-    %r = call @f(%a)            jump copy_of_f
-    use %r              =>    copy_of_f:  ...%a...; jump rest(%result)
-                              rest(%r):   use %r
+%r = call @f(%a)            jump copy_of_f
+use %r              =>    copy_of_f:  ...%a...; jump rest(%result)
+                          rest(%r):   use %r
 """
 
 from __future__ import annotations

@@ -1,0 +1,101 @@
+"""Sinking: compute a value only on the paths that need it.
+
+    %m = mul i32 %a, %b
+    branch %c, rare, done           =>      branch %c, rare, done
+    rare: use %m                            rare: %m = mul i32 %a, %b
+                                                  use %m
+
+A pure instruction may go anywhere in the dominator tree between its block and the common dominator
+of its uses (Click, "Global Code Motion / Global Value Numbering", 1995). It moves only to where it
+runs less often: behind a branch or out of a loop, and never into one.
+"""
+
+from __future__ import annotations
+
+from saphir.analysis.cold import cold_blocks
+from saphir.analysis.dominators import Dominators
+from saphir.analysis.loops import Loops
+from saphir.analysis.manager import Analyses
+from saphir.ir.graph import Block, Value
+from saphir.ir.module import Function
+from saphir.transform.ssa import block_of
+
+_LONGEST_CLIMB = 32
+
+
+def sink(function: Function, analyses: Analyses) -> bool:
+    order = analyses.order()
+    if len(order) == 1:
+        return False
+    dominators, loops = analyses.dominators(), analyses.loops()
+    if not _is_reducible(order, dominators):  # A block behind a branch may then run more often.
+        return False
+    cold = cold_blocks(order)
+    rarer = {block for block in order if _is_rarer_than_above(block, cold)}
+    changed = False
+    # Users move before their operands, which can then follow them.
+    for block in reversed(order):
+        if not dominators.children[block.id]:
+            continue
+        value = block.terminator.prev
+        while value is not None:
+            previous = value.prev
+            latest = _latest_block(value, dominators) if value.op.is_pure else None
+            target = latest and _choose(latest, block, rarer, dominators, loops)
+            if target is not None:
+                value.unlink()
+                target.insert(value, target.first)
+                changed = True
+            value = previous
+    return changed
+
+
+def _is_reducible(order: list[Block], dominators: Dominators) -> bool:
+    seen = set()
+    for block in order:
+        seen.add(block)
+        for edge in block.succs:
+            if edge.target in seen and not dominators.dominates(edge.target, block):
+                return False
+    return True
+
+
+def _is_rarer_than_above(block: Block, cold: set[Block]) -> bool:
+    if len(block.preds) != 1:
+        return block in cold and not all(edge.source in cold for edge in block.preds)
+    # What follows a check that never fails runs just as often as the check.
+    return block in cold or any(
+        edge.target is not block and not edge.unlikely and edge.target not in cold
+        for edge in block.preds[0].source.succs[:3]
+    )
+
+
+def _latest_block(value: Value, dominators: Dominators) -> Block | None:
+    """Return the common dominator of the uses, if it is below the value's block and near them."""
+    latest = None
+    budget = _LONGEST_CLIMB
+    for user in value.uses:
+        block = block_of(user)
+        latest = latest or block
+        while latest is not None and budget and not dominators.dominates(latest, block):
+            latest = dominators.idom[latest.id]
+            budget -= 1
+        if latest is value.block or not budget:
+            return None
+    return latest
+
+
+def _choose(
+    latest: Block, home: Block, rarer: set[Block], dominators: Dominators, loops: Loops
+) -> Block | None:
+    block: Block | None = latest
+    for _ in range(_LONGEST_CLIMB):
+        if block is None or block is home:
+            break
+        loop = loops.loop_of(block)
+        if loop is not None and not loop.contains(home):
+            block = loop.header
+        elif block in rarer or loop is not loops.loop_of(home):
+            return block
+        block = dominators.idom[block.id]
+    return None
