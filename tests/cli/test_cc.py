@@ -1,5 +1,4 @@
 import os
-import shutil
 import signal
 import subprocess
 import sys
@@ -8,8 +7,7 @@ import pytest
 
 from saphir import __version__
 from saphir.driver import stages
-
-needs_binutils = pytest.mark.skipif(not shutil.which("ld"), reason="binutils is not installed")
+from tests.helpers import needs
 
 MAIN = "int twice(int); int main(void) { return twice(21); }"
 TWICE = "int twice(int n) { return 2 * n; }"
@@ -132,14 +130,14 @@ def test_time_report_names_the_phases(saphir, program):
     assert {"preprocess", "total"} <= set(phases)
 
 
-@needs_binutils
+@needs("ld")
 @pytest.mark.parametrize("flags", ["", "-O2 -no-pie", "-static", "-pthread -rdynamic -lm"])
 def test_compiles_and_links(saphir, program, flags):
     assert saphir(f"cc main.c twice.c {flags}") == (0, "", "")
     assert status_of("./a.out") == 42
 
 
-@needs_binutils
+@needs("ld")
 @pytest.mark.parametrize(
     ("flags", "made"), [("-c", "twice.o"), ("-S", "twice.s"), ("-E -o twice.i", "twice.i")]
 )
@@ -149,7 +147,7 @@ def test_links_what_it_wrote(saphir, program, flags, made):
     assert status_of("./program") == 42
 
 
-@needs_binutils
+@needs("ld")
 def test_links_archives_and_shared_libraries(saphir, folder, program):
     saphir("cc -c twice.c")
     subprocess.run(["ar", "rc", "libarchive.a", "twice.o"], check=True)
@@ -159,7 +157,7 @@ def test_links_archives_and_shared_libraries(saphir, folder, program):
         assert status_of(f"./{library}") == 42
 
 
-@needs_binutils
+@needs("ld")
 def test_a_link_error_names_the_source(saphir, program):
     status, _, messages = saphir("cc main.c")
     assert status == 1

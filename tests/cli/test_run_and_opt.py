@@ -1,7 +1,6 @@
-import subprocess
-import sys
-
 import pytest
+
+from tests import helpers
 
 ECHO = r"""
 #include <math.h>
@@ -23,8 +22,7 @@ LOOP = "void f(int *a, int n) { for (int i = 0; i < n; i++) a[i] += 3; }"
 
 
 def run(*arguments):
-    command = [sys.executable, "-m", "saphir", "run", *arguments]
-    finished = subprocess.run(command, capture_output=True, text=True, check=False)
+    finished = helpers.saphir("run", *arguments, text=True)
     return finished.returncode, finished.stdout, finished.stderr
 
 

@@ -1,6 +1,5 @@
 import gc
 import os
-import shutil
 import stat
 import subprocess
 import sys
@@ -12,6 +11,7 @@ from saphir.driver.limits import compiling
 from saphir.driver.output import check_outputs, write_output
 from saphir.driver.workers import run_in_parallel
 from saphir.support.diagnostics import CompileError, Diagnostics
+from tests.helpers import needs
 
 
 def test_compiling_restores_pythons_settings():
@@ -87,7 +87,7 @@ def test_linking_names_the_missing_package(tmp_path, monkeypatch, missing):
         binutils.link("pie", [], {}, Diagnostics())
 
 
-@pytest.mark.skipif(not shutil.which("ld"), reason="binutils is not installed")
+@needs("ld")
 @pytest.mark.parametrize("kind", ["pie", "no-pie", "static"])
 def test_links_each_kind_of_program(tmp_path, kind):
     source = tmp_path / "main.s"

@@ -1,17 +1,14 @@
-import shutil
 import subprocess
 from pathlib import Path
 
-import pytest
-
-from saphir.targets.x86_64.target import X86_64
+from tests.helpers import needs, needs_avx2
 from tools import demo
 
 REQUIRE = Path(demo.__file__).with_name("require.sh")
 
 
-@pytest.mark.skipif(not shutil.which("ld"), reason="binutils is not installed")
-@pytest.mark.skipif(not X86_64("native").vector_bytes, reason="this CPU has no AVX2")
+@needs("ld")
+@needs_avx2
 def test_the_demo_shows_the_vectorized_loop(capfd, monkeypatch):
     monkeypatch.setattr(demo, "_RUNS", 1)
     assert demo.main() == 0

@@ -33,7 +33,7 @@ def run(arguments: list[str]) -> int:
     is_interpreted = "--interpret" in flags
     request = Request(0 if is_interpreted else 2, "native")
     request.parse([flag for flag in flags if flag != "--interpret"])
-    libraries = ["m", *_libraries(request)]
+    libraries = _libraries(request)
     request.check_files()
     argv = [os.path.splitext(request.files[0])[0], *arguments[end + 1 :]]
     return (_interpret if is_interpreted else _execute)(request, argv, libraries)

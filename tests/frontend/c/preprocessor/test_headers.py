@@ -1,5 +1,4 @@
 import os
-import shutil
 import subprocess
 import sys
 
@@ -11,6 +10,7 @@ from saphir.support.location import Source
 from saphir.support.options import Context
 from saphir.targets.x86_64.target import X86_64
 from tests.frontend.c.preprocessor.support import context_with, error_of, expand, tokens_of
+from tests.helpers import needs
 
 needs_libc = pytest.mark.skipif(
     not os.path.exists("/usr/include/stdio.h"), reason="libc6-dev is not installed"
@@ -110,7 +110,7 @@ def test_float_h_describes_double_as_python_does():
         assert numerator / denominator == getattr(sys.float_info, name)
 
 
-@pytest.mark.skipif(not shutil.which("gcc"), reason="gcc is not installed")
+@needs("gcc")
 def test_limits_have_the_values_and_types_that_gcc_gives_them():
     floats = (
         "MANT_DIG DIG DECIMAL_DIG MIN_EXP MAX_EXP MIN_10_EXP MAX_10_EXP MIN MAX EPSILON TRUE_MIN"

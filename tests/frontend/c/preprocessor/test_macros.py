@@ -1,6 +1,5 @@
 import random
 import re
-import shutil
 import subprocess
 
 import pytest
@@ -9,6 +8,7 @@ from saphir.frontend.c.tokens import PRAGMA
 from saphir.support.diagnostics import CompileError
 from saphir.support.location import Source
 from tests.frontend.c.preprocessor.support import error_of, expand, tokens_of, warnings_of
+from tests.helpers import needs
 
 PRELUDE = """\
 #define EMPTY
@@ -169,7 +169,7 @@ def random_macros(dice):
     )
 
 
-@pytest.mark.skipif(not shutil.which("gcc"), reason="gcc is not installed")
+@needs("gcc")
 def test_random_macros_expand_as_in_gcc():
     dice = random.Random(1)
     cases = {}
