@@ -1,4 +1,4 @@
-"""Checks a register allocation by running it on symbols, after Chris Fallin's checker for regalloc2.
+"""Checks a register allocation by running it on symbols, after the checker of regalloc2.
 
 The state says which virtual registers each physical register and spill slot is certain to hold. A
 definition or a move replaces what its destination holds, and where paths meet, only what is true
@@ -276,7 +276,7 @@ def _defined_repeatedly(function: MachineFunction) -> set[int]:
 
 
 def _live_on_entry(function: MachineFunction) -> dict[MachineBlock, set[int]]:
-    """Return the values, recipes aside, that are used at or after each block's first instruction."""
+    """Return the values, recipes aside, that are live before each block's first instruction."""
     live: dict[MachineBlock, set[int]] = {}
     defined: dict[MachineBlock, set[int]] = {}
     for block in function.blocks:

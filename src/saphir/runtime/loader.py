@@ -113,7 +113,7 @@ class Library:
         return address
 
     def run_main(self, argv: list[str]) -> int:
-        """Run the code as a program, and return its status. If it calls `exit`, the process ends."""
+        """Run the code as a program, and return its status. A call of `exit` ends the process."""
         main = _Main(self._find("main"))
         arguments = _argument_vector(argv)
         with PlainC():

@@ -1,4 +1,4 @@
-"""The C library of this process: its symbols, its memory mappings, and what `main` expects of it."""
+"""The C library of this process: its symbols, its mappings, and what `main` expects of it."""
 
 from __future__ import annotations
 

@@ -50,7 +50,7 @@ class Memory:
 
 
 class Output:
-    """Takes one function after another. Then `finish(module)` adds the data and gives the result."""
+    """Takes one function after another. Then `finish(module)` adds the data and returns it all."""
 
     __slots__ = ()
 
