@@ -158,12 +158,10 @@ def from_float(type: Type, number: float) -> int:
 
 def to_float(type: Type, pattern: int) -> float:
     """Return the nearest Python float, which is exact except for f80."""
-    number: float
-    if type is F32:
-        number = _SINGLE.unpack(pattern.to_bytes(4, "little"))[0]
-    else:
-        double = pattern if type is F64 else convert(F64, type, pattern)
-        number = _DOUBLE.unpack(double.to_bytes(8, "little"))[0]
+    if type is F80:
+        pattern = convert(F64, F80, pattern)
+    layout = _SINGLE if type is F32 else _DOUBLE
+    number: float = layout.unpack(pattern.to_bytes(layout.size, "little"))[0]
     return number
 
 

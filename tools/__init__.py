@@ -1,0 +1,1 @@
+"""What developers run: comparisons with gcc, and the demonstration."""
