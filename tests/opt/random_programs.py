@@ -77,7 +77,8 @@ class _Body:
         self.labelled = rng.random() < 0.15
         self.landings = {}
         b.jump(self.blocks[0])
-        for self.position, block in enumerate(self.blocks):
+        for position, block in enumerate(self.blocks):
+            self.position = position
             b.move_to_end(block)
             for _ in range(rng.choice([0, 0, 1, 1, 2, 4])):
                 self.statement()

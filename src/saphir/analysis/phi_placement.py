@@ -49,7 +49,7 @@ class PhiPlacement:
 
         self._starts: list[int] = []  # By number: the index of the block's first edge.
         self._targets: list[Block] = []
-        floors = []
+        floors: list[int] = []
         previous: dict[Block, int] = {}
         for position, block in enumerate(preorder):
             self._starts.append(len(floors))

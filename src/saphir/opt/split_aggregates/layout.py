@@ -182,9 +182,9 @@ def _cover_cluster(fields: list[Piece], layout: Layout) -> list[Piece]:
     # off on its own, unless the word would crumble.
     cuts = sorted({cut for field in fields for cut in (field.start, field.end)})
     is_part_stored = any(layout.fields[f.start, f.type] for f in fields if f not in whole)
-    if whole and best.type.size <= 8:
-        if best.type.is_pointer or not is_part_stored or len(cuts) > 3:
-            return [best]
+    stays_whole = best.type.is_pointer or not is_part_stored or len(cuts) > 3
+    if whole and best.type.size <= 8 and stays_whole:
+        return [best]
     types = {(field.start, field.end): field.type for field in fields}
     pieces = []
     for start, stop in pairwise(cuts):
