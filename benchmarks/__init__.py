@@ -1,0 +1,1 @@
+"""Measures the speed of code, compile time and memory of saphir beside gcc and clang."""

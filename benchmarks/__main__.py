@@ -1,0 +1,106 @@
+"""Measure the speed of code, compile time and peak memory of saphir beside gcc and clang."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import platform
+import shutil
+import sys
+from pathlib import Path
+
+from rich.console import Console
+
+from benchmarks.catalog import GROUPS, Program
+from benchmarks.lua_source import DownloadError
+from benchmarks.measure import count_steps, measure
+from benchmarks.report import Report
+from tools.commands import positive, progress_display, run
+
+
+def _parse(arguments: list[str] | None) -> argparse.Namespace:
+    known = "; ".join(f"{group.name}: {', '.join(group.workloads())}" for group in GROUPS)
+    parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__, epilog=known)
+    add = parser.add_argument
+    add(
+        "names",
+        nargs="*",
+        default=[g.name for g in GROUPS],
+        help="groups or workloads (default: all)",
+    )
+    add("--runs", type=positive, default=3, help="of each workload; the best counts (default: 3)")
+    add("--json", type=Path, metavar="FILE", help="write every measurement here too")
+    add("--without", action="append", default=[], choices=["clang", "saphir"], help="leave it out")
+    options = parser.parse_args(arguments)
+    for name in options.names:
+        if not any(name == group.name or name in group.workloads() for group in GROUPS):
+            parser.error(f"there is no benchmark {name!r}. There are {known}")
+    if shutil.which("gcc") is None:
+        parser.error("gcc, which is the baseline, is not installed")
+    if options.json is not None and (options.json.is_dir() or not options.json.parent.is_dir()):
+        parser.error(f"cannot write a file at {options.json}")
+    if shutil.which("clang") is None and "clang" not in options.without:
+        print("clang is not installed, and is left out.", file=sys.stderr)
+        options.without.append("clang")
+    return options
+
+
+def _cpu_fact(key: str) -> str:
+    lines = Path("/proc/cpuinfo").read_text().splitlines()
+    return next((line.partition(":")[2].strip() for line in lines if line.startswith(key)), "")
+
+
+def _plan(names: list[str], without: list[str]) -> list[tuple[Report, list[Program]]]:
+    plan = []
+    for group in GROUPS:
+        programs = group.programs(names)
+        if programs and group.cpu_feature not in (None, *_cpu_fact("flags").split()):
+            print(f"This CPU lacks {group.cpu_feature}: {group.name} is left out.", file=sys.stderr)
+        elif programs:
+            compilers = [compiler for compiler in group.compilers if compiler.name not in without]
+            plan.append((Report(group, compilers), programs))
+    return plan
+
+
+def _describe_machine(without: list[str]) -> dict[str, str]:
+    facts = {"cpu": _cpu_fact("model name"), "python": f"Python {platform.python_version()}"}
+    for name in ("gcc", "clang"):
+        if name not in without:
+            facts[name] = run([name, "--version"], 60).stdout.decode().partition("\n")[0]
+    return facts
+
+
+def main(arguments: list[str] | None = None) -> int:
+    options = _parse(arguments)
+    try:
+        plan = _plan(options.names, options.without)
+    except DownloadError as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 1
+    jobs = [(report, program) for report, programs in plan for program in programs]
+    with progress_display() as progress:
+        steps = sum(count_steps(program, r.compilers, options.runs) for r, program in jobs)
+        task = progress.add_task("", total=steps)
+
+        def announce(step: str) -> None:
+            progress.update(task, advance=1, description=step)
+
+        for report, program in jobs:
+            report.add(program, measure(program, report.compilers, options.runs, announce))
+
+    machine = _describe_machine(options.without)
+    console = Console(width=None if sys.stdout.isatty() else 100, markup=False, highlight=False)
+    console.print("; ".join(machine.values()), end="\n\n")
+    for report, _ in plan:
+        console.print(*report.tables())
+    failures = [failure for report, _ in plan for failure in report.failures()]
+    for failure in failures:
+        print(f"error: {failure}", file=sys.stderr)
+    if options.json is not None:
+        groups = {report.group.name: report.to_json() for report, _ in plan}
+        options.json.write_text(json.dumps({"machine": machine, "groups": groups}, indent=1) + "\n")
+    return 1 if failures else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,83 @@
+"""Which programs are measured, under which compilers and flags."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from benchmarks import lua_source
+from tools.commands import SAPHIR_CC
+
+PROGRAMS = Path(__file__).resolve().parent / "programs"
+
+_AVX2 = "-march=x86-64-v3"
+
+
+@dataclass(frozen=True)
+class Compiler:
+    name: str
+    command: tuple[str, ...]
+    flags: tuple[str, ...]
+
+    @property
+    def label(self) -> str:
+        return " ".join([self.name, *[flag for flag in self.flags if flag != _AVX2]])
+
+
+@dataclass(frozen=True)
+class Program:
+    """What is built once by each compiler, and the arguments of each workload that it then runs."""
+
+    name: str
+    sources: tuple[Path, ...]
+    workloads: dict[str, tuple[str, ...]]
+    flags: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Group:
+    """Programs that share a table. The first compiler gives the right output, and the unit."""
+
+    name: str
+    compilers: tuple[Compiler, ...]
+    # A further compiler against which to give the mean speed.
+    second_baseline: Compiler | None = None
+    cpu_feature: str | None = None
+
+    def workloads(self) -> dict[str, Path]:
+        paths = sorted((PROGRAMS / self.name).glob("*.lua" if self is LUA else "*.c"))
+        return {path.stem: path for path in paths}
+
+    def programs(self, names: list[str]) -> list[Program]:
+        """Return what runs the workloads that are named, alone or by their group."""
+        chosen = {
+            n: path for n, path in self.workloads().items() if n in names or self.name in names
+        }
+        if self is LUA and chosen:
+            return [lua_program({name: (str(path),) for name, path in chosen.items()})]
+        return [Program(name, (path,), {name: ()}) for name, path in chosen.items()]
+
+
+def lua_program(workloads: dict[str, tuple[str, ...]]) -> Program:
+    return Program("lua", lua_source.sources(lua_source.folder()), workloads, lua_source.FLAGS)
+
+
+def saphir(*flags: str) -> Compiler:
+    return Compiler("saphir", SAPHIR_CC, flags)
+
+
+def peer(name: str, *flags: str) -> Compiler:
+    return Compiler(name, (name,), flags)
+
+
+_AT_O2 = (peer("gcc", "-O2"), peer("clang", "-O2"), saphir("-O2"))
+_UNVECTORIZED = saphir("-O2", _AVX2, "-fno-tree-vectorize")
+_WITH_AVX2 = (
+    peer("gcc", "-O3", _AVX2),
+    peer("clang", "-O3", _AVX2),
+    _UNVECTORIZED,
+    saphir("-O2", _AVX2),
+)
+
+LUA = Group("lua", _AT_O2)
+GROUPS = (LUA, Group("scalar", _AT_O2), Group("vector", _WITH_AVX2, _UNVECTORIZED, "avx2"))

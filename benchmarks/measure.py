@@ -1,0 +1,128 @@
+"""Builds and runs programs. Compilers take turns at each step, so that noise hits them alike."""
+
+from __future__ import annotations
+
+import sys
+import tempfile
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from benchmarks.catalog import Compiler, Program
+from tools.commands import run
+
+_USAGE = (sys.executable, "-I", "-S", str(Path(__file__).with_name("usage.py")))
+_COMPILE_TIMEOUT = 900
+_RUN_TIMEOUT = 120
+
+# Told what is about to be done, once for each of `count_steps`.
+Announce = Callable[[str], None]
+
+
+@dataclass
+class Result:
+    """What one compiler made of one program. Times are CPU seconds."""
+
+    compile_seconds: float | None = None
+    compile_megabytes: float | None = None
+    # For each workload whose output was right, the time of every run.
+    run_seconds: dict[str, list[float]] = field(default_factory=dict)
+    failures: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class _Usage:
+    stdout: bytes
+    seconds: float
+    megabytes: float
+
+
+class _Failure(Exception):
+    """A command did not succeed."""
+
+
+def count_steps(program: Program, compilers: Sequence[Compiler], runs: int) -> int:
+    return len(compilers) * (len(program.sources) + len(program.workloads) * runs)
+
+
+def measure(
+    program: Program, compilers: Sequence[Compiler], runs: int, announce: Announce
+) -> dict[Compiler, Result]:
+    """Measure one program. The first compiler's output is taken to be right."""
+    results = {compiler: Result() for compiler in compilers}
+    with tempfile.TemporaryDirectory(prefix="saphir-bench-") as name:
+        executables = build(program, results, Path(name), announce)
+        for workload, arguments in program.workloads.items():
+            commands = {compiler: [str(path), *arguments] for compiler, path in executables.items()}
+            _time(workload, commands, results, runs, announce)
+    return results
+
+
+def build(
+    program: Program, results: dict[Compiler, Result], scratch: Path, announce: Announce
+) -> dict[Compiler, Path]:
+    """Compile each file on its own, as `make` would. Return the executables that could be made."""
+    folders = {compiler: Path(tempfile.mkdtemp(dir=scratch)) for compiler in results}
+    usages: dict[Compiler, list[_Usage]] = {compiler: [] for compiler in results}
+    for source in program.sources:
+        for compiler, result in results.items():
+            announce(f"compiling {source.name} with {compiler.label}")
+            if result.failures:
+                continue
+            flags = [*compiler.flags, *program.flags, "-ffp-contract=off", "-w", "-c"]
+            files = [str(source), "-o", f"{folders[compiler] / source.stem}.o"]
+            try:
+                usages[compiler].append(_use([*compiler.command, *flags, *files], _COMPILE_TIMEOUT))
+            except _Failure as failure:
+                result.failures.append(f"compiling {source.name} {failure}")
+
+    executables = {}
+    for compiler, result in results.items():
+        if result.failures:
+            continue
+        executable = folders[compiler] / program.name
+        objects = sorted(folders[compiler].glob("*.o"))
+        linked = run([*compiler.command, *objects, "-lm", "-o", executable], _COMPILE_TIMEOUT)
+        if linked.status != 0:
+            result.failures.append(f"linking {program.name} {linked.describe()}")
+            continue
+        result.compile_seconds = sum(usage.seconds for usage in usages[compiler])
+        result.compile_megabytes = max(usage.megabytes for usage in usages[compiler])
+        executables[compiler] = executable
+    return executables
+
+
+def _time(
+    workload: str,
+    commands: dict[Compiler, list[str]],
+    results: dict[Compiler, Result],
+    runs: int,
+    announce: Announce,
+) -> None:
+    reference, wanted = next(iter(results)), None
+    for compiler, result in list(results.items()) * runs:
+        announce(f"running {workload} from {compiler.label}")
+        if compiler not in commands:
+            continue
+        try:
+            usage = _use(commands[compiler], _RUN_TIMEOUT)
+            if wanted is None and compiler is reference:
+                wanted = usage.stdout
+            if wanted is None:
+                raise _Failure("has no output to be checked against")
+            if usage.stdout != wanted:
+                raise _Failure(f"printed {usage.stdout[:60]!r}, not {wanted[:60]!r}")
+            result.run_seconds.setdefault(workload, []).append(usage.seconds)
+        except _Failure as failure:
+            result.failures.append(f"{workload} {failure}")
+            result.run_seconds.pop(workload, None)
+            del commands[compiler]
+
+
+def _use(command: list[str], timeout: float) -> _Usage:
+    with tempfile.NamedTemporaryFile("r") as report:
+        outcome = run([*_USAGE, report.name, *command], timeout)
+        if outcome.status != 0:
+            raise _Failure(outcome.describe())
+        seconds, kilobytes = report.read().split()
+    return _Usage(outcome.stdout, float(seconds), int(kilobytes) * 1024 / 1e6)

@@ -1,0 +1,120 @@
+"""Turns measurements into ratios, tables and JSON."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, dataclass, field
+from statistics import geometric_mean
+
+from rich import box
+from rich.table import Table
+
+from benchmarks.catalog import Compiler, Group, Program
+from benchmarks.measure import Result
+
+# For each row, a figure for each compiler, or None where it failed.
+Figures = dict[str, dict[Compiler, float | None]]
+
+
+@dataclass
+class Report:
+    """The measurements of one group."""
+
+    group: Group
+    compilers: list[Compiler]
+    run_seconds: Figures = field(default_factory=dict)
+    compile_seconds: Figures = field(default_factory=dict)
+    compile_megabytes: Figures = field(default_factory=dict)
+    results: dict[str, dict[Compiler, Result]] = field(default_factory=dict)
+
+    def add(self, program: Program, results: dict[Compiler, Result]) -> None:
+        self.results[program.name] = results
+        self.compile_seconds[program.name] = {c: r.compile_seconds for c, r in results.items()}
+        self.compile_megabytes[program.name] = {c: r.compile_megabytes for c, r in results.items()}
+        for name in program.workloads:
+            self.run_seconds[name] = {
+                c: min(r.run_seconds.get(name, []), default=None) for c, r in results.items()
+            }
+
+    def failures(self) -> list[str]:
+        return [
+            f"{compiler.label}: {failure}"
+            for results in self.results.values()
+            for compiler, result in results.items()
+            for failure in result.failures
+        ]
+
+    def tables(self) -> list[Table]:
+        unit = self.compilers[0]
+        speed = self._table("speed of code, higher is better", self.run_seconds, "{:.3f} s", True)
+        if self.group.second_baseline in self.compilers:
+            means = mean_ratios(self.run_seconds, self.group.second_baseline, inverse=True)
+            speed.add_row("mean gain", *map(_ratio_text, means.values()))
+            speed.caption = f"The gain is against {self.group.second_baseline.label}."
+        time = self._table("compile time, lower is better", self.compile_seconds, "{:.2f} s")
+        memory = self._table("compile memory, lower is better", self.compile_megabytes, "{:.0f} MB")
+        for table in (speed, time, memory):
+            table.title = f"{self.group.name}: {table.title} ({unit.label} = 1)"
+        return [speed, time, memory]
+
+    def _table(self, title: str, figures: Figures, form: str, inverse: bool = False) -> Table:
+        unit = self.compilers[0]
+        table = Table("", title=title, title_justify="left", box=box.SIMPLE, min_width=60)
+        for compiler in self.compilers:
+            table.add_column(compiler.label, justify="right", overflow="fold")
+        for name, row in figures.items():
+            cells = []
+            for compiler, figure in row.items():
+                text = _ratio_text(_ratio(row, compiler, unit, inverse))
+                cells.append("failed" if figure is None else f"{text} ({form.format(figure)})")
+            table.add_row(name, *cells)
+        if len(figures) > 1:
+            table.add_section()
+            table.add_row(
+                "geometric mean", *map(_ratio_text, mean_ratios(figures, unit, inverse).values())
+            )
+        return table
+
+    def to_json(self) -> dict[str, object]:
+        unit = self.compilers[0]
+        means = {
+            "speed": mean_ratios(self.run_seconds, unit, inverse=True),
+            "compile_time": mean_ratios(self.compile_seconds, unit),
+            "compile_memory": mean_ratios(self.compile_megabytes, unit),
+        }
+        if self.group.second_baseline in self.compilers:
+            means["gain"] = mean_ratios(self.run_seconds, self.group.second_baseline, inverse=True)
+        return {
+            "baseline": unit.label,
+            "means": {
+                key: {c.label: mean for c, mean in row.items()} for key, row in means.items()
+            },
+            "programs": {
+                name: {compiler.label: asdict(result) for compiler, result in results.items()}
+                for name, results in self.results.items()
+            },
+        }
+
+
+def mean_ratios(
+    figures: Figures, unit: Compiler, inverse: bool = False
+) -> dict[Compiler, float | None]:
+    """Return each compiler's geometric mean. It has none if it failed on any row."""
+    means = {}
+    for compiler in next(iter(figures.values())):
+        ratios = [_ratio(row, compiler, unit, inverse) for row in figures.values()]
+        known = [ratio for ratio in ratios if ratio is not None]
+        means[compiler] = geometric_mean(known) if len(known) == len(ratios) else None
+    return means
+
+
+def _ratio(
+    row: dict[Compiler, float | None], compiler: Compiler, unit: Compiler, inverse: bool
+) -> float | None:
+    figure, base = row[compiler], row[unit]
+    if not figure or not base:
+        return None
+    return base / figure if inverse else figure / base
+
+
+def _ratio_text(ratio: float | None) -> str:
+    return "-" if ratio is None else f"{ratio:.2f}"

@@ -1,0 +1,85 @@
+import json
+import shutil
+import subprocess
+
+import pytest
+
+from benchmarks import catalog, lua_source
+from benchmarks.__main__ import main
+from benchmarks.catalog import Compiler, Program
+from benchmarks.measure import count_steps, measure
+from benchmarks.report import mean_ratios
+
+needs_gcc = pytest.mark.skipif(shutil.which("gcc") is None, reason="needs gcc")
+
+SOURCE = """#include <stdio.h>
+int main(int count, char **words) { printf("%s %d\\n", words[count - 1], ANSWER); return STATUS; }
+"""
+
+
+def gcc(answer, status=0):
+    return Compiler("gcc", ("gcc",), (f"-DANSWER={answer}", f"-DSTATUS={status}"))
+
+
+@needs_gcc
+def test_only_right_answers_are_timed(tmp_path):
+    (tmp_path / "p.c").write_text(SOURCE)
+    program = Program("p", (tmp_path / "p.c",), {"load": ("word",)})
+    compilers = [gcc(1), gcc("2-1"), gcc(2), gcc(1, status=3), gcc("?")]
+    steps = []
+    first, same, wrong, failing, broken = measure(program, compilers, 2, steps.append).values()
+
+    assert len(steps) == count_steps(program, compilers, 2)
+    assert steps[5:10] == steps[10:] == [f"running load from {c.label}" for c in compilers]
+    assert first.failures == same.failures == []
+    assert len(same.run_seconds["load"]) == 2
+    assert same.compile_megabytes > 1
+    assert wrong.failures == [r"load printed b'word 2\n', not b'word 1\n'"]
+    assert failing.failures == ["load exited with 3"]
+    assert broken.failures[0].startswith("compiling p.c exited with 1")
+    assert wrong.run_seconds == failing.run_seconds == broken.run_seconds == {}
+
+
+def test_a_failure_is_not_averaged_away():
+    unit, quick, partial = gcc(1), gcc(2), gcc(3)
+    seconds = {
+        "a": {unit: 8.0, quick: 1.0, partial: 1.0},
+        "b": {unit: 2.0, quick: 1.0, partial: None},
+    }
+    assert mean_ratios(seconds, unit, inverse=True) == {
+        unit: 1,
+        quick: pytest.approx(4),
+        partial: None,
+    }
+    assert mean_ratios(seconds, unit)[quick] == pytest.approx(0.25)
+
+
+@needs_gcc
+def test_the_command_writes_tables_and_json(tmp_path, capsys):
+    path = tmp_path / "figures.json"
+    assert main(["sort", "--runs=1", "--without=saphir", "--without=clang", f"--json={path}"]) == 0
+    assert "scalar: speed of code" in capsys.readouterr().out
+    scalar = json.loads(path.read_text())["groups"]["scalar"]
+    assert list(scalar["programs"]) == ["sort"]
+    assert scalar["means"]["speed"] == {"gcc -O2": 1}
+
+
+def test_an_unknown_name_lists_the_known_ones(capsys):
+    with pytest.raises(SystemExit, match="2"):
+        main(["srot"])
+    assert "sudoku" in capsys.readouterr().err
+
+
+@needs_gcc
+def test_the_programs_are_clean_standard_c():
+    sources = sorted(catalog.PROGRAMS.glob("*/*.c"))
+    flags = ["-std=c17", "-pedantic", "-Wall", "-Wextra", "-fsyntax-only"]
+    checked = subprocess.run(["gcc", *flags, *sources], capture_output=True, text=True)
+    assert (checked.returncode, checked.stderr) == (0, "")
+
+
+def test_a_damaged_download_is_not_unpacked(tmp_path):
+    (tmp_path / "lupa-2.8.tar.gz").write_bytes(b"something else")
+    with pytest.raises(lua_source.DownloadError, match="wrong SHA-256"):
+        lua_source.folder(tmp_path)
+    assert [path.name for path in tmp_path.iterdir()] == ["lupa-2.8.tar.gz"]
