@@ -22,6 +22,7 @@ from saphir.ir import ops
 from saphir.ir.graph import Value
 from saphir.ir.module import INTERNAL, Function, direct_callee, returns_twice
 from saphir.ir.types import Aggregate
+from saphir.support.location import Location
 from saphir.support.options import Options
 from saphir.transform.splice import splice_call
 from saphir.transform.unreachable import remove_unreachable_blocks
@@ -44,12 +45,11 @@ _FREE = (ops.SLOT, ops.JUMP, ops.RETURN, ops.UNREACHABLE, ops.PTRTOINT, ops.INTT
 class _Summary:
     """What a function's body would cost where it is inlined."""
 
-    __slots__ = ("allocates", "calls", "copies", "frame", "obstacle", "size")
+    __slots__ = ("allocates", "calls", "frame", "obstacle", "size")
 
     def __init__(self, function: Function) -> None:
         self.size = 0
         self.frame = 0
-        self.copies = 0  # How often its most travelled part has been copied already.
         self.allocates = False
         self.calls: list[Value] = []
         self.obstacle = "is variadic" if function.signature.fixed is not None else ""
@@ -85,7 +85,16 @@ def _size_of_call(call: Value) -> int:
 class Inliner:
     """The state of one bottom-up sweep over a module."""
 
-    __slots__ = ("_allowance", "_copies", "_graph", "_has_forced", "_level", "_pic", "_summaries")
+    __slots__ = (
+        "_allowance",
+        "_copies",
+        "_graph",
+        "_has_forced",
+        "_level",
+        "_pic",
+        "_reported",
+        "_summaries",
+    )
 
     def __init__(self, graph: CallGraph, options: Options) -> None:
         self._graph = graph
@@ -94,7 +103,9 @@ class Inliner:
         self._has_forced = any("always_inline" in f.attributes for f in graph.bottom_up)
         self._summaries: dict[Function, _Summary | None] = {}
         self._allowance: dict[Function, int] = {}
+        # How often the most travelled part of each function has been copied already.
         self._copies: dict[Function, int] = {}
+        self._reported: set[tuple[Location | None, Function]] = set()
 
     def offer(self, function: Function) -> None:
         """Make a finished function a candidate for inlining into those that follow."""
@@ -132,9 +143,14 @@ class Inliner:
         chosen = set()
         for negated_heat, _, index in sorted(ranked):
             call, callee = sites[index]
-            obstacle = self._obstacle(call, callee)
-            if not obstacle and self._accept(function, caller, call, callee, -negated_heat):
+            reason = self._obstacle(call, callee)
+            reason = reason or self._charge(function, caller, call, callee, -negated_heat)
+            if not reason:
                 chosen.add(call)
+            elif (call.location, callee) not in self._reported:
+                self._reported.add((call.location, callee))
+                message = f"did not inline {callee.name}, which {reason}"
+                analyses.context.diagnostics.missed("inline", message, call.location)
         return self._splice(function, analyses, [call for call in caller.calls if call in chosen])
 
     def _candidate(self, call: Value) -> Function | None:
@@ -145,7 +161,6 @@ class Inliner:
         summary = self._summaries[callee]
         if summary is None:
             summary = self._summaries[callee] = _Summary(callee)
-            summary.copies = self._copies.get(callee, 0)
         return summary
 
     def _obstacle(self, call: Value, callee: Function) -> str:
@@ -158,30 +173,33 @@ class Inliner:
             return "is called with another signature"
         return self._summary(callee).obstacle
 
-    def _accept(
+    def _charge(
         self, function: Function, caller: _Summary, call: Value, callee: Function, heat: int
-    ) -> bool:
-        """Decide on one call, and charge it to the caller. `heat` is -1 or the depth in loops."""
+    ) -> str:
+        """Charge a call to the caller, or say why it does not pay. `heat` is -1 or a loop depth."""
         body = self._summary(callee)
         frame = body.frame + sum([p.size for p in call.aux.params if isinstance(p, Aggregate)])
-        growth = body.size - _size_of_call(call)
         if body.allocates or (frame and not self._frame_fits(function, caller, frame, heat)):
-            return False
+            return "needs too much stack"
+        growth = body.size - _size_of_call(call)
         if growth > 0:
             is_last = self._is_last_use(callee)
             limit = self._limit(call, callee, heat)
-            if is_last and (heat >= 0 or growth <= _GROWTH_WITH_HINT[self._level]):
-                limit = max(limit, _LARGEST_MOVED)
-            if growth > limit or body.copies >= _MOST_COPIES:
-                return False
+            if is_last:
+                limit = _LARGEST_MOVED if heat >= 0 else _GROWTH_WITH_HINT[self._level]
+            if growth > limit:
+                return "is rarely called here" if heat < 0 else "is too large"
+            copies = self._copies.get(callee, 0) + 1
+            if copies > _MOST_COPIES:
+                return "is made of too many levels of inlined calls"
             # Moving a function takes no space, but it does take time.
             charge = growth // 4 if is_last else growth
             if charge > self._allowance[function]:
-                return False
+                return "would make its caller too large"
             self._allowance[function] -= charge
-            self._copies[function] = max(self._copies.get(function, 0), body.copies + 1)
+            self._copies[function] = max(self._copies.get(function, 0), copies)
         caller.frame += frame
-        return True
+        return ""
 
     def _frame_fits(self, function: Function, caller: _Summary, frame: int, heat: int) -> bool:
         if function in self._graph.recursive:

@@ -100,8 +100,10 @@ _LOOPS = (
     "gvn",
     *_TIDY,
 )
-_FAST_LOOPS = ("vectorize", "reduce-strength")
-_FINISH = ("division", "dead-stores", *_TIDY, "sink", "flatten-cfg")
+_LOWER = ("division", "dead-stores", *_TIDY)
+# Simplification would undo strength reduction, and hoisting would undo sinking.
+_LATE_1 = (*_LOOPS, *_LOWER, "sink", "flatten-cfg")
+_LATE_2 = (*_LOOPS, "vectorize", *_LOWER, "reduce-strength", "dead-code", "sink", "flatten-cfg")
 
 
 def _optimizing(late: tuple[str, ...]) -> tuple[str | tuple[str, ...], ...]:
@@ -120,9 +122,9 @@ def _optimizing(late: tuple[str, ...]) -> tuple[str | tuple[str, ...], ...]:
 # Level 3 runs the passes of level 2, and they read the level to be bolder.
 _SCHEDULES: tuple[tuple[str | tuple[str, ...], ...], ...] = (
     (("always-inline",), "drop-inline-only", "dead-symbols"),
-    _optimizing(_LOOPS + _FINISH),
-    _optimizing(_LOOPS + _FAST_LOOPS + _FINISH),
-    _optimizing(_LOOPS + _FAST_LOOPS + _FINISH),
+    _optimizing(_LATE_1),
+    _optimizing(_LATE_2),
+    _optimizing(_LATE_2),
 )
 
 _AFTER_LOWERING = (*_TO_SSA, "simplify", "dead-code")
@@ -232,8 +234,5 @@ _loaded: dict[str, Any] = {}
 def _load(name: str) -> Any:
     if name not in _loaded:
         module, _, entry = _PASSES[name][1].rpartition(".")
-        try:
-            _loaded[name] = getattr(import_module(f"saphir.{module}"), entry)
-        except (ModuleNotFoundError, AttributeError):  # NOT-LANDED
-            return lambda *_: False  # NOT-LANDED
+        _loaded[name] = getattr(import_module(f"saphir.{module}"), entry)
     return _loaded[name]
