@@ -20,6 +20,7 @@ from saphir.analysis.origins import Origins
 from saphir.ir import ops
 from saphir.ir.graph import ANY, Access, Value
 from saphir.ir.module import WEAK, Function, Variable, direct_callee
+from saphir.ir.types import Aggregate
 
 _UNBOUNDED = 1 << 63
 
@@ -125,7 +126,7 @@ class AliasAnalysis:
 
     def is_dereferenceable(self, address: Value, size: int) -> bool:
         """Can `size` bytes be read there, anywhere in the function, without a trap?"""
-        parts = self.address(address)
+        parts = decompose(address)
         lowest = highest = parts.offset
         for term, coefficient in parts.terms.items():
             reach = coefficient * possible_ones(term)
@@ -177,7 +178,7 @@ def call_reads(call: Value) -> bool:
     callee = direct_callee(call)
     if callee is None or "const" not in callee.attributes:
         return True
-    return call.aux.argument_types() != list(call.aux.params)
+    return any(isinstance(param, Aggregate) for param in call.aux.params)
 
 
 def _is_access(instruction: Value) -> bool:

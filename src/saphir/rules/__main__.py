@@ -4,21 +4,23 @@ from __future__ import annotations
 
 import sys
 
-from saphir.rules.files import generated_modules
+from saphir.rules.files import RULE_FILES, generated_module
 from saphir.support.diagnostics import CompileError
 
 
 def main() -> int:
-    try:
-        modules = generated_modules()
-    except CompileError as error:
-        print(error, file=sys.stderr)
-        return 1
-    for path, text in modules.items():
+    status = 0
+    for name, dialect in RULE_FILES:
+        try:
+            path, text = generated_module(name, dialect)
+        except (CompileError, OSError) as error:
+            print(error, file=sys.stderr)
+            status = 1
+            continue
         if not path.exists() or path.read_text(encoding="utf-8") != text:
             path.write_text(text, encoding="utf-8")
             print(f"wrote {path}")
-    return 0
+    return status
 
 
 if __name__ == "__main__":

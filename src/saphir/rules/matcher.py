@@ -188,7 +188,9 @@ class _Match:
             condition = self.dialect.may_look_into(variable, node)
             if condition is not None:
                 self.details.append(_Test(condition))
-        if node.flags:
+        if node.flags == ["plain"]:
+            self.details.append(_Test(f"not {variable}.flags"))
+        elif node.flags:
             for flag in self.scope.flags(node).split(" | "):
                 self.details.append(_Test(f"{variable}.flags & {flag}"))
 
