@@ -11,6 +11,7 @@ order: r for a register, m for memory, i for an immediate, and l for a label or 
     cvtsi2sd64_rr  vcvttss2si32_rm                                    or those of the integer.
     movd_to_xmm_rr  vmovq_from_xmm_rr  movq_rm                        Between register classes.
     vpaddd256_rrm  vmovaps128_rr  vpmovzxbd256_rr  vextracti128_rri   Packed AVX: the widest vector.
+    sete_into_r  sqrtsd_into_rr                                       Reads the bits that it keeps.
     fld80_m  fistp64_m  faddp  fstp_st0                               x87: the bits in memory.
 
 The table's columns are those of Intel's manual. `r/m32` or `xmm/m` makes two rows. Several lines
@@ -239,6 +240,7 @@ def _control_and_others() -> None:
         _line("j" + cc, "j" + cc, "l", "rel8", "D", f"{0x70 + n:02X} cb", _READS_FLAGS)
         _line("j" + cc, "j" + cc, "l", "rel32", "D", f"0F {0x80 + n:02X} cd")
         _line("set" + cc, "set" + cc, "w", "r/m8", "M", f"0F {0x90 + n:02X} /0", _READS_FLAGS)
+        _line(f"set{cc}_into", "set" + cc, "x", "r8", "M", f"0F {0x90 + n:02X} /0", _READS_FLAGS)
     for op, digit in _pairs("prefetchnta 0  prefetcht0 1  prefetcht1 2  prefetcht2 3"):
         _line(op, op, "m", "m", "M", f"0F 18 /{digit}")
     _bare("ret",        "ret",        "C3")
@@ -301,6 +303,8 @@ def _sse_merging(
     """An SSE instruction whose VEX form has an operand for what the destination held before."""
     immediate = "I" if roles[-1] == "i" else ""
     _line(stem, op, roles, "xmm, " + source, "RM" + immediate, opcode, traits)
+    if roles == "wr":
+        _line(stem + "_into", op, "xr", "xmm, " + source, "RM", opcode, traits)
     operands, places = "xmm, xmm, " + source, "RVM" + immediate
     _line("v" + stem, "v" + op, "wr" + roles[1:], operands, places, _vex(opcode), traits)
 

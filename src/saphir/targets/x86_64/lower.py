@@ -1,0 +1,185 @@
+"""Which operations x86-64 lacks, and the expansion that stands in for each."""
+
+from __future__ import annotations
+
+from saphir.analysis.manager import Analyses
+from saphir.codegen.legalize import memory, scalars, switches, vectors
+from saphir.codegen.legalize.driver import Legalizer
+from saphir.ir import ops
+from saphir.ir.builder import Builder
+from saphir.ir.graph import Block, Value
+from saphir.ir.module import Function
+from saphir.ir.types import F80, I1, I8, I32
+from saphir.support.diagnostics import CompileError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from saphir.codegen.legalize.driver import Expansion
+
+_MIN_MAX = (ops.SMIN, ops.SMAX, ops.UMIN, ops.UMAX)
+_SHIFTS = (ops.SHL, ops.LSHR, ops.ASHR)
+_HIGH_HALVES = (ops.SMULH, ops.UMULH)
+
+# The upper bits of a narrow integer's register are garbage, which these operations would notice.
+_NEED_EXTENSION = frozenset(
+    (ops.SDIV, ops.UDIV, ops.SREM, ops.UREM, ops.ABS, ops.CLZ, ops.CTZ, ops.POPCOUNT)
+).union(_SHIFTS, _HIGH_HALVES)
+
+_ALWAYS: dict[ops.Op, Expansion] = {
+    ops.MEMCPY: memory.copy,
+    ops.MEMSET: memory.fill,
+    ops.ALLOCA: memory.alloca,
+    ops.SWITCH: switches.switch,
+    **dict.fromkeys(_MIN_MAX, scalars.min_max),
+}
+
+_CONVERSIONS = (ops.SITOFP, ops.UITOFP, ops.FPTOSI, ops.FPTOUI)
+_SOMETIMES = _NEED_EXTENSION.union(
+    _ALWAYS,
+    _CONVERSIONS,
+    (ops.BSWAP, ops.FMA, ops.SELECT, ops.SLOT, ops.EXTRACT, ops.REDUCE),
+)
+
+
+def legalize(function: Function, analyses: Analyses) -> bool:
+    """Leave only what selection knows. The calling convention must have been lowered."""
+    changed = _Legalizer(function, analyses).run()
+    reshaped = False
+    for block in analyses.order()[1:]:
+        # The x87 registers are not allocated.
+        if block.params and any(param.type is F80 for param in block.params):
+            memory.demote_params(block, F80)
+            reshaped = True
+    if analyses.context.options.level >= 2:
+        for block in analyses.order():
+            reshaped |= _expose_tail_call(block)
+    if reshaped:
+        analyses.invalidate()
+    return changed or reshaped
+
+
+def _expose_tail_call(block: Block) -> bool:
+    """After a call, turn a jump to a block that only returns into a return."""
+    jump = block.terminator
+    if jump.op is not ops.JUMP or jump.prev is None or jump.prev.op is not ops.CALL:
+        return False
+    edge = block.succs[0]
+    leave = edge.target.first
+    if leave is None or leave.op is not ops.RETURN:
+        return False
+    results = [edge.args[r.aux] if r.block is edge.target else r for r in leave.args]
+    if results and results != list(jump.prev.results or (jump.prev,)):
+        return False
+    block.remove_terminator()
+    builder = Builder(block)
+    builder.location = leave.location
+    builder.ret(results)
+    return True
+
+
+def is_min_or_max(select: Value) -> bool:
+    """Is this `a < b ? a : b` or `b < a ? a : b` of floats? Either is one instruction."""
+    condition, a, b = select.args
+    return condition.op is ops.FLT and condition.args in ([a, b], [b, a])
+
+
+class _Legalizer(Legalizer):
+    __slots__ = ("_features", "_originals")
+
+    def __init__(self, function: Function, analyses: Analyses) -> None:
+        super().__init__(function, analyses)
+        self._features = analyses.target.features
+        self._originals = function.value_count
+
+    def choose(self, value: Value) -> Expansion | None:
+        op, type = value.op, value.type
+        if type.is_vector:
+            return self._choose_for_vector(value)
+        if type is I1:
+            if op is ops.SLT or op is ops.SLE:
+                return scalars.promote if value.args[0].type is I1 else None
+            if op is ops.ROTL or op is ops.BSWAP:
+                return scalars.identity
+            if op is ops.ADD or op is ops.SUB or op is ops.MUL:
+                return scalars.promote
+        return self._choose_for_scalar(value) if op in _SOMETIMES else None
+
+    def _choose_for_scalar(self, value: Value) -> Expansion | None:
+        op, type = value.op, value.type
+        if op in _NEED_EXTENSION:
+            if type.bits < 32 or (type is I32 and op in _HIGH_HALVES):
+                return scalars.promote
+            lacking = op is ops.POPCOUNT and "popcnt" not in self._features
+            return scalars.popcount if lacking else None
+        if op is ops.SLOT:
+            return memory.aligned_slot if value.aux[1] > memory.STACK_ALIGN else None
+        if op is ops.SELECT:
+            condition = value.args[0]
+            # A comparison of floats of the same width can make a mask.
+            masks = condition.op.shape == "float_compare" and condition.args[0].type is type
+            needs_branch = type is F80 or (type.is_float and not masks)
+            return scalars.select_by_branch if needs_branch else None
+        if op is ops.SITOFP or op is ops.UITOFP:
+            legal = op is ops.SITOFP and value.args[0].type.bits >= 32
+            return None if legal else scalars.int_to_float
+        if op is ops.FPTOSI or op is ops.FPTOUI:
+            legal = op is ops.FPTOSI and type.bits >= 32 and value.flags & ops.IN_RANGE
+            return None if legal else scalars.float_to_int
+        if op is ops.BSWAP:
+            return scalars.identity if type is I8 else None
+        if op is ops.FMA:
+            return None if self.analyses.target.has_fma(type) else scalars.fma
+        if op is ops.EXTRACT or op is ops.REDUCE:
+            return self._choose_for_vector(value)
+        return _ALWAYS[op]
+
+    def _choose_for_vector(self, value: Value) -> Expansion | None:
+        op, type, bits = value.op, value.type, value.type.bits
+        if op is ops.CALL or op is ops.LOAD or op is ops.VOLATILE_LOAD:
+            return None
+        operand = value.args[-1].type
+        if (
+            value.id < self._originals
+            and self.analyses.target.vector_cost(op, type, operand, value.aux) is None
+        ):
+            raise CompileError(f"this processor has no code for {op} of {operand}", value.location)
+        if op is ops.EXTRACT or op is ops.REDUCE:
+            if bits == 1:
+                return vectors.read_mask
+            slow = (value.aux is ops.MUL and bits in (8, 64)) or (
+                value.aux in _MIN_MAX and bits == 64
+            )
+            return vectors.reduce_by_lanes if slow else None
+        if bits == 1:
+            return None  # A mask is expanded by its users.
+        if op is ops.SELECT:
+            return None if is_min_or_max(value) else vectors.select
+        if operand.bits == 1 and op.shape == "convert":
+            legal = op is ops.SEXT and vectors.is_native_mask(value)
+            return None if legal else vectors.extend_mask
+        if op in _SHIFTS:
+            return _choose_for_shift(value)
+        if op is ops.ROTL:
+            return vectors.rotate
+        if op is ops.SITOFP or op is ops.UITOFP:
+            return vectors.int_to_float if operand.bits < 32 else None
+        if op is ops.FPTOSI:
+            return None if value.flags & ops.IN_RANGE else vectors.saturate
+        if bits == 8 and (op is ops.MUL or op in _HIGH_HALVES):
+            return vectors.multiply_bytes
+        if bits == 64:
+            return (
+                scalars.min_max if op in _MIN_MAX else vectors.absolute if op is ops.ABS else None
+            )
+        return None
+
+
+def _choose_for_shift(value: Value) -> Expansion | None:
+    bits = value.type.bits
+    if bits <= 16 and vectors.uniform(value.args[1]) is None:
+        return vectors.shift_bit_by_bit
+    if value.op is ops.ASHR and bits in (8, 64):
+        return vectors.shift_signed
+    if bits == 8:
+        return vectors.shift_bytes
+    return None if value.flags & ops.IN_RANGE else vectors.shift_in_range

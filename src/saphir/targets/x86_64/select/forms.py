@@ -1,0 +1,40 @@
+"""Finds the row of the instruction table that a stem such as `ADDn` means for a type.
+
+Capitals stand for themselves. Lowercase letters depend on the type:
+
+    n   32 or 64: the register that an integer is computed in       f   ss or sd
+    b   8, 16, 32 or 64: its exact bits                             p   ps or pd
+    l   b, w, d or q: a vector's integer lane                       v   128 or 256
+
+The kinds of the operands choose among the rows. With AVX, an SSE stem means its VEX form.
+"""
+
+from __future__ import annotations
+
+from saphir.ir.types import Type
+from saphir.support.diagnostics import InternalError
+from saphir.targets.x86_64.instructions import FORMS, Row
+
+_LANES = {1: "b", 8: "b", 16: "w", 32: "d", 64: "q"}
+
+
+def find_row(stem: str, type: Type, kinds: str, avx: bool) -> Row:
+    """`kinds` has r, m or i for each operand that is read."""
+    letters = {
+        "n": str(max(type.bits, 32)),
+        "b": str(max(type.bits, 8)),
+        "l": _LANES[type.bits],
+        "f": "ss" if type.bits == 32 else "sd",
+        "p": "ps" if type.bits == 32 else "pd",
+        "v": "256" if type.size == 32 else "128",
+    }
+    name = "".join([letters.get(letter) or letter.lower() for letter in stem])
+    names = [f"v{name}", f"v{name}128", name] if avx else [name, f"{name}_into"]
+    for name in names:
+        row = FORMS.get(f"{name}_{kinds}")
+        if row is not None and row.roles[0] != "w":
+            return row
+        row = FORMS.get(f"{name}_r{kinds}")
+        if row is not None and row.roles[0] == "w":
+            return row
+    raise InternalError(f"x86-64 has no {stem} for {type} with the operands '{kinds}'")

@@ -1,0 +1,236 @@
+"""The sequences that rules name but cannot spell: those with flags, fixed registers or loops."""
+
+from __future__ import annotations
+
+from saphir.analysis.manager import Analyses
+from saphir.codegen.machine import FREE, Constraint
+from saphir.codegen.select import NONE
+from saphir.ir import ops
+from saphir.ir.graph import TRUE, Value, const, vector_const
+from saphir.ir.module import Function
+from saphir.ir.types import F80, I8, I32, I64, Type, vector
+from saphir.targets.x86_64.instructions import CONDITIONS, FORMS
+from saphir.targets.x86_64.registers import RAX, RCX, RDX
+from saphir.targets.x86_64.select import conditions_generated
+from saphir.targets.x86_64.select.operands import Immediate, Memory
+from saphir.targets.x86_64.select.x87 import X87
+
+__all__ = ["Idioms", "Immediate"]
+
+_NEGATED = {name: CONDITIONS[number ^ 1] for number, name in enumerate(CONDITIONS)}
+_NEGATED.update(ne_or_p="e_and_np", e_and_np="ne_or_p")
+_FLOAT_PREDICATES = {ops.FEQ: 0, ops.FLT: 1, ops.FLE: 2, ops.FNE: 4}
+_PARTNERS = {ops.SDIV: ops.SREM, ops.SREM: ops.SDIV, ops.UDIV: ops.UREM, ops.UREM: ops.UDIV}
+_FARTHEST_PARTNER = 16
+
+_COMBINERS = {
+    ops.ADD: "VPADDl128",
+    ops.MUL: "VPMULLl128",
+    ops.AND: "VPAND128",
+    ops.OR: "VPOR128",
+    ops.XOR: "VPXOR128",
+    ops.SMIN: "VPMINSl128",
+    ops.SMAX: "VPMAXSl128",
+    ops.UMIN: "VPMINUl128",
+    ops.UMAX: "VPMAXUl128",
+}
+
+_COUNT_IN_CL = Constraint(uses=(FREE, RCX))
+_SIGN_EXTEND = Constraint(uses=(RAX,), defs=(RDX,))
+_MULTIPLY = Constraint(uses=(FREE, RAX), defs=(RAX, RDX))
+_DIVIDE = Constraint(uses=(FREE, RAX, RDX), defs=(RAX, RDX))
+
+_XMM = vector(I8, 16)
+
+
+class Idioms(X87):
+    def __init__(self, function: Function, analyses: Analyses) -> None:
+        super().__init__(function, analyses)
+        # For a division, the register of the later one that wants its other result.
+        self._other_results: dict[Value, int] = {}
+
+    def number(self, pattern: int) -> int:
+        """Return a register that holds a constant of the root's type."""
+        return self.use(const(self.root.type, pattern))
+
+    def operand(self, index: int) -> int:
+        return self.use(self.root.args[index])
+
+    def in_register(self, value: Value) -> bool:
+        """Is this neither a constant nor something that is better folded into an operand?"""
+        foldable = value.op is ops.PTRADD and self.dies(value)
+        return not (foldable or self.is_constant(value) or self.in_memory(value))
+
+    def survives(self, value: Value) -> bool:
+        return not self.dies(value)
+
+    def load_result(self, memory: Memory) -> int:
+        return self.load(self.root.type, memory, self.result)
+
+    # Conditions.
+
+    def condition(self, value: Value) -> str:
+        """Set the flags from an i1, and return the condition under which it is true."""
+        negate = False
+        while value.op is ops.XOR and value.args[1] is TRUE:
+            value, negate = value.args[0], not negate
+        matcher = conditions_generated.MATCHERS.get(value.op)
+        if matcher is None:
+            register = self.use(value)
+            self.emit("TEST8", I8, [register, register])
+            holds: str | None = "ne"
+        elif value.args[0].type is F80:
+            holds = self.compare_x87(value)
+        else:
+            holds = matcher(value, self)
+        assert holds is not None
+        return _NEGATED[holds] if negate else holds
+
+    def materialize(self, compare: Value) -> int:
+        """Clear a register ahead of the comparison, since `setcc` writes only its lowest byte."""
+        equality = compare.op is ops.FEQ or compare.op is ops.FNE
+        zeros = [self.emit("MOV32", I32, [Immediate(0)]) for _ in range(1 + equality)]
+        conditions = self.condition(compare).split("_")
+        if len(conditions) == 1:
+            self.append(FORMS[f"set{conditions[0]}_into_r"], [self.result], zeros[:1])
+            return self.result
+        first, combine, second = conditions
+        halves: list[int | Immediate | Memory] = []
+        for name, zero in zip((first, second), zeros, strict=True):
+            half = self.new_register(I32)
+            self.append(FORMS[f"set{name}_into_r"], [half], [zero])
+            halves.append(half)
+        return self.emit(f"{combine.upper()}32", I32, halves, self.result)
+
+    def conditional_move(self, condition: Value, if_true: Value, if_false: Value) -> int:
+        # The instruction overwrites one of the two, so let that be one that is not needed again.
+        swap = not self.dies(if_false) and (self.dies(if_true) or if_true.op is ops.CONST)
+        moved, kept = (if_false, if_true) if swap else (if_true, if_false)
+        source, target = self.use(moved), self.own(kept)
+        holds = self.condition(condition)
+        if swap:
+            holds = _NEGATED[holds]
+        if holds == "e_and_np":
+            source, target, holds = target, source, "ne_or_p"
+        type = self.root.type
+        if holds == "ne_or_p":
+            target, holds = self.emit("CMOVPn", type, [target, source]), "ne"
+        return self.emit(f"CMOV{holds.upper()}n", type, [target, source], self.result)
+
+    def float_mask(self, compare: Value) -> int:
+        a, b = compare.args
+        predicate = Immediate(_FLOAT_PREDICATES[compare.op])
+        return self.emit("CMPf", a.type, [self.use(a), self.rm(b), predicate])
+
+    def blend(self, mask: int, if_true: Value, if_false: Value) -> int:
+        type, a, b = if_true.type, self.use(if_true), self.use(if_false)
+        if self.avx:
+            return self.emit("VBLENDVp128", type, [b, a, mask], self.result)
+        chosen = self.emit("ANDPS", type, [a, mask])
+        return self.emit("ORPS", type, [chosen, self.emit("ANDNPS", type, [mask, b])], self.result)
+
+    # Instructions with fixed registers.
+
+    def shift_by_cl(self, name: str, value: Value, count: Value) -> int:
+        uses = [self.own(value), self.count(count)]
+        self.append(FORMS[f"{name}{value.type.bits}_r"], [self.result], uses, _COUNT_IN_CL)
+        return self.result
+
+    def multiply_high(self, name: str, a: Value, b: Value) -> int:
+        """The operand in rax is lost, which matters least for a constant."""
+        defs = [self.new_register(I64), self.result]
+        self.append(FORMS[name], defs, [self.use(a), self.own(b)], _MULTIPLY)
+        return self.result
+
+    def divide(self, dividend: Value, divisor: Value) -> int:
+        """One instruction gives both the quotient and the remainder, to whoever wants them."""
+        root, type = self.root, dividend.type
+        other = self._other_results.pop(root, NONE)
+        earlier = root.prev if other == NONE else None
+        for _ in range(_FARTHEST_PARTNER):
+            if earlier is None:
+                break
+            partners = earlier.op is _PARTNERS[root.op] and earlier.args == root.args
+            if partners and earlier not in self._other_results:
+                self.use(earlier)
+                self._other_results[earlier] = self.result
+                return self.result
+            earlier = earlier.prev
+
+        low, signed = self.use(dividend), root.op is ops.SDIV or root.op is ops.SREM
+        if signed:
+            high = self.new_register(type)
+            self.append(FORMS["cdq" if type is I32 else "cqo"], [high], [low], _SIGN_EXTEND)
+        else:
+            high = self.own(const(I32, 0))
+        defs = [self.result, self.new_register(type) if other == NONE else other]
+        if root.op is ops.SREM or root.op is ops.UREM:
+            defs.reverse()
+        row = FORMS[f"{'idiv' if signed else 'div'}{type.bits}_r"]
+        self.append(row, defs, [self.use(divisor), low, high], _DIVIDE)
+        return self.result
+
+    # Vectors.
+
+    def is_uniform_constant(self, value: Value) -> bool:
+        return value.op is ops.CONST and len(set(value.aux)) == 1
+
+    def first_lane(self, value: Value) -> Immediate:
+        return Immediate(value.aux[0] % value.type.bits)
+
+    def widened(self, value: Value) -> int | Memory:
+        """Return the operand of an instruction that reads just enough to fill a register."""
+        return self.exact(value) if self.root.type.size >= 16 else self.use(value)
+
+    def spreadable(self, scalar: Value) -> int | Memory:
+        if scalar.type.is_float or self.in_memory(scalar):
+            return self.exact(scalar)
+        stem = "VMOVQ_TO_XMM" if scalar.type.bits == 64 else "VMOVD_TO_XMM"
+        return self.emit(stem, _XMM, [self.use(scalar)])
+
+    def _upper_half(self, register: int) -> int:
+        return self.emit("VEXTRACTI128", _XMM, [register, Immediate(1)])
+
+    def truncate(self, value: Value) -> int:
+        """Gather the low bytes of the lanes. A shuffle cannot cross between the halves."""
+        source, kept = value.type, self.root.type.element.size
+        lanes = range(0, min(source.size, 16), source.element.size)
+        picks = [lane + byte for lane in lanes for byte in range(kept)]
+        zeros = [0x80] * (16 - len(picks))
+        if source.size < 32:
+            order = vector_const(_XMM, (*picks, *zeros))
+            return self.emit("VPSHUFB128", _XMM, [self.use(value), self.rm(order)], self.result)
+        upper = zeros[: len(picks)] + picks + zeros[len(picks) :]
+        order = vector_const(vector(I8, 32), (*picks, *zeros, *upper))
+        both = self.emit("VPSHUFB256", source, [self.use(value), self.rm(order)])
+        if len(picks) == 8:
+            return self.emit("VPERMQ256", source, [both, Immediate(0b1100)], self.result)
+        return self.emit("VPOR128", _XMM, [both, self._upper_half(both)], self.result)
+
+    def extract(self, value: Value) -> None:
+        register, offset = self.use(value.args[0]), value.aux * value.type.size
+        if offset >= 16:
+            register, offset = self._upper_half(register), offset - 16
+        self._read_lane(register, offset, value.type)
+
+    def _read_lane(self, register: int, offset: int, type: Type) -> None:
+        if type.is_float:
+            self.emit("VPSRLDQ128", type, [register, Immediate(offset)], self.result)
+        elif offset == 0:
+            stem = "VMOVQ_FROM_XMM" if type.bits == 64 else "VMOVD_FROM_XMM"
+            self.emit(stem, type, [register], self.result)
+        else:
+            self.emit("VPEXTRl", type, [register, Immediate(offset // type.size)], self.result)
+
+    def reduce(self, value: Value) -> None:
+        """Combine the upper half with the lower until one lane is left."""
+        register, size = self.use(value.args[0]), value.args[0].type.size
+        type = vector(value.type, 16 // value.type.size)
+        while size > value.type.size:
+            size //= 2
+            if size == 16:
+                upper = self._upper_half(register)
+            else:
+                upper = self.emit("VPSRLDQ128", type, [register, Immediate(size)])
+            register = self.emit(_COMBINERS[value.aux], type, [register, upper])
+        self._read_lane(register, 0, value.type)
