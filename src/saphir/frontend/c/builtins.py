@@ -7,7 +7,11 @@ PREFIX = "__builtin_"
 # A prototype is a letter for the result, then one for each parameter:
 #   v void     i int    u unsigned   l long   m unsigned long   q long long   y unsigned long long
 #   h unsigned short    f float      d double e long double     p void *      k const void *
-#   c char *   s const char *        I int *  D double *        a va_list     . and so on
+#   c char *   s const char *        I int *  D double *        a va_list     . the rest
+
+
+def words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
 
 
 def _table(text: str) -> dict[str, str]:
@@ -95,9 +99,9 @@ OVERFLOW: dict[str, tuple[str, str]] = {
 }
 
 # These have rules, or even a syntax, of their own.
-_SPECIAL = frozenset(
+_SPECIAL = words(
     "assume_aligned choose_expr classify_type constant_p expect_with_probability fpclassify "
-    "object_size offsetof prefetch types_compatible_p va_arg va_copy va_end va_start".split()
+    "object_size offsetof prefetch types_compatible_p va_arg va_copy va_end va_start"
 )
 _GROUPS = (LIBRARY, INTRINSICS, FLOAT_CONSTANTS, CLASSIFIERS, COMPARISONS, OVERFLOW, _SPECIAL)
 

@@ -1,0 +1,146 @@
+"""What a name can denote: an object, a function, a type, a constant, a tag or a label."""
+
+from __future__ import annotations
+
+from saphir.frontend.c.tokens import Token
+from saphir.frontend.c.types import CType
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from saphir.frontend.c.tree import Expr, Piece, Statement
+
+# Linkage.
+NO_LINKAGE = 0
+INTERNAL = 1
+EXTERNAL = 2
+
+
+class Entity:
+    __slots__ = ("name", "token", "type")
+
+    def __init__(self, name: str, type: CType, token: Token) -> None:
+        self.name = name
+        self.type = type
+        self.token = token
+
+
+class Typedef(Entity):
+    __slots__ = ()
+
+
+class Tag(Entity):
+    __slots__ = ("is_defined", "keyword")
+
+    def __init__(self, name: str, type: CType, token: Token, keyword: str) -> None:
+        super().__init__(name, type, token)
+        self.keyword = keyword
+        self.is_defined = False  # From the opening brace on.
+
+
+class Enumerator(Entity):
+    __slots__ = ("value",)
+
+    def __init__(self, name: str, type: CType, token: Token, value: int) -> None:
+        super().__init__(name, type, token)
+        self.value = value
+
+
+class Addressable(Entity):
+    """An object or a function. All declarations of a name with linkage share one."""
+
+    __slots__ = ("attributes", "is_defined", "linkage", "section", "symbol_name")
+
+    def __init__(self, name: str, type: CType, token: Token, linkage: int) -> None:
+        self.name = name
+        self.type = type
+        self.token = token
+        self.linkage = linkage
+        self.is_defined = False
+        self.symbol_name = name
+        self.section: str | None = None
+        self.attributes: tuple[str, ...] = ()  # The names of those that are simply on or off.
+
+
+class Object(Addressable):
+    __slots__ = ("align", "image", "initializer", "is_automatic", "is_register", "is_thread_local")
+
+    def __init__(
+        self, name: str, type: CType, token: Token, is_automatic: bool, linkage: int = NO_LINKAGE
+    ) -> None:
+        super().__init__(name, type, token, linkage)
+        self.is_automatic = is_automatic
+        self.is_register = False
+        self.is_thread_local = False
+        self.align = 1  # What the declaration asks for. The type may need more.
+        self.initializer: list[Piece] | None = None
+        self.image: Image | None = None  # What the initializer of a static object comes to.
+
+
+class Image:
+    """The bytes of a constant initializer, less trailing zeros, and the addresses among them."""
+
+    __slots__ = ("addresses", "data", "size")
+
+    def __init__(self, data: bytes, addresses: list[tuple[int, Expr, int]], size: int) -> None:
+        self.data = data
+        self.addresses = addresses  # (offset, what is pointed into, how many bytes into it)
+        self.size = size  # A flexible array member makes this more than the size of the type.
+
+
+class Function(Addressable):
+    __slots__ = ("definition", "has_extern_declaration", "has_plain_inline")
+
+    def __init__(self, name: str, type: CType, token: Token, linkage: int) -> None:
+        super().__init__(name, type, token, linkage)
+        self.definition: Definition | None = None
+        # Some declaration at file scope says `extern`, or lacks `inline`.
+        self.has_extern_declaration = False
+        # Some declaration says `inline` without `extern`.
+        self.has_plain_inline = False
+
+
+class Definition:
+    """A function's body. An old-style definition is `passed` its parameters promoted."""
+
+    __slots__ = ("body", "is_extern_inline", "labels", "params", "passed")
+
+    def __init__(self, params: list[Object], passed: list[CType], is_extern_inline: bool) -> None:
+        self.params = params
+        self.passed = passed
+        self.is_extern_inline = is_extern_inline
+        self.body: list[Statement] = []
+        self.labels: list[Label] = []  # Those whose address is taken.
+
+
+class Region:
+    """A stretch of a function that no jump may enter.
+
+    It is a statement expression, or the scope of a name of variably modified type. If that name is
+    an array, leaving the region frees it, by going back to the stack pointer in `saved_stack`.
+    """
+
+    __slots__ = ("depth", "is_expression", "parent", "saved_stack")
+
+    def __init__(self, parent: Region | None, is_expression: bool) -> None:
+        self.parent = parent
+        self.depth: int = 1 if parent is None else parent.depth + 1
+        self.is_expression = is_expression
+        self.saved_stack: Object | None = None
+
+    def encloses(self, other: Region | None) -> bool:
+        while other is not None and other.depth > self.depth:
+            other = other.parent
+        return other is self
+
+
+class Label:
+    """A place to jump to: a named label, a `case`, or where `break` or `continue` goes."""
+
+    __slots__ = ("function", "is_placed", "name", "region", "token")
+
+    def __init__(self, name: str, token: Token, function: Function) -> None:
+        self.name = name
+        self.token = token
+        self.function = function
+        self.is_placed = False
+        self.region: Region | None = None

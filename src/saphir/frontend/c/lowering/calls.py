@@ -1,0 +1,122 @@
+"""Calls, and the few library functions that the IR has opcodes for."""
+
+from __future__ import annotations
+
+from saphir.frontend.c import constants, entities, tree
+from saphir.frontend.c.lowering import expressions, memory
+from saphir.frontend.c.lowering.signatures import signature
+from saphir.frontend.c.lowering.state import Lowering
+from saphir.frontend.c.types import CType, FunctionType, PointerType, RecordType
+from saphir.ir import ops
+from saphir.ir.builder import Builder
+from saphir.ir.graph import Value, const
+from saphir.ir.module import Function
+from saphir.ir.types import F32, F64, F80, I8, I32, I64, PTR, VOID, Signature
+
+# For each library function, its opcode and the signature that shows it to be the standard one.
+_OPCODES = {
+    "memcpy": (ops.MEMCPY, Signature((PTR, PTR, I64), (PTR,))),
+    "memset": (ops.MEMSET, Signature((PTR, I32, I64), (PTR,))),
+    "abs": (ops.ABS, Signature((I32,), (I32,))),
+    "labs": (ops.ABS, Signature((I64,), (I64,))),
+    "llabs": (ops.ABS, Signature((I64,), (I64,))),
+    "fabsf": (ops.FABS, Signature((F32,), (F32,))),
+    "fabs": (ops.FABS, Signature((F64,), (F64,))),
+    "fabsl": (ops.FABS, Signature((F80,), (F80,))),
+    "sqrtf": (ops.FSQRT, Signature((F32,), (F32,))),
+    "sqrt": (ops.FSQRT, Signature((F64,), (F64,))),
+}
+_STRLEN = Signature((PTR,), (I64,))
+
+
+def call(f: Lowering, expr: tree.Call) -> Value:
+    builder, function = f.builder, _named_function(expr.callee)
+    called = _signature(f, expr, function)
+    library = (
+        "" if function is None or f.symbols.owner(function).is_defined else function.symbol_name
+    )
+    if library == "strlen" and called == _STRLEN:
+        length = constants.string_length(expr.args[0])
+        if length is not None:
+            return const(I64, length)
+
+    args = _arguments(f, expr.args)
+    if library in _OPCODES and called == _OPCODES[library][1]:
+        builder.location = expr.token
+        return _inline(f, expr, _OPCODES[library][0], called, args)
+    callee = expressions.value(f, expr.callee)
+    builder.location = expr.token
+    returned = memory.temporary(f, expr.type) if isinstance(expr.type, RecordType) else None
+    if returned is not None and called.returned is not None:
+        args.insert(0, returned)
+    result = builder.call(callee, called, args)
+    if function is not None and "noreturn" in function.attributes:
+        builder.unreachable()
+        f.stop()
+    return returned or (narrow(builder, result, expr.type) if called.results else result)
+
+
+def widen(builder: Builder, value: Value, type: CType) -> Value:
+    """Prepare a value to cross a call, where nothing is narrower than `int`."""
+    return builder.resize(value, I32, type.signed) if type.is_scalar and type.size < 4 else value
+
+
+def narrow(builder: Builder, value: Value, type: CType) -> Value:
+    """Undo `widen` on the other side."""
+    return builder.resize(value, type.ir, False) if type.is_scalar and type.size < 4 else value
+
+
+def _arguments(f: Lowering, args: list[tree.Expr]) -> list[Value]:
+    values = []
+    for arg in args:
+        value = widen(f.builder, expressions.value(f, arg), arg.type)
+        if arg.type.size > 0:
+            values.append(value)
+    return values
+
+
+def _named_function(callee: tree.Expr) -> entities.Function | None:
+    name = callee.operand if isinstance(callee, tree.AddressOf) else None
+    if isinstance(name, tree.Name) and isinstance(name.entity, entities.Function):
+        return name.entity
+    return None
+
+
+def _signature(f: Lowering, expr: tree.Call, function: entities.Function | None) -> Signature:
+    pointer = expr.callee.type
+    assert isinstance(pointer, PointerType) and isinstance(pointer.target, FunctionType)
+    type, args = pointer.target, [arg.type for arg in expr.args]
+    if type.is_prototyped:
+        return signature(
+            expr.type, args, len(type.params) if type.is_variadic else None, expr.token
+        )
+    # The callee may be variadic, unless we have its definition.
+    if function is not None and function.is_defined:
+        symbol = f.symbols.of_entity(function)
+        exact = signature(expr.type, args, None, expr.token)
+        if isinstance(symbol, Function) and symbol.signature == exact:
+            return exact
+    return signature(expr.type, args, len(args), expr.token)
+
+
+def _inline(
+    f: Lowering, expr: tree.Call, op: ops.Op, called: Signature, args: list[Value]
+) -> Value:
+    builder = f.builder
+    if op is ops.MEMSET:
+        args[1] = builder.resize(args[1], I8, False)
+    if op is ops.MEMSET or op is ops.MEMCPY:
+        builder.emit(op, VOID, args)
+        return args[0]
+    result = builder.unary(op, args[0])
+    if op is not ops.FSQRT:
+        return result
+    # A negative argument must set `errno`, which is left to the library.
+    failed, done = f.function.new_block(), f.function.new_block()
+    to_failed, to_done = builder.branch(builder.compare(ops.FNE, result, result), failed, done)
+    to_failed.unlikely = True
+    to_done.add_arg(result)
+    f.start(failed)
+    builder.jump(done, [builder.call(expressions.value(f, expr.callee), called, args)])
+    f.start(done)
+    return done.add_param(result.type)

@@ -1,0 +1,87 @@
+"""Lowers the definitions that other modules can see, and then whatever those refer to."""
+
+from __future__ import annotations
+
+from saphir.frontend.c import entities, types
+from saphir.frontend.c.entities import Addressable, Definition, Image, Object
+from saphir.frontend.c.lowering import arithmetic, calls, memory, statements
+from saphir.frontend.c.lowering.state import Lowering
+from saphir.frontend.c.lowering.symbols import Symbols, is_kept
+from saphir.ir.builder import Builder
+from saphir.ir.graph import Block
+from saphir.ir.module import Function, Label, Module, Variable
+from saphir.ir.target import Target
+from saphir.ir.types import Aggregate
+from saphir.support.options import Options
+
+_ZEROS = Image(b"", [], 0)
+
+
+def lower_unit(name: str, linked: list[Addressable], target: Target, options: Options) -> Module:
+    symbols = Symbols(name, linked)
+    for entity in linked:
+        if entity.is_defined and (_is_exported(entity) or is_kept(entity)):
+            symbols.of_entity(entity)
+    for entity, symbol in symbols.pending:  # It grows as the loop runs.
+        if isinstance(entity, Object):
+            assert isinstance(symbol, Variable)
+            symbols.fill(symbol, entity.image or _ZEROS)
+        else:
+            assert isinstance(entity, entities.Function) and isinstance(symbol, Function)
+            assert entity.definition is not None
+            _function(Lowering(symbol, symbols, target, options), entity.definition)
+    return symbols.module
+
+
+def _is_exported(entity: Addressable) -> bool:
+    return entity.linkage == entities.EXTERNAL and "inline_only" not in entity.attributes
+
+
+def _function(f: Lowering, definition: Definition) -> None:
+    f.builder.location = f.function.location
+    for label in definition.labels:
+        symbol = Label(f.symbols.unique_name(f"{f.function.name}.{label.name}"), f.function)
+        f.function.labels.append(symbol)
+        f.symbols.labels[label] = symbol
+    _parameters(f, definition)
+    for item in definition.body:
+        statements.statement(f, item)
+    if not f.is_dead() or f.builder.block.first is not None:
+        statements.return_nothing(f)
+    _computed_gotos(f, definition.labels)
+    f.finish()
+
+
+def _parameters(f: Lowering, definition: Definition) -> None:
+    builder, function = f.builder, f.function
+    index = 0 if function.signature.returned is None else 1
+    for param, passed in zip(definition.params, definition.passed, strict=True):
+        if passed.size == 0:
+            continue
+        value, type = function.entry.params[index], param.type
+        if type.qualifiers & types.RESTRICT and isinstance(type, types.PointerType):
+            function.restricted.add(index)
+        index += 1
+        if type.is_scalar:
+            value = arithmetic.convert(builder, calls.narrow(builder, value, passed), passed, type)
+        elif type.size > Aggregate.LARGEST_DESCRIBED and type.align <= type.plain.align:
+            # We own these bytes, and they are too many to be worth splitting into registers.
+            f.slots[param] = value
+            continue
+        memory.write(f, memory.Place(f.slot_of(param), type), value)
+
+
+def _computed_gotos(f: Lowering, labels: list[entities.Label]) -> None:
+    """Give each label whose address is taken a landing block, and end each dispatcher."""
+    landings: list[tuple[entities.Region | None, Block]] = []
+    for label in labels:
+        landing = f.function.new_block()
+        landing.label = f.symbols.labels[label]
+        Builder(landing).jump(f.block_of(label))
+        landings.append((statements.enclosing_expression(label.region), landing))
+    for region, dispatcher in f.dispatchers.items():
+        targets = [block for home, block in landings if home is None or home.encloses(region)]
+        if targets:
+            Builder(dispatcher).indirect_jump(dispatcher.params[0], targets)
+        else:
+            Builder(dispatcher).unreachable()

@@ -1,0 +1,272 @@
+"""Expressions, for their value, for their place, or only for their effects."""
+
+from __future__ import annotations
+
+from saphir.frontend.c import tree, types
+from saphir.frontend.c.lowering import (
+    arithmetic,
+    calls,
+    conditions,
+    initializers,
+    intrinsics,
+    memory,
+    statements,
+)
+from saphir.frontend.c.lowering.memory import Place
+from saphir.frontend.c.lowering.state import Lowering
+from saphir.frontend.c.tree import Expr
+from saphir.frontend.c.types import VOID, PointerType, RecordType
+from saphir.ir import ops
+from saphir.ir.graph import NULL, Value, const
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+NO_VALUE = NULL  # What a void expression yields.
+
+
+def value(f: Lowering, expr: Expr) -> Value:
+    return _VALUES[type(expr)](f, expr)
+
+
+def discard(f: Lowering, expr: Expr) -> None:
+    while isinstance(expr, tree.Cast) and expr.type is VOID:
+        expr = expr.operand
+    if isinstance(expr, tree.Assign):
+        _assign(f, expr, False)
+    elif isinstance(expr, tree.Update):
+        _update(f, expr, False)
+    elif isinstance(expr, tree.Logical):
+        done = f.function.new_block()
+        conditions.branch(f, expr, done, done, expr.token)
+        f.resume(done)
+    elif expr.is_lvalue() and not expr.type.qualifiers & types.VOLATILE:
+        place(f, expr)
+    else:
+        value(f, expr)
+
+
+def place(f: Lowering, expr: Expr) -> Place:
+    """Locate an lvalue, or a record that is the result of an operator."""
+    if isinstance(expr, tree.Name):
+        return Place(f.address_of(expr.entity), expr.type)
+    if isinstance(expr, tree.Member):
+        return _member(f, expr)
+    if isinstance(expr, tree.Dereference):
+        return Place(value(f, expr.pointer), expr.type, _points_to_punned(expr.pointer))
+    if isinstance(expr, tree.StringLiteral):
+        return Place(f.symbols.of_string(expr).address, expr.type)
+    if isinstance(expr, tree.CompoundLiteral):
+        if expr.object.is_automatic:
+            initializers.initialize(f, expr.object)
+        return Place(f.address_of(expr.object), expr.type)
+    return Place(value(f, expr), expr.type)
+
+
+def _member(f: Lowering, expr: tree.Member) -> Place:
+    base, field = place(f, expr.base), expr.field
+    assert isinstance(base.type, RecordType)
+    record = base.type.record
+    f.builder.location = expr.token
+    address = base.address if field.parts else f.builder.offset(base.address, field.offset)
+    is_punned = base.is_punned or record.is_union or record.may_alias
+    return Place(address, expr.type, is_punned, field, record.unique_name)
+
+
+def _points_to_punned(pointer: Expr) -> bool:
+    """Is the pointer visibly made from part of a union, or from an object of another type?"""
+    is_cast = False
+    expr = pointer
+    while True:
+        if isinstance(expr, tree.PointerOffset):
+            expr = expr.pointer
+        elif isinstance(expr, tree.Cast) and isinstance(expr.operand.type, PointerType):
+            expr, is_cast = expr.operand, True
+        elif not isinstance(expr, tree.AddressOf):
+            return False
+        elif is_cast:
+            return True
+        else:
+            expr = expr.operand
+            while isinstance(expr, tree.Member):
+                expr = expr.base
+                assert isinstance(expr.type, RecordType)
+                if expr.type.record.is_union or expr.type.record.may_alias:
+                    return True
+            if not isinstance(expr, tree.Dereference):
+                return False
+            expr = expr.pointer
+
+
+def _constant(f: Lowering, expr: tree.Constant) -> Value:
+    return const(expr.type.ir, expr.value)
+
+
+def _read(f: Lowering, expr: Expr) -> Value:
+    source = place(f, expr)
+    f.builder.location = expr.token
+    return memory.read(f, source)
+
+
+def _address(f: Lowering, expr: tree.AddressOf) -> Value:
+    return place(f, expr.operand).address
+
+
+def _label_address(f: Lowering, expr: tree.LabelAddress) -> Value:
+    return f.symbols.labels[expr.label].address
+
+
+def _cast(f: Lowering, expr: tree.Cast) -> Value:
+    operand, type = expr.operand, expr.type
+    if type is VOID:
+        discard(f, operand)
+        return NO_VALUE
+    if type.underlying is types.BOOL and operand.type.underlying is not types.BOOL:
+        return f.builder.convert(ops.ZEXT, type.ir, conditions.truth(f, operand))
+    result = value(f, operand)
+    return arithmetic.convert(f.builder, result, operand.type, type) if type.is_scalar else result
+
+
+def _unary(f: Lowering, expr: tree.Unary) -> Value:
+    operand = value(f, expr.operand)
+    f.builder.location = expr.token
+    return arithmetic.unary(f, expr.operator, expr.type, operand)
+
+
+def _binary(f: Lowering, expr: tree.Binary) -> Value:
+    # `a + b + c + ...` leans left without limit, so go down that side in a loop.
+    spine = [expr]
+    left = expr.left
+    while isinstance(left, tree.Binary):
+        spine.append(left)
+        left = left.left
+    result = value(f, left)
+    for node in reversed(spine):
+        right = value(f, node.right)
+        f.builder.location = node.token
+        result = arithmetic.binary(f, node.operator, node.type, result, right)
+    return result
+
+
+def _truth_value(f: Lowering, expr: Expr) -> Value:
+    return f.builder.convert(ops.ZEXT, expr.type.ir, conditions.truth(f, expr))
+
+
+def _pointer_offset(f: Lowering, expr: tree.PointerOffset) -> Value:
+    pointer, index = value(f, expr.pointer), value(f, expr.index)
+    f.builder.location = expr.token
+    return arithmetic.offset(f, expr.operator, expr.type, pointer, index)
+
+
+def _pointer_difference(f: Lowering, expr: tree.PointerDifference) -> Value:
+    left, right = value(f, expr.left), value(f, expr.right)
+    f.builder.location = expr.token
+    return arithmetic.difference(f, expr.left.type, left, right)
+
+
+def _conditional(f: Lowering, expr: tree.Conditional) -> Value:
+    type, function = expr.type, f.function
+    if_true, if_false, done = function.new_block(), function.new_block(), function.new_block()
+    if type.is_scalar:
+        result = done.add_param(type.ir)
+    else:
+        result = NO_VALUE if type is VOID else memory.temporary(f, type)
+
+    tested = NO_VALUE
+    if expr.if_true is None:
+        tested = value(f, expr.condition)
+        f.builder.branch(arithmetic.is_nonzero(f.builder, tested), if_true, if_false)
+    else:
+        conditions.branch(f, expr.condition, if_true, if_false, expr.token)
+
+    for block, arm in ((if_true, expr.if_true), (if_false, expr.if_false)):
+        f.resume(block)
+        chosen = tested if arm is None else value(f, arm)
+        if arm is None and type.is_scalar:
+            chosen = arithmetic.convert(f.builder, tested, expr.condition.type, type)
+        if isinstance(type, RecordType):
+            memory.copy(f, result, chosen, type.size)
+        f.jump(done, [chosen] if type.is_scalar else [])
+    f.start(done)
+    return result
+
+
+def _assign(f: Lowering, expr: tree.Assign, is_used: bool = True) -> Value:
+    # With the value first, the address need not live across any calls in it.
+    stored = value(f, expr.value)
+    target = place(f, expr.target)
+    f.builder.location = expr.token
+    memory.write(f, target, stored)
+    return memory.as_written(f, target, stored) if is_used else NO_VALUE
+
+
+def _update(f: Lowering, expr: tree.Update, is_used: bool = True) -> Value:
+    # No call in the operand may come between the read and the write (C17 6.5.16.2).
+    operand = value(f, expr.operand)
+    target = place(f, expr.target)
+    builder, type, wide = f.builder, expr.type, expr.operand.type
+    builder.location = expr.token
+    old = memory.read(f, target)
+    if isinstance(type, PointerType):
+        new = arithmetic.offset(f, expr.operator, type, old, operand)
+    else:
+        left = arithmetic.convert(builder, old, type, wide)
+        new = arithmetic.binary(f, expr.operator, wide, left, operand, type.size < wide.size)
+        new = arithmetic.convert(builder, new, wide, type)
+    memory.write(f, target, new)
+    return old if expr.is_postfix or not is_used else memory.as_written(f, target, new)
+
+
+def _comma(f: Lowering, expr: tree.Comma) -> Value:
+    for effect in expr.effects:
+        discard(f, effect)
+    return value(f, expr.last)
+
+
+def _statement_expression(f: Lowering, expr: tree.StatementExpr) -> Value:
+    for item in expr.body.items:
+        statements.statement(f, item)
+    result = NO_VALUE if expr.result is None else value(f, expr.result)
+    if isinstance(expr.type, RecordType):
+        original, result = result, memory.temporary(f, expr.type)
+        memory.copy(f, result, original, expr.type.size)
+    statements.leave_regions(f, expr.body.inner, expr.body.outer)
+    return result
+
+
+def _call(f: Lowering, expr: tree.Call) -> Value:
+    return calls.call(f, expr)
+
+
+def _intrinsic(f: Lowering, expr: tree.Intrinsic) -> Value:
+    args = [value(f, arg) for arg in expr.args]
+    f.builder.location = expr.token
+    return intrinsics.intrinsic(f, expr, args) or NO_VALUE
+
+
+_VALUES: dict[type, Callable[[Lowering, Any], Value]] = {
+    tree.Constant: _constant,
+    tree.Name: _read,
+    tree.Member: _read,
+    tree.Dereference: _read,
+    tree.CompoundLiteral: _read,
+    tree.AddressOf: _address,
+    tree.LabelAddress: _label_address,
+    tree.Cast: _cast,
+    tree.Unary: _unary,
+    tree.Binary: _binary,
+    tree.Not: _truth_value,
+    tree.Comparison: _truth_value,
+    tree.Logical: _truth_value,
+    tree.PointerOffset: _pointer_offset,
+    tree.PointerDifference: _pointer_difference,
+    tree.Conditional: _conditional,
+    tree.Assign: _assign,
+    tree.Update: _update,
+    tree.Comma: _comma,
+    tree.StatementExpr: _statement_expression,
+    tree.Call: _call,
+    tree.Intrinsic: _intrinsic,
+}

@@ -1,0 +1,56 @@
+"""How C's types cross a call, in the terms of `ir.types.Signature`."""
+
+from __future__ import annotations
+
+from saphir.frontend.c.tokens import Token
+from saphir.frontend.c.types import ArrayType, CType, RecordType
+from saphir.ir.types import I8, I32, Aggregate, Signature, Type
+from saphir.support.diagnostics import CompileError
+
+
+def signature(result: CType, params: list[CType], fixed: int | None, token: Token) -> Signature:
+    """`fixed` counts the named parameters of a variadic function.
+
+    Empty structures are left out, and so are incomplete types, which no call can pass.
+    """
+    passed = tuple([passed_as(param, token) for param in params if param.size > 0])
+    if fixed is not None:
+        fixed = sum([param.size > 0 for param in params[:fixed]])
+    if result.size <= 0:
+        return Signature(passed, (), None, fixed)
+    returned = passed_as(result, token)
+    if isinstance(returned, Aggregate):
+        return Signature(passed, (), returned, fixed)
+    return Signature(passed, (returned,), None, fixed)
+
+
+def passed_as(type: CType, token: Token) -> Type | Aggregate:
+    if type.is_scalar:
+        return I32 if type.size < 4 else type.ir
+    fields: list[tuple[int, Type]] = []
+    if type.size <= Aggregate.LARGEST_DESCRIBED:
+        _collect_scalars(type, 0, fields, token)
+        fields.sort(key=lambda field: field[0])
+    return Aggregate(type.size, type.plain.align, tuple(dict.fromkeys(fields)))
+
+
+def _collect_scalars(
+    type: CType, offset: int, fields: list[tuple[int, Type]], token: Token
+) -> None:
+    if type.size <= 0:
+        return
+    if type.is_scalar:
+        fields.append((offset, type.ir))
+    elif isinstance(type, ArrayType):
+        for index in range(type.length):
+            _collect_scalars(type.element, offset + index * type.element.size, fields, token)
+    elif isinstance(type, RecordType):
+        for field in type.record.fields + type.record.unnamed_bits:
+            if field.width < 0:
+                _collect_scalars(field.type, offset + field.offset, fields, token)
+            # A bit-field counts as its bytes, which are never misaligned.
+            for part in field.parts:
+                for byte in range(part.shift // 8, (part.shift + part.width + 7) // 8):
+                    fields.append((offset + part.offset + byte, I8))
+    else:
+        raise CompileError(f"passing a value of type '{type.plain}' is not supported", token)

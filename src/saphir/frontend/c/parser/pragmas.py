@@ -1,0 +1,58 @@
+"""`#pragma pack`, the one pragma that changes what a program means to the parser."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+
+from saphir.frontend.c.tokens import PRAGMA, Token
+from saphir.support.diagnostics import Diagnostics
+
+_PACK = re.compile(r"\s*pack\s*\((.*)\)\s*")
+_ALIGNMENTS = ("0", "1", "2", "4", "8", "16")
+
+
+class Packing:
+    """The greatest alignment that members may have, or 0, at each position in the tokens."""
+
+    __slots__ = ("_positions", "_pushed", "_values")
+
+    def __init__(self) -> None:
+        self._positions = [0]
+        self._values = [0]
+        self._pushed: list[tuple[str, int]] = []
+
+    def at(self, position: int) -> int:
+        return self._values[bisect_right(self._positions, position) - 1]
+
+    def remove_pragmas(self, tokens: list[Token], diagnostics: Diagnostics) -> list[Token]:
+        """A pragma may stand anywhere, so the grammar is simpler without them."""
+        pragmas = [index for index, token in enumerate(tokens) if token.kind == PRAGMA]
+        for count, index in enumerate(pragmas):
+            match = _PACK.fullmatch(tokens[index].text)
+            if match is None:
+                continue
+            value = self._apply([word.strip() for word in match[1].split(",")])
+            if value is None:
+                diagnostics.warn("ignoring a malformed '#pragma pack'", tokens[index])
+            else:
+                self._positions.append(index - count)
+                self._values.append(value)
+        return [token for token in tokens if token.kind != PRAGMA] if pragmas else tokens
+
+    def _apply(self, words: list[str]) -> int | None:
+        """Return the packing after `pack(words)`, or None if that makes no sense."""
+        action, current = words[0], self._values[-1]
+        if action not in ("push", "pop"):
+            return int(action or "0") if len(words) == 1 and action in ("", *_ALIGNMENTS) else None
+        numbers = [word for word in words[1:] if not word.isidentifier()]
+        name = "".join(word for word in words[1:] if word.isidentifier())
+        if action == "push" and all(number in _ALIGNMENTS for number in numbers):
+            self._pushed.append((name, current))
+            return int(numbers[0]) if numbers else current
+        if action == "push" or numbers or not self._pushed:
+            return None
+        if name and name in dict(self._pushed):
+            while self._pushed[-1][0] != name:
+                self._pushed.pop()
+        return self._pushed.pop()[1]

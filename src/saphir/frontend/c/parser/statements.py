@@ -1,0 +1,272 @@
+"""Statements and blocks (C17 6.8)."""
+
+from __future__ import annotations
+
+from saphir.frontend.c import tree
+from saphir.frontend.c.checker import statements as check
+from saphir.frontend.c.checker.conversions import condition, rvalue
+from saphir.frontend.c.checker.state import Body
+from saphir.frontend.c.entities import Label, Region
+from saphir.frontend.c.parser import declarations, expressions, specifiers
+from saphir.frontend.c.parser.cursor import Cursor
+from saphir.frontend.c.tokens import END, IDENTIFIER, Token
+from saphir.frontend.c.tree import Expr, Statement
+from saphir.support.diagnostics import CompileError
+
+
+def block(p: Cursor, body: Body) -> tree.Compound:
+    """block = "{" local-labels* (label | declaration | statement)* "}"
+
+    The caller opens the scope, since a function's body shares that of the parameters.
+    """
+    result = tree.Compound(p.expect("{"), [], body.region)
+    items = result.items
+    has_local_labels = p.text == "__label__"
+    if has_local_labels:
+        body.local_labels.append(_local_labels(p, body))
+    while p.text != "}":
+        if _at_label(p):
+            items.append(_label(p, body))
+        elif _at_declaration(p):
+            count = len(items)
+            declarations.declaration(p, items)
+            if len(items) == count or isinstance(items[-1], tree.Evaluate):
+                # A declaration is never the value of a statement expression.
+                items.append(tree.Compound(p.token, []))
+        elif p.token.kind == END:
+            raise p.error("'}'")
+        else:
+            items.append(_unlabelled(p, body))
+    p.advance()
+    if has_local_labels:
+        body.local_labels.pop()
+    result.inner, body.region = body.region, result.outer
+    return result
+
+
+def _local_labels(p: Cursor, body: Body) -> dict[str, Label]:
+    """local-labels = "__label__" identifier ("," identifier)* ";" """
+    labels = {}
+    while p.accept("__label__"):
+        while True:
+            name = p.identifier()
+            labels[name.text] = Label(name.text, name, body.function)
+            if not p.accept(","):
+                break
+        p.expect(";")
+    return labels
+
+
+def statement_expression(p: Cursor, token: Token) -> Expr:
+    """statement-expression = "(" block ")" """
+    body = p.checker.inside_function("a statement expression", token)
+    outer = body.region
+    body.region = Region(outer, True)
+    compound = _compound(p, body)
+    body.region = outer
+    return check.statement_expression(token, compound)
+
+
+def _at_label(p: Cursor) -> bool:
+    text = p.text
+    return text == "case" or text == "default" or (p.peek() == ":" and p.at_identifier())
+
+
+def _at_declaration(p: Cursor) -> bool:
+    if p.token.kind != IDENTIFIER:
+        return False
+    while p.text == "__extension__":
+        p.advance()
+    if p.at_specifier() or p.text == "_Static_assert":
+        return True
+    if p.text not in p.checker.scopes.visible and p.at_identifier() and p.at_identifier(1):
+        raise CompileError(f"unknown type name '{p.text}'", p.token)
+    return False
+
+
+def _label(p: Cursor, body: Body) -> Statement:
+    """label = (identifier | "default" | "case" constant ("..." constant)?) ":" """
+    token = p.advance()
+    first = last = None
+    if token.text == "case":
+        first = expressions.conditional(p)
+        last = expressions.conditional(p) if p.accept("...") else first
+    p.expect(":")
+    if token.text in ("case", "default"):
+        return check.case_label(body, token, first, last)
+    return check.place_label(body, token)
+
+
+def _statement(p: Cursor, body: Body) -> Statement:
+    """statement = label* unlabelled"""
+    if not _at_label(p):
+        return _unlabelled(p, body)
+    result = tree.Compound(p.token, [])
+    while _at_label(p):
+        result.items.append(_label(p, body))
+    result.items.append(_unlabelled(p, body))
+    return result
+
+
+def _unlabelled(p: Cursor, body: Body) -> Statement:
+    """unlabelled = compound | selection | iteration | jump | assembly | expression? ";" """
+    parse = _BY_FIRST_TOKEN.get(p.text)
+    if parse is None:
+        result: Statement = tree.Evaluate(rvalue(expressions.expression(p)))
+        p.expect(";")
+        return result
+    p.nest()
+    result = parse(p, body)
+    p.depth -= 1
+    return result
+
+
+def _compound(p: Cursor, body: Body) -> tree.Compound:
+    """compound = block"""
+    p.checker.scopes.enter()
+    result = block(p, body)
+    p.checker.scopes.leave()
+    return result
+
+
+def _null(p: Cursor, body: Body) -> Statement:
+    """null = attributes ";" """
+    specifiers.attributes(p, [])
+    return tree.Compound(p.expect(";"), [])
+
+
+def _condition(p: Cursor) -> Expr:
+    """condition = "(" expression ")" """
+    p.expect("(")
+    result = condition(expressions.expression(p))
+    p.expect(")")
+    return result
+
+
+def _if(p: Cursor, body: Body) -> Statement:
+    """if = "if" condition statement ("else" "if" condition statement)* ("else" statement)?"""
+    result = tree.If(p.token, [], None)
+    p.checker.scopes.enter()
+    while p.accept("if"):
+        test = _condition(p)
+        result.arms.append((test, _statement(p, body)))
+        if not p.accept("else"):
+            break
+    else:
+        result.otherwise = _statement(p, body)
+    p.checker.scopes.leave()
+    return result
+
+
+def _switch(p: Cursor, body: Body) -> Statement:
+    """switch = "switch" "(" expression ")" statement"""
+    token = p.advance()
+    p.checker.scopes.enter()
+    result = check.begin_switch(body, token, _condition(p))
+    outer = body.switch, body.break_to
+    body.switch, body.break_to = result, result.exit
+    result.body = _statement(p, body)
+    body.switch, body.break_to = outer
+    p.checker.scopes.leave()
+    check.end_switch(result)
+    return result
+
+
+def _new_loop(body: Body, token: Token) -> tree.Loop:
+    return tree.Loop(token, check.unnamed_label(body, token), check.unnamed_label(body, token))
+
+
+def _loop_body(p: Cursor, body: Body, loop: tree.Loop) -> None:
+    outer = body.break_to, body.continue_to
+    body.break_to, body.continue_to = loop.exit, loop.next
+    loop.body = _statement(p, body)
+    body.break_to, body.continue_to = outer
+
+
+def _while(p: Cursor, body: Body) -> Statement:
+    """while = "while" condition statement"""
+    loop = _new_loop(body, p.advance())
+    p.checker.scopes.enter()
+    loop.condition = _condition(p)
+    _loop_body(p, body, loop)
+    p.checker.scopes.leave()
+    return loop
+
+
+def _do(p: Cursor, body: Body) -> Statement:
+    """do = "do" statement "while" condition ";" """
+    loop = _new_loop(body, p.advance())
+    p.checker.scopes.enter()
+    _loop_body(p, body, loop)
+    p.expect("while")
+    loop.condition = _condition(p)
+    p.expect(";")
+    p.checker.scopes.leave()
+    return loop
+
+
+def _for(p: Cursor, body: Body) -> Statement:
+    """for = "for" "(" (declaration | expression? ";") expression? ";" expression? ")" statement"""
+    result = tree.Compound(p.advance(), [], body.region)
+    p.checker.scopes.enter()
+    p.expect("(")
+    if _at_declaration(p):
+        declarations.declaration(p, result.items)
+    elif not p.accept(";"):
+        result.items.append(tree.Evaluate(rvalue(expressions.expression(p))))
+        p.expect(";")
+    loop = _new_loop(body, result.token)
+    loop.condition = None if p.text == ";" else condition(expressions.expression(p))
+    p.expect(";")
+    loop.step = None if p.text == ")" else rvalue(expressions.expression(p))
+    p.expect(")")
+    _loop_body(p, body, loop)
+    p.checker.scopes.leave()
+    result.items.append(loop)
+    result.inner, body.region = body.region, result.outer
+    return result
+
+
+def _jump(p: Cursor, body: Body) -> Statement:
+    """jump = (goto | "break" | "continue" | "return" expression?) ";"
+    goto = "goto" (identifier | "*" expression)
+    """
+    token = p.advance()
+    if token.text == "return":
+        value = None if p.text == ";" else expressions.expression(p)
+        result = check.return_statement(p.checker, body, token, value)
+    elif token.text != "goto":
+        result = check.break_or_continue(body, token)
+    elif p.accept("*"):
+        result = check.computed_goto(body, token, expressions.expression(p))
+    else:
+        result = check.goto(body, p.identifier())
+    p.expect(";")
+    return result
+
+
+def _assembly(p: Cursor, body: Body) -> Statement:
+    """assembly = "asm" ("volatile" | "inline" | "goto")* "(" tokens ")" ";" """
+    token = p.advance()
+    while p.text in ("volatile", "__inline__", "goto"):
+        p.advance()
+    p.skip_parentheses()
+    p.expect(";")
+    return tree.InlineAssembly(token)
+
+
+_BY_FIRST_TOKEN = {
+    "{": _compound,
+    ";": _null,
+    "__attribute__": _null,
+    "__asm__": _assembly,
+    "if": _if,
+    "switch": _switch,
+    "while": _while,
+    "do": _do,
+    "for": _for,
+    "goto": _jump,
+    "break": _jump,
+    "continue": _jump,
+    "return": _jump,
+}

@@ -1,0 +1,27 @@
+"""From preprocessed tokens to IR."""
+
+from __future__ import annotations
+
+from saphir.frontend.c.checker.state import Checker
+from saphir.frontend.c.lowering.definitions import lower_unit
+from saphir.frontend.c.parser.cursor import Cursor
+from saphir.frontend.c.parser.declarations import translation_unit
+from saphir.frontend.c.tokens import Token
+from saphir.ir.module import Module
+from saphir.ir.target import Target
+from saphir.support.diagnostics import CompileError
+from saphir.support.options import Context
+
+
+def translate(tokens: list[Token], name: str, target: Target, context: Context) -> Module:
+    """Parse, check and lower a translation unit. Raises `CompileError` at the first error."""
+    context.timers.start("parse and check")
+    checker = Checker(target, context)
+    cursor = Cursor(tokens, checker)
+    try:
+        translation_unit(cursor)
+        context.timers.start("lower to IR")
+        return lower_unit(name, list(checker.linked.values()), target, context.options)
+    except RecursionError:
+        # The parser limits each kind of nesting, but types and operator chains can multiply it.
+        raise CompileError("the program is nested too deeply", cursor.token) from None
