@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from saphir.ir import ops
 from saphir.ir.ops import Op
-from saphir.ir.types import SCALARS
+from saphir.ir.shapes import expected_types
+from saphir.ir.types import I64, SCALARS
 from saphir.rules.reader import Node, Rule
 from saphir.support.diagnostics import CompileError
 
@@ -80,7 +81,12 @@ class Scope:
     def opcode(self, node: Node) -> Op:
         if node.is_leaf or node.head not in ops.BY_NAME:
             raise self.error(f"'{node.head}' is not an opcode")
-        return ops.BY_NAME[node.head]
+        op = ops.BY_NAME[node.head]
+        if op.is_pure and op.shape != "leaf":
+            count = len(expected_types(op, I64)[1])
+            if len(node.args) != count:
+                raise self.error(f"the number of operands of '{op}' is {count}")
+        return op
 
     def flags(self, node: Node) -> str:
         for flag in node.flags:
