@@ -1,0 +1,142 @@
+"""Promotion: a memory cell that an innermost loop loads and stores lives in a register meanwhile.
+
+    do *total += a[i];      =>    t = *total;
+    while (++i < n);              do t += a[i]; while (++i < n);
+                                  *total = t;
+
+Nothing else in the loop may touch the cell. One of its stores must be certain to run, since
+otherwise the new store could trap, or race with another thread.
+
+This is the last step of hoisting, which has made the addresses invariant.
+"""
+
+from __future__ import annotations
+
+from saphir.analysis.alias import AliasAnalysis
+from saphir.analysis.execution import certain_instructions
+from saphir.analysis.loops import Loop
+from saphir.analysis.manager import Analyses
+from saphir.ir import ops
+from saphir.ir.builder import Builder
+from saphir.ir.graph import ANY, Block, Value
+from saphir.ir.types import Type
+from saphir.transform.edges import split_edge
+from saphir.transform.loop_forms import preheader_of
+from saphir.transform.ssa import SsaBuilder, block_of
+
+_MOST_ACCESSES = 96
+_MOST_CELLS = 8
+_MOST_EXITS = 8
+
+
+class _Cell:
+    """`accesses` lists its loads and stores in order. `store` is one that is certain to run."""
+
+    __slots__ = ("accesses", "store")
+
+    def __init__(self, store: Value, accesses: list[Value]) -> None:
+        self.store = store
+        self.accesses = accesses
+
+
+def promote_cells(analyses: Analyses, alias: AliasAnalysis) -> bool:
+    found = []
+    for loop in analyses.loops().all:
+        preheader = None if loop.children else preheader_of(loop)
+        cells = [] if preheader is None else _find_cells(loop, alias)
+        if preheader is not None and cells:
+            found.append((loop, preheader, cells, loop.exit_edges()))
+    if not found:
+        return False
+    work = [
+        (cells, [_load_ahead(cell, loop, preheader) for cell in cells], edges)
+        for loop, preheader, cells, edges in found
+    ]
+    exits = {edge: split_edge(edge) for _, _, edges in work for edge in edges}
+    analyses.invalidate()
+    ssa = SsaBuilder(analyses)
+    for cells, loads, edges in work:
+        for cell, load in zip(cells, loads, strict=True):
+            _rewrite(cell, load, [exits[edge] for edge in edges], ssa)
+    return True
+
+
+def _find_cells(loop: Loop, alias: AliasAnalysis) -> list[_Cell]:
+    body = [value for block in loop.own_blocks for value in block.instructions()]
+    accesses = [value for value in body if value.op.reads or value.op.writes]
+    stores = [v for v in accesses if v.op is ops.STORE and _is_fixed(v.args[0], loop)]
+    if not stores or len(accesses) > _MOST_ACCESSES:
+        return []
+    if any(value.op is not ops.LOAD and value.op is not ops.STORE for value in accesses):
+        return []
+    if any(value.op is ops.INDIRECT_JUMP for value in body):
+        return []
+    if not 0 < len(loop.exit_edges()) <= _MOST_EXITS:
+        return []
+
+    certain = certain_instructions(loop)
+    cells: list[_Cell] = []
+    for store in stores:
+        if store in certain and not any(store in cell.accesses for cell in cells):
+            touching = [other for other in accesses if alias.may_alias(store, other)]
+            if all(_is_same_cell(store, other, alias) for other in touching):
+                cells.append(_Cell(store, touching))
+    return cells[:_MOST_CELLS]
+
+
+def _is_fixed(address: Value, loop: Loop) -> bool:
+    """Hoisting leaves the addition of a constant in the loop."""
+    if loop.is_invariant(address):
+        return True
+    return address.op is ops.PTRADD and all(loop.is_invariant(arg) for arg in address.args)
+
+
+def _is_same_cell(store: Value, other: Value, alias: AliasAnalysis) -> bool:
+    distance = alias.address(store.args[0]).distance_to(alias.address(other.args[0]))
+    return distance == 0 and _type(store) is _type(other)
+
+
+def _type(access: Value) -> Type:
+    return access.type if access.op is ops.LOAD else access.args[1].type
+
+
+def _load_ahead(cell: _Cell, loop: Loop, preheader: Block) -> Value:
+    store = cell.store
+    builder = Builder.ahead_of(preheader.terminator)
+    builder.location = store.location
+    address = store.args[0]
+    if not loop.is_invariant(address):
+        address = builder.binary(ops.PTRADD, address.args[0], address.args[1])
+    agree = all(other.aux is store.aux for other in cell.accesses)
+    return builder.load(_type(store), address, store.aux if agree else ANY)
+
+
+def _rewrite(cell: _Cell, first: Value, exits: list[Block], ssa: SsaBuilder) -> None:
+    # What is stored may be a load that is about to go, so each store becomes a copy for a while.
+    definitions = {block_of(first): first}
+    copies = []
+    exposed = []
+    for access in cell.accesses:
+        block = block_of(access)
+        if access.op is ops.STORE:
+            definitions[block] = Builder.ahead_of(access).unary(ops.BITCAST, access.args[1])
+            copies.append(definitions[block])
+            access.remove()
+        elif block in definitions:
+            access.replace_with(definitions[block])
+        else:
+            exposed.append(access)
+
+    readers = list(dict.fromkeys([block_of(load) for load in exposed])) + exits
+    values = ssa.values_on_entry(first.type, definitions, readers)
+    assert values is not None, "the loop has no landing blocks"
+    for load in exposed:
+        load.replace_with(values[block_of(load)])
+    for block in exits:
+        builder = Builder.ahead_of(block.terminator)
+        builder.location = first.location
+        builder.store(first.args[0], values[block], first.aux)
+    for copy in copies:
+        copy.replace_with(copy.args[0])
+    if not first.uses:
+        first.remove()

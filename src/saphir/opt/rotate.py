@@ -1,0 +1,76 @@
+"""Loop rotation: a loop that tests at the top becomes a guard and a loop that tests at the bottom.
+
+    while (i < n) { body }    =>    if (i < n) do { body } while (i < n);
+
+Each iteration then takes one branch instead of two. And since the body is certain to run once the
+guard is passed, its invariant loads and divisions can be hoisted.
+
+The header is copied into the preheader. The original, now reached only by back edges, is the latch.
+"""
+
+from __future__ import annotations
+
+from saphir.analysis.loops import Loop
+from saphir.analysis.manager import Analyses
+from saphir.ir import ops
+from saphir.ir.graph import Block, Value
+from saphir.ir.module import Function, returns_twice
+from saphir.transform.clone import clone_edge, clone_instruction
+from saphir.transform.loop_forms import ensure_preheaders, preheader_of
+from saphir.transform.ssa import repair_ssa
+
+_LARGEST_HEADER = 16
+
+
+def rotate_loops(function: Function, analyses: Analyses) -> bool:
+    headers = {loop.header for loop in analyses.loops().all if _is_worth_rotating(loop)}
+    if not headers:
+        return False
+    # Inner loops need preheaders too, or rotation could merge one with the loop around it.
+    ensure_preheaders(analyses, analyses.loops().all)
+    preheaders = [preheader_of(loop) for loop in analyses.loops().all if loop.header in headers]
+    stand_ins: dict[Value, dict[Block, Value]] = {}
+    for preheader in preheaders:
+        assert preheader is not None
+        for original, copy in _copy_header(preheader).items():
+            if original.uses:
+                stand_ins[original] = {preheader: copy}
+    analyses.invalidate()
+    repair_ssa(function, analyses, stand_ins)
+    return True
+
+
+def _is_worth_rotating(loop: Loop) -> bool:
+    header = loop.header
+    if header.label is not None or not _exits(loop, header):
+        return False
+    if all(_exits(loop, _past_empty(edge.source)) for edge in loop.back_edges):
+        return False
+    instructions = header.instructions()
+    return len(instructions) <= _LARGEST_HEADER and not any(
+        value.op is ops.CALL and returns_twice(value) for value in instructions
+    )
+
+
+def _exits(loop: Loop, block: Block) -> bool:
+    if block.terminator.op is not ops.BRANCH:
+        return False
+    return not (loop.contains(block.succs[0].target) and loop.contains(block.succs[1].target))
+
+
+def _past_empty(latch: Block) -> Block:
+    """A latch that only jumps leaves the test ahead of it at the bottom of the loop."""
+    is_empty = latch.first is latch.last and len(latch.succs) == 1
+    return latch.preds[0].source if is_empty and len(latch.preds) == 1 else latch
+
+
+def _copy_header(preheader: Block) -> dict[Value, Value]:
+    entry = preheader.succs[0]
+    header = entry.target
+    copies = dict(zip(header.params, entry.args, strict=True))
+    preheader.remove_terminator()
+    for original in header.instructions():
+        preheader.insert(clone_instruction(original, header.function, copies))
+    for edge in header.succs:
+        clone_edge(edge, preheader, edge.target, copies)
+    return copies

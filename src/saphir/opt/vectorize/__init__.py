@@ -1,0 +1,55 @@
+"""Loop vectorization: several iterations of an innermost loop run at once, one in each lane.
+
+    do y[i] += a * x[i];     =>    if (n >= 8 && x and y do not overlap closely)
+    while (++i < n);                   for (; i + 8 <= n; i += 8) y[i:8] += a * x[i:8];
+                                   the original loop, for what is left
+
+There are three steps, and only the last changes the IR:
+
+1. `legality` finds the loop's counters, reductions and streams through memory.
+2. `plan` lists a recipe for each value, chooses the number of lanes by their price, and has
+   `dependences` say which checks that number needs at run time.
+3. `emit` builds the checks and the vector loops around what the recipes emit.
+
+Either of the first two may refuse, which becomes a remark. The dependence tests follow Allen and
+Kennedy, "Automatic Translation of FORTRAN Programs to Vector Form", 1987.
+"""
+
+from __future__ import annotations
+
+from saphir.analysis.alias import AliasAnalysis
+from saphir.analysis.cold import cold_blocks
+from saphir.analysis.manager import Analyses
+from saphir.ir.module import Function
+from saphir.opt.vectorize.emit import emit_plan
+from saphir.opt.vectorize.legality import Candidate, Refusal
+from saphir.opt.vectorize.plan import best_plan
+
+__all__ = ["vectorize_loops"]
+
+
+def vectorize_loops(function: Function, analyses: Analyses) -> bool:
+    if not analyses.target.vector_bytes or not analyses.loops().all:
+        return False
+    diagnostics = analyses.context.diagnostics
+    alias = AliasAnalysis(function)
+    cold = cold_blocks(analyses.order())
+    plans = []
+    for loop in analyses.loops().all:
+        location = loop.back_edges[0].source.terminator.location
+        try:
+            if loop.header in cold or "cold" in function.attributes:
+                raise Refusal("it rarely runs")
+            plan = best_plan(Candidate(loop, analyses), alias, analyses.target)
+        except Refusal as refusal:
+            diagnostics.missed("vectorize", f"loop not vectorized: {refusal}", location)
+        else:
+            diagnostics.optimized("vectorize", f"loop vectorized with {plan.describe()}", location)
+            plans.append(plan)
+
+    # A plan may name values of the loops ahead of it, which emission replaces.
+    for plan in reversed(plans):
+        emit_plan(plan)
+    if plans:
+        analyses.invalidate()
+    return bool(plans)
