@@ -2,9 +2,9 @@
 
     (add x (load! p)) => (ADDn x (mem p))
 
-A head in capitals is an instruction, whose result is a register. The selector fills in its lowercase
-letters from a type: that of the root, of what the root compares or stores, or the one written as
-`ADDn:T`. Among its operands a value means its register, and a constant is an immediate.
+A head in capitals is an instruction, whose result is a register. The selector fills in its
+lowercase letters from a type: that of the root, of what the root compares or stores, or the one
+written as `ADDn:T`. Among its operands a value means its register, and a constant an immediate.
 
 Any other head that is not an opcode is a method of the selector, in a guard too. It is handed
 values as they are, constant expressions as numbers, and names that nothing binds as strings.
@@ -56,7 +56,7 @@ def _instruction(node: Node, scope: Scope, into: str = "") -> str:
 
 def _operand(node: Node, scope: Scope) -> str:
     if is_literal(node) or node.head in ops.BY_NAME:
-        return f"Immediate({_argument(node, scope)})"
+        return f"Immediate(number={_argument(node, scope)})"
     if node.is_leaf:
         return f"s.{'immediate' if node.head[0] == '#' else 'use'}({scope.value(node)})"
     return _argument(node, scope)

@@ -87,8 +87,7 @@ def demote_params(block: Block, type: Type) -> None:
     """Pass a block's parameters of one type through memory.
 
     Each gets a slot that only the edges write, and that the block reads once, at its start. So
-    parameters that swap their values do not overwrite each other (Sreedhar and others,
-    "Translating Out of Static Single Assignment Form", 1999, method I).
+    parameters that swap their values do not overwrite each other.
     """
     for edge in block.preds.copy():
         if len(edge.source.succs) > 1:

@@ -57,7 +57,7 @@ def min_max(at: Legalizer, value: Value) -> Value:
 
 
 def popcount(at: Legalizer, value: Value) -> Value:
-    """Add neighbouring fields of 1, 2 and 4 bits, then all bytes (Warren, Hacker's Delight, 5-1)."""
+    """Add neighbouring fields of 1, 2 and 4 bits, and then all the bytes."""
     x, ones = value.args[0], value.type.mask
 
     def fields(of: Value, shift: int, mask: int) -> Value:

@@ -1,8 +1,7 @@
 """Expand a switch into a balanced tree of comparisons, bit tests and jump tables.
 
 Neighbouring cases that go the same way form ranges, and ranges that lie close together form
-clusters (Kannan and Proebsting, "Correction to 'Producing Good Code for the Case Statement'",
-1994, here with a greedy merge in linear time). A binary search picks the cluster.
+clusters, by a greedy merge in linear time. A binary search picks the cluster.
 
 A switch that remains is a jump table: its operand is an i64 from 0 up to its highest case.
 """

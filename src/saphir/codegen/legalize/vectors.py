@@ -4,7 +4,7 @@ A mask is never computed as such. Each of its users asks for it at the width tha
 request travels up to the comparisons. Afterwards masks appear in two places only:
 
     sext (eq, slt or a float comparison)     to the width of what is compared
-    select (trunc m), a, b                   where m has all ones or all zeros in lanes as wide as a's
+    select (trunc m), a, b                   where each lane of m is 0 or -1, and as wide as a's
 """
 
 from __future__ import annotations

@@ -123,7 +123,7 @@ class _Legalizer(Legalizer):
             legal = op is ops.SITOFP and value.args[0].type.bits >= 32
             return None if legal else scalars.int_to_float
         if op is ops.FPTOSI or op is ops.FPTOUI:
-            legal = op is ops.FPTOSI and type.bits >= 32 and value.flags & ops.IN_RANGE
+            legal = op is ops.FPTOSI and type.bits >= 32 and value.flags & ops.IN_RANGE != 0
             return None if legal else scalars.float_to_int
         if op is ops.BSWAP:
             return scalars.identity if type is I8 else None

@@ -1,4 +1,4 @@
-"""Selection for f80. Each value has a stack slot, and the x87 stack is empty between instructions."""
+"""Selection for f80. Each value has a slot, and the x87 stack is empty between instructions."""
 
 from __future__ import annotations
 

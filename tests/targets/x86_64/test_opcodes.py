@@ -1,0 +1,249 @@
+"""Every opcode at every type, and every selection rule, computes natively what the IR says."""
+
+import itertools
+import random
+
+import pytest
+
+from saphir.ir import floats, ops
+from saphir.ir.types import F32, F64, F80, I1, I8, I16, I32, I64, PTR, vector
+from saphir.rules.reader import read_rules
+from saphir.rules.scope import is_literal
+from saphir.support.diagnostics import CompileError
+from saphir.targets.x86_64.target import X86_64
+from tests.helpers import ROOT, needs_avx2, needs_x86_64
+from tests.targets.x86_64.expressions import (
+    Apply,
+    Branch,
+    Constant,
+    Operand,
+    check,
+    random_pattern,
+)
+
+pytestmark = needs_x86_64
+every_level = pytest.mark.parametrize(
+    "march", ["x86-64", pytest.param("x86-64-v3", marks=needs_avx2)]
+)
+
+INTEGERS = [I1, I8, I16, I32, I64]
+FLOATS = [F32, F64, F80]
+ARITY = {"unary": 1, "binary": 2, "compare": 2, "ternary": 3}
+SHIFTS = [ops.SHL, ops.LSHR, ops.ASHR]
+
+
+def operations(integers, reals):
+    """Yield (op, result, operand types, flags) for all arithmetic on these types of lanes."""
+    for op in ops.ALL:
+        family, _, kind = op.shape.partition("_")
+        for type in {"int": integers, "float": reals}.get(family, []):
+            if op is not ops.BSWAP or type.bits > 8:
+                yield op, I1 if kind == "compare" else type, [type] * ARITY[kind], 0
+    for small, large in itertools.combinations(integers, 2):
+        yield from [(ops.ZEXT, large, [small], 0), (ops.SEXT, large, [small], 0)]
+        yield ops.TRUNC, small, [large], 0
+    for small, large in itertools.combinations(reals, 2):
+        yield from [(ops.FPEXT, large, [small], 0), (ops.FPTRUNC, small, [large], 0)]
+    for integer, real in itertools.product(integers, reals):
+        yield from [(ops.SITOFP, real, [integer], 0), (ops.UITOFP, real, [integer], 0)]
+        for op, flags in itertools.product([ops.FPTOSI, ops.FPTOUI], [0, ops.IN_RANGE]):
+            yield op, integer, [real], flags
+        if integer.bits == real.bits:
+            yield from [(ops.BITCAST, real, [integer], 0), (ops.BITCAST, integer, [real], 0)]
+    for type in integers + reals:
+        yield ops.SELECT, type, [I1, type, type], 0
+
+
+def leaf(rng, kind, type, index):
+    if kind == "c":
+        return Constant(type, random_pattern(rng, type))
+    return Operand(type, index, kind == "m")
+
+
+def consume(rng, tree):
+    """Use a result in one of the ways that selection treats differently."""
+    type = tree.type
+    if type is I1 and rng.random() < 0.6:
+        arm_type = rng.choice([I8, I32, I64, F32, F64, F80])
+        arms = [leaf(rng, rng.choice("rrc"), arm_type, 3), leaf(rng, "c", arm_type, 3)]
+        rng.shuffle(arms)
+        if rng.random() < 0.5:
+            return Branch(tree, *arms)
+        return Apply(ops.SELECT, arm_type, [tree, *arms])
+    if type.is_int and type.bits < 64 and rng.random() < 0.5:
+        return Apply(ops.ZEXT, I64, [tree])
+    return tree
+
+
+@every_level
+def test_scalar_opcodes(march):
+    rng = random.Random(march)
+    trees = []
+    for op, result, types, flags in operations(INTEGERS, FLOATS):
+        for kinds in ["rrr", "mmm", "rmr", "rcr", "mcc", "crm"][: 2 if len(types) == 1 else 6]:
+            args = [leaf(rng, kinds[n], type, n) for n, type in enumerate(types)]
+            trees.append(consume(rng, Apply(op, result, args, flags)))
+    for op in [ops.EQ, ops.ULT, ops.SLE]:
+        trees.append(Apply(op, I1, [Operand(PTR, 0, False), Operand(PTR, 1, True)]))
+    check(trees, march, 1, trials=10)
+
+
+def instantiate(rng, node, type, bound):
+    """Make a tree that a rule's pattern might match, with all of its operands of one type."""
+    if is_literal(node):
+        return Constant(type, int(node.head, 0) & type.mask)
+    if node.is_leaf or node.head == "load":
+        name = node.args[0].head if node.args else node.head
+        if name not in bound or name == "_":
+            kind = "c" if name[0] == "#" else "m" if node.args else rng.choice("rrm")
+            bound[name] = leaf(rng, kind, type, len(bound) % 3)
+            if kind == "c" and rng.random() < 0.4:
+                bound[name].pattern = rng.choice([0, 1, 2, 3, 3, 6, 7, 10, 17, 72])
+        return bound[name]
+    op = ops.BY_NAME[node.head]
+    args = [instantiate(rng, arg, type, bound) for arg in node.args]
+    if op is ops.SELECT and args[0].type is not I1:
+        compare = rng.choice([ops.FEQ, ops.FNE, ops.FLT, ops.FLE] if type.is_float else [ops.ULT])
+        args[0] = Apply(compare, I1, [args[0], Operand(type, 3, False)])
+    return Apply(op, I1 if op.shape.endswith("compare") else type, args)
+
+
+@every_level
+@pytest.mark.parametrize("name", ["scalars", "conditions"])
+def test_what_rules_match(name, march):
+    rng = random.Random(name + march)
+    path = ROOT / "src/saphir/targets/x86_64/select" / f"{name}.rules"
+    trees = []
+    for rule in read_rules(path.read_text(), name):
+        pattern = rule.pattern.args[1] if rule.pattern.head == "store" else rule.pattern
+        shapes = {ops.BY_NAME[n.head].shape for n in pattern.walk() if not n.is_leaf}
+        if not shapes or shapes & {"convert", "ptradd", "store"} or pattern.head == "volatile_load":
+            continue
+        real = "float" in pattern.types or any(shape.startswith("float") for shape in shapes)
+        for type in [F32, F64] * 2 if real else [rng.choice([I8, I16]), I32, I32, I64, I64]:
+            if pattern.head == "bswap" and type is I8:
+                continue
+            tree = instantiate(rng, pattern, type, {})
+            if tree.type is I1 and tree.args[0].type is type and rng.random() < 0.3:
+                # The operand lives on, so the instruction that computes it can set the flags.
+                tree = Apply(ops.SELECT, type, [tree, Constant(type, 0), tree.args[0]])
+            if not (tree.type is I1 and len({o.index for o in tree.operands()} & {3})):
+                tree = consume(rng, tree)
+            trees.append(tree)
+    check(trees, march, 2, trials=8)
+
+
+@every_level
+def test_a_quotient_and_its_remainder_share_a_division(march):
+    trees = []
+    for type, pair in itertools.product([I32, I64], [(ops.SDIV, ops.SREM), (ops.UREM, ops.UDIV)]):
+        args = [Operand(type, 0, False), Operand(type, 1, False)]
+        for order in itertools.product(pair, repeat=3):
+            a, b, c = [Apply(op, type, args) for op in order]
+            trees.append(Apply(ops.SUB, type, [Apply(ops.XOR, type, [a, b]), c]))
+    check(trees, march, 3)
+
+
+def vector_leaf(rng, kind, type, index):
+    """A mask comes from comparing lanes of any width that fits."""
+    if type.bits == 1 and kind != "c":
+        lane = rng.choice([t for t in INTEGERS[1:] + FLOATS[:2] if t.size * type.lanes <= 32])
+        shape = "float_compare" if lane.is_float else "int_compare"
+        op = rng.choice([op for op in ops.ALL if op.shape == shape])
+        compared = vector(lane, type.lanes)
+        args = [Operand(compared, index, kind == "m"), leaf(rng, "c", compared, index)]
+        return Apply(op, type, args)
+    if kind == "s":
+        return Apply(ops.SPLAT, type, [leaf(rng, rng.choice("rm"), type.element, index)])
+    if kind == "u":
+        return Constant(type, (random_pattern(rng, type.element),) * type.lanes)
+    return leaf(rng, kind, type, index)
+
+
+def consume_mask(rng, tree):
+    type = tree.type
+    if not type.is_vector or type.bits > 1:
+        return tree
+    lane = rng.choice([t for t in INTEGERS[1:] + FLOATS[:2] if t.size * type.lanes <= 32])
+    wide = vector(lane, type.lanes)
+    if lane.is_int and rng.random() < 0.6:
+        return Apply(rng.choice([ops.ZEXT, ops.SEXT]), wide, [tree])
+    arms = [
+        Operand(wide, 3, True),
+        rng.choice([Constant(wide, (0,) * type.lanes), leaf(rng, "c", wide, 3)]),
+    ]
+    rng.shuffle(arms)
+    return Apply(ops.SELECT, wide, [tree, *arms])
+
+
+def vector_operations(lanes):
+    """Yield (op, result, operand types, flags, aux), supported or not."""
+    for op, result, types, flags in operations(INTEGERS, FLOATS[:2]):
+        yield op, vector(result, lanes), [vector(type, lanes) for type in types], flags, None
+    for lane in INTEGERS + FLOATS[:2]:
+        type = vector(lane, lanes)
+        yield ops.SPLAT, type, [lane], 0, None
+        yield ops.SELECT, type, [I1, type, type], 0, None
+        for index in sorted({0, 1, lanes // 2, lanes - 1}):
+            yield ops.EXTRACT, lane, [type], 0, index
+        if lane.is_int:
+            for op in [ops.ADD, ops.MUL, ops.AND, ops.OR, ops.XOR]:
+                yield ops.REDUCE, lane, [type], 0, op
+            for op in [ops.SMIN, ops.SMAX, ops.UMIN, ops.UMAX]:
+                yield ops.REDUCE, lane, [type], 0, op
+        for other in [I16, I32, I64, F32, F64]:
+            if other.size == type.size and lane is not I1:
+                yield ops.BITCAST, other, [type], 0, None
+                yield ops.BITCAST, type, [other], 0, None
+
+
+@needs_avx2
+@pytest.mark.parametrize("lanes", [2, 4, 8, 16, 32])
+def test_vector_opcodes_that_have_a_price(lanes):
+    rng, target = random.Random(lanes), X86_64("x86-64-v3")
+    trees = []
+    for op, result, types, flags, aux in vector_operations(lanes):
+        if target.vector_cost(op, result, types[-1], aux) is None:
+            continue
+        variants = ["rrr", "mmm"] if len(types) == 1 else ["rrr", "mmm", "rcm", "rur", "rsr"]
+        for kinds in variants:
+            args = [
+                vector_leaf(rng, kinds[n], type, n) if type.is_vector else Operand(type, n, False)
+                for n, type in enumerate(types)
+            ]
+            if flags:
+                numbers = [
+                    floats.from_ratio(types[0].element, n * 10**8 + 1, 7) for n in range(-9, 9)
+                ]
+                args = [Constant(types[0], tuple(rng.sample(numbers, lanes)))]
+            trees.append(consume_mask(rng, Apply(op, result, args, flags, aux)))
+    check(trees, "x86-64-v3", lanes, trials=4)
+
+
+@needs_avx2
+def test_vector_idioms():
+    trees = []
+    for lanes in [2, 4]:
+        narrow, wide = vector(I32, lanes), vector(I64, lanes)
+        for op in [ops.ZEXT, ops.SEXT]:
+            args = [Apply(op, wide, [Operand(narrow, n, True)]) for n in range(2)]
+            trees.append(Apply(ops.MUL, wide, args))
+        for type in [vector(F32, lanes), vector(F64, lanes)]:
+            a, b = Operand(type, 0, False), Operand(type, 1, False)
+            less = Apply(ops.FLT, vector(I1, lanes), [a, b])
+            trees += [Apply(ops.SELECT, type, [less, a, b]), Apply(ops.SELECT, type, [less, b, a])]
+    check(trees, "x86-64-v3", 4)
+
+
+@pytest.mark.parametrize(
+    ("march", "op", "type"),
+    [
+        ("x86-64", ops.ADD, vector(I32, 4)),
+        ("x86-64-v3", ops.SDIV, vector(I32, 8)),
+        ("x86-64-v3", ops.ADD, vector(I64, 8)),
+    ],
+)
+def test_a_vector_operation_without_a_price_is_refused(march, op, type):
+    assert X86_64(march).vector_cost(op, type, type) is None
+    with pytest.raises(CompileError, match="this processor"):
+        check([Apply(op, type, [Operand(type, 0, True), Operand(type, 1, True)])], march, 5)
