@@ -38,6 +38,7 @@ def test_version_and_help(saphir):
 def test_preprocesses_to_standard_output(saphir, folder):
     (folder / "a.c").write_text("int a = N;\n")
     assert saphir("cc -E -DN=1 a.c") == (0, '# 1 "a.c"\nint a = 1;\n', "")
+    assert saphir("cc -E -P a.c -o /dev/stdout")[1] == "int a = N;\n"
     assert saphir("cc -E -P a.c a.c")[1] == "int a = N;\n" * 2
 
 

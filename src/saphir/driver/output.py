@@ -32,7 +32,7 @@ def _identity(path: str) -> tuple[int, int]:
 def write_output(path: str, data: bytes, is_executable: bool = False) -> None:
     """Write all of `data` to `path`, or leave what was there."""
     try:
-        if path == STANDARD_OUTPUT:
+        if path in (STANDARD_OUTPUT, "/dev/stdout"):
             sys.stdout.buffer.write(data)
             sys.stdout.buffer.flush()
         elif os.path.exists(path) and (not os.path.isfile(path) or _is_descriptor(path)):
@@ -49,7 +49,7 @@ def write_output(path: str, data: bytes, is_executable: bool = False) -> None:
 
 
 def _is_descriptor(path: str) -> bool:
-    """Does the path name a file that is open already, as /dev/stdout does?"""
+    """Does the path name a file that is open already, as /dev/fd/3 does?"""
     return os.path.abspath(path).startswith(("/dev/std", "/dev/fd/", "/proc/self/fd/"))
 
 

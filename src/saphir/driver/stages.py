@@ -40,11 +40,11 @@ def read_module(path: str, target: Target, context: Context) -> Module:
         source = read_source(path)
         if path.endswith(".sir"):
             return _parse_ir(source)
+        context.timers.start("import")
         from saphir.frontend.c.translate import translate
 
         context.timers.start("preprocess")
         tokens = preprocess(source, target, context)
-        context.timers.start("translate")
         module = translate(tokens, source.name, target, context)
         if context.options.verify:
             from saphir.ir.verifier import verify_module
