@@ -65,7 +65,11 @@ class Report:
             cells = []
             for compiler, figure in row.items():
                 text = _ratio_text(_ratio(row, compiler, unit, inverse))
-                cells.append("failed" if figure is None else f"{text} ({form.format(figure)})")
+                if figure is None:
+                    text = "failed"
+                elif compiler is unit:
+                    text += f" ({form.format(figure)})"
+                cells.append(text)
             table.add_row(name, *cells)
         if len(figures) > 1:
             table.add_section()

@@ -1,4 +1,3 @@
-import platform
 import shutil
 import subprocess
 
@@ -9,8 +8,9 @@ from saphir.ir.parser import parse_module
 from saphir.runtime.interpret import interpret_main
 from saphir.support.diagnostics import CompileError
 from saphir.support.location import Source
+from tests.helpers import needs_x86_64
 
-pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="needs x86-64")
+pytestmark = needs_x86_64
 
 
 def run(text, argv=("program",), libraries=()):

@@ -1,5 +1,4 @@
 import json
-import shutil
 import subprocess
 
 import pytest
@@ -9,8 +8,7 @@ from benchmarks.__main__ import main
 from benchmarks.catalog import Compiler, Program
 from benchmarks.measure import count_steps, measure
 from benchmarks.report import mean_ratios
-
-needs_gcc = pytest.mark.skipif(shutil.which("gcc") is None, reason="needs gcc")
+from tests.helpers import needs
 
 SOURCE = """#include <stdio.h>
 int main(int count, char **words) { printf("%s %d\\n", words[count - 1], ANSWER); return STATUS; }
@@ -21,7 +19,7 @@ def gcc(answer, status=0):
     return Compiler("gcc", ("gcc",), (f"-DANSWER={answer}", f"-DSTATUS={status}"))
 
 
-@needs_gcc
+@needs("gcc")
 def test_only_right_answers_are_timed(tmp_path):
     (tmp_path / "p.c").write_text(SOURCE)
     program = Program("p", (tmp_path / "p.c",), {"load": ("word",)})
@@ -54,7 +52,7 @@ def test_a_failure_is_not_averaged_away():
     assert mean_ratios(seconds, unit)[quick] == pytest.approx(0.25)
 
 
-@needs_gcc
+@needs("gcc")
 def test_the_command_writes_tables_and_json(tmp_path, capsys):
     path = tmp_path / "figures.json"
     assert main(["sort", "--runs=1", "--without=saphir", "--without=clang", f"--json={path}"]) == 0
@@ -70,7 +68,7 @@ def test_an_unknown_name_lists_the_known_ones(capsys):
     assert "sudoku" in capsys.readouterr().err
 
 
-@needs_gcc
+@needs("gcc")
 def test_the_programs_are_clean_standard_c():
     sources = sorted(catalog.PROGRAMS.glob("*/*.c"))
     flags = ["-std=c17", "-pedantic", "-Wall", "-Wextra", "-fsyntax-only"]
