@@ -130,11 +130,17 @@ class _Assigner:
         self.where[value] = register
         self.occupied |= 1 << register
         if fate == ESCAPES:
-            # What this value flows into should follow it, and so should the other arguments.
+            # What this value flows into follows it, and draws the other arguments along, unless
+            # the flow ends in a register that is settled already.
             home, flows_into = self.home, self.preferences.flows_into
-            while value >= 0 and home[value] == FREE:
-                home[value] = register
+            followers = []
+            while value >= 0 and home[value] == FREE and len(followers) < _LONGEST_FLOW:
+                followers.append(value)
                 value = flows_into[value]
+            if value >= 0 and home[value] != FREE:
+                del followers[1:]
+            for follower in followers:
+                home[follower] = register
 
     # The start of a block.
 

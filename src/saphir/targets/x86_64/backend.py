@@ -9,7 +9,7 @@ from saphir.codegen.layout import lay_out
 from saphir.codegen.regalloc import allocate_registers
 from saphir.ir.module import INLINE_ONLY, Function, Module
 from saphir.ir.target import Target
-from saphir.objects.file import ObjectFile
+from saphir.objects.model import ObjectFile
 from saphir.opt.pipeline import clean_up_after_lowering
 from saphir.support.options import Context
 from saphir.targets.x86_64 import pseudo
