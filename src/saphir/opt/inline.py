@@ -5,9 +5,9 @@
 
 Functions come bottom-up, so a callee has been simplified, and its own calls inlined, by the time
 that it is judged. A call is inlined if the code grows by less than a limit. Whatever promises a
-gain raises the limit: a loop around the call, an `inline` hint, arguments that will fold. A cold
-path lowers it to nothing. The last call of an internal function costs no space at all, as the
-original goes.
+gain raises the limit: a loop around the call, an `inline` hint, a callee that calls nothing,
+arguments that will fold. A cold path lowers it to nothing. The last call of an internal function
+costs no space at all, as the original goes.
 
 Compile time stays linear, because a caller's growth is capped, and so is the number of times that
 one piece of code is copied on its way up a chain of calls.
@@ -30,7 +30,6 @@ from saphir.transform.unreachable import remove_unreachable_blocks
 # Sizes are in instructions. The tuples go by optimization level.
 _GROWTH = (16, 6, 16, 40)
 _GROWTH_WITH_HINT = (70, 30, 70, 200)
-_LOOP_FACTOR = 3
 _LARGEST_MOVED = 1000  # The limit for the last call of an internal function.
 _CALLER_ALLOWANCE = (800, 400, 800, 2000)  # A caller may double, and grow by this much more.
 _MOST_COPIES = 6
@@ -93,6 +92,7 @@ class Inliner:
         "_level",
         "_pic",
         "_reported",
+        "_settled",
         "_summaries",
     )
 
@@ -102,6 +102,7 @@ class Inliner:
         self._pic = options.pic
         self._has_forced = any("always_inline" in f.attributes for f in graph.bottom_up)
         self._summaries: dict[Function, _Summary | None] = {}
+        self._settled: Function | None = None
         self._allowance: dict[Function, int] = {}
         # How often the most travelled part of each function has been copied already.
         self._copies: dict[Function, int] = {}
@@ -125,10 +126,18 @@ class Inliner:
         return self._splice(function, analyses, chosen)
 
     def inline_calls(self, function: Function, analyses: Analyses) -> bool:
+        """Inline the calls that pay. A second round has news only if the first did something."""
+        if function is self._settled:
+            return False
+        changed = self._splice(function, analyses, self._choose(function, analyses))
+        self._settled = None if changed else function
+        return changed
+
+    def _choose(self, function: Function, analyses: Analyses) -> list[Value]:
         caller = _Summary(function)
         sites = [(call, callee) for call in caller.calls if (callee := self._candidate(call))]
         if not sites:
-            return False
+            return []
         self._allowance.setdefault(function, caller.size + _CALLER_ALLOWANCE[self._level])
         loops = analyses.loops()
         cold = cold_blocks(analyses.order())
@@ -151,7 +160,7 @@ class Inliner:
                 self._reported.add((call.location, callee))
                 message = f"did not inline {callee.name}, which {reason}"
                 analyses.context.diagnostics.missed("inline", message, call.location)
-        return self._splice(function, analyses, [call for call in caller.calls if call in chosen])
+        return [call for call in caller.calls if call in chosen]
 
     def _candidate(self, call: Value) -> Function | None:
         callee = direct_callee(call)
@@ -169,9 +178,10 @@ class Inliner:
             return "is marked noinline"
         if callee.is_replaceable(self._pic) and "always_inline" not in callee.attributes:
             return "may be replaced when the program is linked"
-        if call.aux != callee.signature:
+        obstacle = self._summary(callee).obstacle
+        if not obstacle and call.aux != callee.signature:
             return "is called with another signature"
-        return self._summary(callee).obstacle
+        return obstacle
 
     def _charge(
         self, function: Function, caller: _Summary, call: Value, callee: Function, heat: int
@@ -183,10 +193,14 @@ class Inliner:
             return "needs too much stack"
         growth = body.size - _size_of_call(call)
         if growth > 0:
-            is_last = self._is_last_use(callee)
+            is_disposable = callee.linkage == INTERNAL and not callee.keep
+            uses = max(self._graph.use_count(callee), 1)
+            is_last = is_disposable and uses == 1
             limit = self._limit(call, callee, heat)
             if is_last:
                 limit = _LARGEST_MOVED if heat >= 0 else _GROWTH_WITH_HINT[self._level]
+            elif is_disposable and limit:
+                limit += body.size // uses  # This call's share of the original, which may go.
             if growth > limit:
                 return "is rarely called here" if heat < 0 else "is too large"
             copies = self._copies.get(callee, 0) + 1
@@ -208,9 +222,6 @@ class Inliner:
             heat >= 0 and caller.frame + frame <= max(_FRAME_ALLOWANCE, caller.frame * 5 // 4)
         )
 
-    def _is_last_use(self, callee: Function) -> bool:
-        return callee.linkage == INTERNAL and not callee.keep and self._graph.use_count(callee) == 1
-
     def _limit(self, call: Value, callee: Function, heat: int) -> int:
         """Return how much the code may grow for this call."""
         if heat < 0 or callee.attributes & {"cold", "noreturn"}:
@@ -220,8 +231,14 @@ class Inliner:
         for param, arg in zip(callee.entry.params, call.args[1:], strict=True):
             if arg.id < 0 or arg.op is ops.SLOT:
                 gain += _gain_from_knowing(param, arg)
-        limit += min(gain, 4 * _GROWTH[self._level])
-        return limit + (_LOOP_FACTOR - 1) * min(limit, 2 * _GROWTH[self._level]) if heat else limit
+        unit = _GROWTH[self._level]
+        # Once a leaf is inlined, no call is left to keep values out of the scratch registers.
+        is_leaf = not self._summary(callee).calls
+        if heat:
+            limit += 3 * unit if is_leaf else unit
+        elif is_leaf:
+            limit += unit // 2
+        return limit + min(gain, 4 * unit)
 
     def _splice(self, function: Function, analyses: Analyses, calls: list[Value]) -> bool:
         if not calls:
