@@ -13,6 +13,7 @@ from __future__ import annotations
 from saphir.analysis.frequency import Frequencies
 from saphir.analysis.loops import Loop
 from saphir.analysis.manager import Analyses
+from saphir.codegen.legalize.driver import NO_I128
 from saphir.codegen.machine import (
     FLOAT,
     INTEGER,
@@ -36,7 +37,7 @@ _FRAME_OPS = (ops.SLOT, ops.ALLOCA, ops.STACK_SAVE, ops.STACK_RESTORE, ops.VA_ST
 
 
 class Selector:
-    """A target subclasses this, and overrides the first four methods.
+    """A target subclasses this, and overrides the methods that raise NotImplementedError.
 
     While `root` is selected, instructions are appended to `code`, and must define `result`.
     """
@@ -159,7 +160,7 @@ class Selector:
         if type.is_float:
             return self.machine.new_register(FLOAT, type.size)
         if type is I128:
-            raise CompileError("128-bit integers are not supported", self.location)
+            raise CompileError(NO_I128, self.location)
         return self.machine.new_register(INTEGER, 8)
 
     def use(self, value: Value) -> int:

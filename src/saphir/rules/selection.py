@@ -56,7 +56,7 @@ def _instruction(node: Node, scope: Scope, into: str = "") -> str:
 
 def _operand(node: Node, scope: Scope) -> str:
     if is_literal(node) or node.head in ops.BY_NAME:
-        return f"Immediate(number={_argument(node, scope)})"
+        return f"Immediate({_argument(node, scope)})"
     if node.is_leaf:
         return f"s.{'immediate' if node.head[0] == '#' else 'use'}({scope.value(node)})"
     return _argument(node, scope)
@@ -64,14 +64,20 @@ def _operand(node: Node, scope: Scope) -> str:
 
 def _argument(node: Node, scope: Scope) -> str:
     if is_literal(node):
-        return scope.number(node, "v.type") if node.head.isupper() else node.head
+        return _number(node, scope) if node.head.isupper() else node.head
     if node.is_leaf:
         return scope.values.get(node.head, f'"{node.head}"')
     if node.head[0].isupper():
         return _instruction(node, scope)
     if node.head in ops.BY_NAME:
-        return scope.number(node, "v.type")
+        return _number(node, scope)
     return _call(node, scope)
+
+
+def _number(node: Node, scope: Scope) -> str:
+    """An expression that has an operator comes in parentheses, which an argument does not need."""
+    code = scope.number(node, "v.type")
+    return code[1:-1] if code[0] == "(" else code
 
 
 def _call(node: Node, scope: Scope) -> str:

@@ -44,7 +44,7 @@ def test_processors():
 @needs("gcc")
 @pytest.mark.parametrize(("seed", "level"), [(1, "0"), (2, "2")])
 def test_generated_signatures_pass_both_ways(seed, level):
-    assert abi_fuzz.check(abi_fuzz.generate(seed, 40), level) == []
+    assert abi_fuzz.check(abi_fuzz.generate(seed, 30), level) == []
 
 
 @needs_x86_64

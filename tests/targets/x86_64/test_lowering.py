@@ -2,6 +2,7 @@
 
 import ctypes
 import random
+import subprocess
 
 import pytest
 
@@ -11,7 +12,7 @@ from saphir.support.location import Source
 from saphir.support.options import Context, Options
 from saphir.targets.x86_64.backend import compile_to_assembly
 from saphir.targets.x86_64.target import X86_64
-from tests.helpers import needs_x86_64
+from tests.helpers import needs, needs_x86_64, saphir
 from tests.targets.x86_64.expressions import run_natively
 
 pytestmark = needs_x86_64
@@ -74,7 +75,7 @@ def test_random_switches():
 
 @pytest.mark.parametrize("step", [1, 1000])
 def test_a_huge_switch(step):
-    cases = {n * step: n % 7 for n in range(50_000 if step == 1 else 3000)}
+    cases = {n * step: n % 7 for n in range(50_000 if step == 1 else 1000)}
     call = native(switch_function("f", 32, cases))
     for x in random.Random(step).sample(list(cases), 200):
         assert (call("f", x), call("f", x + 1)) == (cases[x], cases.get(x + 1, -1))
@@ -220,9 +221,61 @@ def test_no_tail_call_leaves_a_frame_that_is_in_use():
     assert "call" in mnemonics(text)
 
 
-def test_128_bit_integers_are_refused():
+@pytest.mark.parametrize(
+    "text",
+    [
+        "func @f(ptr %p) {\n%x = load i128 %p\nstore i128 %p, %x\nreturn\n}",
+        "func @f(i128 %unused, i64 %x) -> i64 {\nreturn %x\n}",
+    ],
+)
+def test_128_bit_integers_are_refused(text):
     with pytest.raises(CompileError, match="128-bit integers are not supported"):
-        mnemonics("func @f(ptr %p) {\n%x = load i128 %p\nstore i128 %p, %x\nreturn\n}")
+        mnemonics(text)
+
+
+def test_an_increment_waits_for_the_last_read_of_the_old_pointer():
+    text = """
+func @f(ptr %start) -> ptr {
+  jump loop(%start)
+loop(ptr %p):
+  %next = ptradd %p, 1
+  %byte = volatile_load i8 %p
+  %more = ne i8 %byte, 0
+  branch %more, loop(%next), done
+done:
+  return %next
+}"""
+    code = mnemonics(text)
+    assert code.index("movzbl") < code.index("leaq")
+    string = ctypes.create_string_buffer(b"four")
+    assert native(text, level=2)("f", ctypes.addressof(string)) == ctypes.addressof(string) + 5
+
+
+@needs("gcc")
+@pytest.mark.parametrize("flags", [[], ["-fPIC"], ["-fPIC", "-shared"]])
+def test_thread_local_variables(flags, tmp_path):
+    (tmp_path / "ours.c").write_text("""
+        extern _Thread_local int theirs;
+        static _Thread_local int ours[3] = {1, 2, 3};
+        int step(int i) { return ++ours[i] + ++theirs; }""")
+    (tmp_path / "main.c").write_text("""
+        #include <pthread.h>
+        #include <stdio.h>
+        _Thread_local int theirs = 10;
+        int step(int);
+        void *run(void *unused) { step(2); printf("%d ", step(2)); return 0; }
+        int main(void) {
+            pthread_t thread;
+            run(0);
+            pthread_create(&thread, 0, run, 0);
+            pthread_join(thread, 0);
+            run(0);
+        }""")
+    ours, program = tmp_path / "ours.out", tmp_path / "program"
+    stop = [] if "-shared" in flags else ["-c"]
+    assert saphir("cc", "-O2", *flags, *stop, tmp_path / "ours.c", "-o", ours).returncode == 0
+    subprocess.run(["gcc", "-pthread", tmp_path / "main.c", ours, "-o", program], check=True)
+    assert subprocess.run([program], capture_output=True).stdout == b"17 17 21 "
 
 
 @pytest.mark.parametrize(

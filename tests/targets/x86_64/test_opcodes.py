@@ -97,7 +97,9 @@ def instantiate(rng, node, type, bound):
         if name not in bound or name == "_":
             kind = "c" if name[0] == "#" else "m" if node.args else rng.choice("rrm")
             bound[name] = leaf(rng, kind, type, len(bound) % 3)
-            if kind == "c" and rng.random() < 0.4:
+            if name == "#s":
+                bound[name].pattern = rng.randrange(5)
+            elif kind == "c" and rng.random() < 0.4:
                 bound[name].pattern = rng.choice([0, 1, 2, 3, 3, 6, 7, 10, 17, 72])
         return bound[name]
     op = ops.BY_NAME[node.head]
@@ -130,18 +132,37 @@ def test_what_rules_match(name, march):
             if not (tree.type is I1 and len({o.index for o in tree.operands()} & {3})):
                 tree = consume(rng, tree)
             trees.append(tree)
+            if tree.type is type and type.is_int and rng.random() < 0.5:
+                for operand in tree.operands():  # Operands that live on change the choice too.
+                    tree = Apply(ops.XOR, type, [tree, operand])
+                trees.append(tree)
     check(trees, march, 2, trials=8)
 
 
 @every_level
-def test_a_quotient_and_its_remainder_share_a_division(march):
+def test_scalar_idioms(march):
     trees = []
-    for type, pair in itertools.product([I32, I64], [(ops.SDIV, ops.SREM), (ops.UREM, ops.UDIV)]):
-        args = [Operand(type, 0, False), Operand(type, 1, False)]
-        for order in itertools.product(pair, repeat=3):
-            a, b, c = [Apply(op, type, args) for op in order]
-            trees.append(Apply(ops.SUB, type, [Apply(ops.XOR, type, [a, b]), c]))
-    check(trees, march, 3)
+    for type, op in itertools.product([I32, I64], [ops.SDIV, ops.UDIV]):
+        x, y = Operand(type, 0, False), Operand(type, 1, False)
+        quotient = Apply(op, type, [x, y])
+        a, b = [Apply(ops.SUB, type, [x, Apply(ops.MUL, type, [quotient, y])]) for _ in "ab"]
+        trees += [a, Apply(ops.ADD, type, [Apply(ops.XOR, type, [a, quotient]), b])]
+    for type, bits in itertools.product([I8, I16], [1, 0x80, 0x100, 0x18000]):
+        wide = Apply(ops.ZEXT, I32, [Operand(type, 0, True)])
+        masked = Apply(ops.AND, I32, [wide, Constant(I32, bits)])
+        trees += [Apply(op, I1, [masked, Constant(I32, 0)]) for op in (ops.EQ, ops.NE)]
+    for step in [Constant(I64, 8), Constant(I64, 1 << 31), Operand(I64, 1, False)]:
+        trees += [Apply(ops.PTRADD, PTR, [Operand(PTR, 0, fold), step]) for fold in (True, False)]
+
+    pair, half = Apply(ops.BITCAST, I64, [Operand(F64, 0, False)]), Constant(I64, 32)
+    for part in [pair, Apply(ops.LSHR, I64, [pair, half])]:
+        trees.append(Apply(ops.BITCAST, F32, [Apply(ops.TRUNC, I32, [part])]))
+    low, high = [
+        Apply(ops.ZEXT, I64, [Apply(ops.BITCAST, I32, [Operand(F32, n, False)])]) for n in (0, 1)
+    ]
+    packed = Apply(ops.OR, I64, [low, Apply(ops.SHL, I64, [high, half])])
+    trees += [packed, Apply(ops.BITCAST, F64, [packed])]
+    check(trees, march, 3, trials=30)
 
 
 def vector_leaf(rng, kind, type, index):

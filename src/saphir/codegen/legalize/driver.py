@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
     Expansion = Callable[["Legalizer", Value], Value | None]
 
+NO_I128 = "128-bit integers are not supported"
+
 
 class Legalizer(Builder):
     """A target subclasses this and overrides `choose`."""
@@ -43,7 +45,9 @@ class Legalizer(Builder):
     def run(self) -> bool:
         work = self._work
         for block in self.analyses.order():
-            self._refuse_wide_integers(block)
+            self._queue(block)
+        if I128 in self.function.signature.params:
+            raise CompileError(NO_I128, self.function.location)
         changed = False
         # Last first, so that splitting a block moves each instruction once.
         while work:
@@ -59,14 +63,14 @@ class Legalizer(Builder):
             self.analyses.invalidate()
         return changed
 
-    def _refuse_wide_integers(self, block: Block) -> None:
+    def _queue(self, block: Block) -> None:
         """Queue a block's instructions, none of which may take an i128."""
         value = block.first
         while value is not None:
             self._work.append(value)
             for arg in value.args:
                 if arg.type is I128:
-                    raise CompileError("128-bit integers are not supported", value.location)
+                    raise CompileError(NO_I128, value.location)
             value = value.next
 
     def emit(

@@ -5,6 +5,7 @@ from __future__ import annotations
 from saphir.analysis.manager import Analyses
 from saphir.codegen.legalize import memory, scalars, switches, vectors
 from saphir.codegen.legalize.driver import Legalizer
+from saphir.codegen.legalize.increments import delay_increments
 from saphir.ir import ops
 from saphir.ir.builder import Builder
 from saphir.ir.graph import Block, Value
@@ -50,9 +51,10 @@ def legalize(function: Function, analyses: Analyses) -> bool:
         if block.params and any(param.type is F80 for param in block.params):
             memory.demote_params(block, F80)
             reshaped = True
-    if analyses.context.options.level >= 2:
-        for block in analyses.order():
-            reshaped |= _expose_tail_call(block)
+    level = analyses.context.options.level
+    for block in analyses.order() if level > 0 else ():
+        changed |= delay_increments(block)
+        reshaped |= level >= 2 and _expose_tail_call(block)
     if reshaped:
         analyses.invalidate()
     return changed or reshaped
@@ -77,7 +79,7 @@ def _expose_tail_call(block: Block) -> bool:
     return True
 
 
-def is_min_or_max(select: Value) -> bool:
+def _is_min_or_max(select: Value) -> bool:
     """Is this `a < b ? a : b` or `b < a ? a : b` of floats? Either is one instruction."""
     condition, a, b = select.args
     return condition.op is ops.FLT and condition.args in ([a, b], [b, a])
@@ -153,7 +155,7 @@ class _Legalizer(Legalizer):
         if bits == 1:
             return None  # A mask is expanded by its users.
         if op is ops.SELECT:
-            return None if is_min_or_max(value) else vectors.select
+            return None if _is_min_or_max(value) else vectors.select
         if operand.bits == 1 and op.shape == "convert":
             legal = op is ops.SEXT and vectors.is_native_mask(value)
             return None if legal else vectors.extend_mask

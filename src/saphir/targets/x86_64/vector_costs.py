@@ -12,7 +12,7 @@ from saphir.ir.types import F32, F64, I1, I8, I16, I32, I64, Type
 
 _LANES = (I8, I16, I32, I64, F32, F64)
 
-# By the width of the lanes: 8, 16, 32 and 64 bits. Shifts are priced for a count in every lane.
+# By the width of the lanes: 8, 16, 32 and 64 bits. Shifts are priced for one count in all lanes.
 _INTEGER: dict[Op, tuple[int, int, int, int]] = {
     ops.ADD: (1, 1, 1, 1),
     ops.SUB: (1, 1, 1, 1),

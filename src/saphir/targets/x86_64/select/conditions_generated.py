@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from saphir.ir.graph import Value
-from saphir.ir.ops import ADD, AND, CONST, CTZ, EQ, FEQ, FLE, FLT, FNE, LOAD, LSHR, NE, OR, Op, POPCOUNT, SHL, SLE, SLT, SUB, ULE, ULT, XOR
+from saphir.ir.ops import ADD, AND, CONST, CTZ, EQ, FEQ, FLE, FLT, FNE, LOAD, LSHR, NE, OR, Op, POPCOUNT, SHL, SLE, SLT, SUB, ULE, ULT, XOR, ZEXT
 from saphir.ir.semantics import evaluate
 from saphir.ir.types import I16, I32, I64, I8
 from saphir.targets.x86_64.select.operands import Immediate, Operands
@@ -32,7 +32,7 @@ def _eq(v: Value, s: Operands) -> str | None:
                                             if v00.has_one_use():
                                                 v000 = v00.args[0]
                                                 if v000.type is I32 or v000.type is I64:
-                                                    return s.holds("ae", s.emit("BTn", v0.type, [s.use(v000), Immediate((v001.aux & (v001.type.bits - 1)))]))  # (eq (and! (lshr! x:i32/i64 #n) 1) 0) => (holds ae (BTn x (and #n TOP)))
+                                                    return s.holds("ae", s.emit("BTn", v0.type, [s.use(v000), Immediate(v001.aux & (v001.type.bits - 1))]))  # (eq (and! (lshr! x:i32/i64 #n) 1) 0) => (holds ae (BTn x (and #n TOP)))
                     if v01.aux == 1:
                         if v1.aux == 0:
                             if v0.block is s.block:
@@ -52,6 +52,19 @@ def _eq(v: Value, s: Operands) -> str | None:
                                             if s.is_immediate(v01):
                                                 v000 = v00.args[0]
                                                 return s.holds("e", s.emit("TESTb", v0.type, [s.mem(v000), s.immediate(v01)]))  # (eq (and! (load!:i8/i16/i32/i64 p) #c) 0) => (holds e (TESTb (mem p) #c)) if (is_immediate #c)
+                elif v00.op is ZEXT:
+                    v000 = v00.args[0]
+                    if v000.op is LOAD:
+                        if v1.aux == 0:
+                            if v0.block is s.block:
+                                if v0.has_one_use():
+                                    if v00.block is s.block:
+                                        if v00.has_one_use():
+                                            if s.can_fold(v000):
+                                                if v000.has_one_use():
+                                                    if v000.type is I8 or v000.type is I16:
+                                                        v0000 = v000.args[0]
+                                                        return s.holds("e", s.emit("TESTb", v000.type, [s.mem(v0000), Immediate(v01.aux & v000.type.mask)]))  # (eq (and! (zext! (load!:i8/i16:T p)) #c) 0) => (holds e (TESTb:T (mem p) (trunc:T #c)))
             v00 = v0.args[0]
             if v00.op is SHL:
                 v000 = v00.args[0]
@@ -82,7 +95,7 @@ def _eq(v: Value, s: Operands) -> str | None:
                     if v0.block is s.block:
                         if v0.has_one_use():
                             if (v01.aux <= (0x7F & v01.type.mask)):
-                                return s.holds("e", s.emit("TEST8", v0.type, [s.use(v00), Immediate((v01.aux & I8.mask))]))  # (eq (and! x #c) 0) => (holds e (TEST8 x (trunc:i8 #c))) if (ule #c 0x7F)
+                                return s.holds("e", s.emit("TEST8", v0.type, [s.use(v00), Immediate(v01.aux & I8.mask)]))  # (eq (and! x #c) 0) => (holds e (TEST8 x (trunc:i8 #c))) if (ule #c 0x7F)
                             if s.is_immediate(v01):
                                 return s.holds("e", s.emit("TESTb", v0.type, [s.use(v00), s.immediate(v01)]))  # (eq (and! x #c) 0) => (holds e (TESTb x #c)) if (is_immediate #c)
                             if (evaluate(POPCOUNT, v01.type, v01.type, [v01.aux], 0) == 1):
@@ -144,7 +157,7 @@ def _ne(v: Value, s: Operands) -> str | None:
                                             if v00.has_one_use():
                                                 v000 = v00.args[0]
                                                 if v000.type is I32 or v000.type is I64:
-                                                    return s.holds("b", s.emit("BTn", v0.type, [s.use(v000), Immediate((v001.aux & (v001.type.bits - 1)))]))  # (ne (and! (lshr! x:i32/i64 #n) 1) 0) => (holds b (BTn x (and #n TOP)))
+                                                    return s.holds("b", s.emit("BTn", v0.type, [s.use(v000), Immediate(v001.aux & (v001.type.bits - 1))]))  # (ne (and! (lshr! x:i32/i64 #n) 1) 0) => (holds b (BTn x (and #n TOP)))
                     if v01.aux == 1:
                         if v1.aux == 0:
                             if v0.block is s.block:
@@ -164,6 +177,19 @@ def _ne(v: Value, s: Operands) -> str | None:
                                             if s.is_immediate(v01):
                                                 v000 = v00.args[0]
                                                 return s.holds("ne", s.emit("TESTb", v0.type, [s.mem(v000), s.immediate(v01)]))  # (ne (and! (load!:i8/i16/i32/i64 p) #c) 0) => (holds ne (TESTb (mem p) #c)) if (is_immediate #c)
+                elif v00.op is ZEXT:
+                    v000 = v00.args[0]
+                    if v000.op is LOAD:
+                        if v1.aux == 0:
+                            if v0.block is s.block:
+                                if v0.has_one_use():
+                                    if v00.block is s.block:
+                                        if v00.has_one_use():
+                                            if s.can_fold(v000):
+                                                if v000.has_one_use():
+                                                    if v000.type is I8 or v000.type is I16:
+                                                        v0000 = v000.args[0]
+                                                        return s.holds("ne", s.emit("TESTb", v000.type, [s.mem(v0000), Immediate(v01.aux & v000.type.mask)]))  # (ne (and! (zext! (load!:i8/i16:T p)) #c) 0) => (holds ne (TESTb:T (mem p) (trunc:T #c)))
             v00 = v0.args[0]
             if v00.op is SHL:
                 v000 = v00.args[0]
@@ -194,7 +220,7 @@ def _ne(v: Value, s: Operands) -> str | None:
                     if v0.block is s.block:
                         if v0.has_one_use():
                             if (v01.aux <= (0x7F & v01.type.mask)):
-                                return s.holds("ne", s.emit("TEST8", v0.type, [s.use(v00), Immediate((v01.aux & I8.mask))]))  # (ne (and! x #c) 0) => (holds ne (TEST8 x (trunc:i8 #c))) if (ule #c 0x7F)
+                                return s.holds("ne", s.emit("TEST8", v0.type, [s.use(v00), Immediate(v01.aux & I8.mask)]))  # (ne (and! x #c) 0) => (holds ne (TEST8 x (trunc:i8 #c))) if (ule #c 0x7F)
                             if s.is_immediate(v01):
                                 return s.holds("ne", s.emit("TESTb", v0.type, [s.use(v00), s.immediate(v01)]))  # (ne (and! x #c) 0) => (holds ne (TESTb x #c)) if (is_immediate #c)
                             if (evaluate(POPCOUNT, v01.type, v01.type, [v01.aux], 0) == 1):

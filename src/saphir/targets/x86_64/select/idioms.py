@@ -20,8 +20,6 @@ __all__ = ["Idioms", "Immediate"]
 _NEGATED = {name: CONDITIONS[number ^ 1] for number, name in enumerate(CONDITIONS)}
 _NEGATED.update(ne_or_p="e_and_np", e_and_np="ne_or_p")
 _FLOAT_PREDICATES = {ops.FEQ: 0, ops.FLT: 1, ops.FLE: 2, ops.FNE: 4}
-_PARTNERS = {ops.SDIV: ops.SREM, ops.SREM: ops.SDIV, ops.UDIV: ops.UREM, ops.UREM: ops.UDIV}
-_FARTHEST_PARTNER = 16
 
 _COMBINERS = {
     ops.ADD: "VPADDl128",
@@ -46,8 +44,8 @@ _XMM = vector(I8, 16)
 class Idioms(X87):
     def __init__(self, function: Function, analyses: Analyses) -> None:
         super().__init__(function, analyses)
-        # For a division, the register of the later one that wants its other result.
-        self._other_results: dict[Value, int] = {}
+        # By division: the register in which a later instruction expects its remainder.
+        self._remainders: dict[Value, int] = {}
 
     def number(self, pattern: int) -> int:
         """Return a register that holds a constant of the root's type."""
@@ -142,21 +140,18 @@ class Idioms(X87):
         self.append(FORMS[name], defs, [self.use(a), self.own(b)], _MULTIPLY)
         return self.result
 
-    def divide(self, dividend: Value, divisor: Value) -> int:
-        """One instruction gives both the quotient and the remainder, to whoever wants them."""
-        root, type = self.root, dividend.type
-        other = self._other_results.pop(root, NONE)
-        earlier = root.prev if other == NONE else None
-        for _ in range(_FARTHEST_PARTNER):
-            if earlier is None:
-                break
-            partners = earlier.op is _PARTNERS[root.op] and earlier.args == root.args
-            if partners and earlier not in self._other_results:
-                self.use(earlier)
-                self._other_results[earlier] = self.result
-                return self.result
-            earlier = earlier.prev
+    def can_share(self, quotient: Value) -> bool:
+        return quotient.block is self.block and quotient not in self._remainders
 
+    def remainder(self, quotient: Value) -> int:
+        """Leave the root to a division further up, which computes the remainder anyway."""
+        self.use(quotient)
+        self._remainders[quotient] = self.result
+        return self.result
+
+    def divide(self, dividend: Value, divisor: Value) -> int:
+        root, type = self.root, dividend.type
+        other = self._remainders.pop(root, NONE)
         low, signed = self.use(dividend), root.op is ops.SDIV or root.op is ops.SREM
         if signed:
             high = self.new_register(type)

@@ -170,7 +170,7 @@ class Operands(Selector):
                 and all(arg is value or self.is_zero_extended(arg, depth - 1) for arg in args)
             )
         if value.type is I32:
-            return op in _CLEARING
+            return op in _CLEARING or (op is ops.BITCAST and value.args[0].type is not I32)
         if value.type is I1 and op in _LOGIC and depth > 0:
             return all(self.is_zero_extended(arg, depth - 1) for arg in value.args)
         return False

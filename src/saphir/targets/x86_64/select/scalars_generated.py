@@ -149,7 +149,7 @@ def _store(v: Value, s: Idioms) -> int | None:
                             if v1.type is I32 or v1.type is I64:
                                 if s.can_fold(v10):
                                     if v10.has_one_use():
-                                        return s.emit("SHLb", v1.type, [s.mem(v0), Immediate((v11.aux & (v11.type.bits - 1)))], s.result)  # (store p (shl!:i32/i64 (load! p) #c)) => (SHLb (mem p) (and #c TOP))
+                                        return s.emit("SHLb", v1.type, [s.mem(v0), Immediate(v11.aux & (v11.type.bits - 1))], s.result)  # (store p (shl!:i32/i64 (load! p) #c)) => (SHLb (mem p) (and #c TOP))
     elif v1.op is LSHR:
         v11 = v1.args[1]
         if v11.op is CONST:
@@ -163,7 +163,7 @@ def _store(v: Value, s: Idioms) -> int | None:
                             if v1.type is I32 or v1.type is I64:
                                 if s.can_fold(v10):
                                     if v10.has_one_use():
-                                        return s.emit("SHRb", v1.type, [s.mem(v0), Immediate((v11.aux & (v11.type.bits - 1)))], s.result)  # (store p (lshr!:i32/i64 (load! p) #c)) => (SHRb (mem p) (and #c TOP))
+                                        return s.emit("SHRb", v1.type, [s.mem(v0), Immediate(v11.aux & (v11.type.bits - 1))], s.result)  # (store p (lshr!:i32/i64 (load! p) #c)) => (SHRb (mem p) (and #c TOP))
     elif v1.op is ASHR:
         v11 = v1.args[1]
         if v11.op is CONST:
@@ -177,7 +177,7 @@ def _store(v: Value, s: Idioms) -> int | None:
                             if v1.type is I32 or v1.type is I64:
                                 if s.can_fold(v10):
                                     if v10.has_one_use():
-                                        return s.emit("SARb", v1.type, [s.mem(v0), Immediate((v11.aux & (v11.type.bits - 1)))], s.result)  # (store p (ashr!:i32/i64 (load! p) #c)) => (SARb (mem p) (and #c TOP))
+                                        return s.emit("SARb", v1.type, [s.mem(v0), Immediate(v11.aux & (v11.type.bits - 1))], s.result)  # (store p (ashr!:i32/i64 (load! p) #c)) => (SARb (mem p) (and #c TOP))
     v0 = v.args[0]
     return s.store(s.mem(v0), v1)  # (store p x) => (store (mem p) x)
 
@@ -294,6 +294,46 @@ def _sub(v: Value, s: Idioms) -> int | None:
             v1 = v.args[1]
             return s.emit("NEGn", v.type, [s.use(v1)], s.result)  # (sub 0 x) => (NEGn x)
     v1 = v.args[1]
+    if v1.op is MUL:
+        v10 = v1.args[0]
+        if v10.op is SDIV:
+            v100 = v10.args[0]
+            if v0 is v100:
+                v101 = v10.args[1]
+                v11 = v1.args[1]
+                if v101 is v11:
+                    if v1.block is s.block:
+                        if v1.has_one_use():
+                            if s.can_share(v10):
+                                return s.remainder(v10)  # (sub x (mul! q@(sdiv x y) y)) => (remainder q) if (can_share q)
+        v11 = v1.args[1]
+        if v11.op is SDIV:
+            v110 = v11.args[0]
+            if v0 is v110:
+                v111 = v11.args[1]
+                if v10 is v111:
+                    if v1.block is s.block:
+                        if v1.has_one_use():
+                            if s.can_share(v11):
+                                return s.remainder(v11)  # (sub x (mul! q@(sdiv x y) y)) => (remainder q) if (can_share q)
+        if v10.op is UDIV:
+            v100 = v10.args[0]
+            if v0 is v100:
+                v101 = v10.args[1]
+                if v101 is v11:
+                    if v1.block is s.block:
+                        if v1.has_one_use():
+                            if s.can_share(v10):
+                                return s.remainder(v10)  # (sub x (mul! q@(udiv x y) y)) => (remainder q) if (can_share q)
+        if v11.op is UDIV:
+            v110 = v11.args[0]
+            if v0 is v110:
+                v111 = v11.args[1]
+                if v10 is v111:
+                    if v1.block is s.block:
+                        if v1.has_one_use():
+                            if s.can_share(v11):
+                                return s.remainder(v11)  # (sub x (mul! q@(udiv x y) y)) => (remainder q) if (can_share q)
     return s.emit("SUBn", v.type, [s.own(v0), s.rmi(v1)], s.result)  # (sub x y) => (SUBn (own x) (rmi y))
 
 
@@ -559,7 +599,7 @@ def _shl(v: Value, s: Idioms) -> int | None:
             if s.survives(v0):
                 return s.emit("LEAn", v.type, [s.scaled(v0, 3, 0)], s.result)  # (shl x 3) => (LEAn (scaled x 3 0)) if (survives x)
         v0 = v.args[0]
-        return s.emit("SHLn", v.type, [s.use(v0), Immediate((v1.aux & (v1.type.bits - 1)))], s.result)  # (shl x #c) => (SHLn x (and #c TOP))
+        return s.emit("SHLn", v.type, [s.use(v0), Immediate(v1.aux & (v1.type.bits - 1))], s.result)  # (shl x #c) => (SHLn x (and #c TOP))
     if s.has("bmi2"):
         v0 = v.args[0]
         return s.emit("SHLXn", v.type, [s.rm(v0), s.count(v1)], s.result)  # (shl x n) => (SHLXn (rm x) (count n)) if (has bmi2)
@@ -571,7 +611,7 @@ def _lshr(v: Value, s: Idioms) -> int | None:
     v1 = v.args[1]
     if v1.op is CONST:
         v0 = v.args[0]
-        return s.emit("SHRn", v.type, [s.use(v0), Immediate((v1.aux & (v1.type.bits - 1)))], s.result)  # (lshr x #c) => (SHRn x (and #c TOP))
+        return s.emit("SHRn", v.type, [s.use(v0), Immediate(v1.aux & (v1.type.bits - 1))], s.result)  # (lshr x #c) => (SHRn x (and #c TOP))
     if s.has("bmi2"):
         v0 = v.args[0]
         return s.emit("SHRXn", v.type, [s.rm(v0), s.count(v1)], s.result)  # (lshr x n) => (SHRXn (rm x) (count n)) if (has bmi2)
@@ -583,7 +623,7 @@ def _ashr(v: Value, s: Idioms) -> int | None:
     v1 = v.args[1]
     if v1.op is CONST:
         v0 = v.args[0]
-        return s.emit("SARn", v.type, [s.use(v0), Immediate((v1.aux & (v1.type.bits - 1)))], s.result)  # (ashr x #c) => (SARn x (and #c TOP))
+        return s.emit("SARn", v.type, [s.use(v0), Immediate(v1.aux & (v1.type.bits - 1))], s.result)  # (ashr x #c) => (SARn x (and #c TOP))
     if s.has("bmi2"):
         v0 = v.args[0]
         return s.emit("SARXn", v.type, [s.rm(v0), s.count(v1)], s.result)  # (ashr x n) => (SARXn (rm x) (count n)) if (has bmi2)
@@ -597,8 +637,8 @@ def _rotl(v: Value, s: Idioms) -> int | None:
         v0 = v.args[0]
         if v0.type is I32 or v0.type is I64:
             if s.has("bmi2"):
-                return s.emit("RORXn", v.type, [s.rm(v0), Immediate((((0 - v1.aux) & v1.type.mask) & (v1.type.bits - 1)))], s.result)  # (rotl x:i32/i64 #c) => (RORXn (rm x) (and (sub 0 #c) TOP)) if (has bmi2)
-        return s.emit("ROLb", v.type, [s.use(v0), Immediate((v1.aux & (v1.type.bits - 1)))], s.result)  # (rotl x #c) => (ROLb x (and #c TOP))
+                return s.emit("RORXn", v.type, [s.rm(v0), Immediate(((0 - v1.aux) & v1.type.mask) & (v1.type.bits - 1))], s.result)  # (rotl x:i32/i64 #c) => (RORXn (rm x) (and (sub 0 #c) TOP)) if (has bmi2)
+        return s.emit("ROLb", v.type, [s.use(v0), Immediate(v1.aux & (v1.type.bits - 1))], s.result)  # (rotl x #c) => (ROLb x (and #c TOP))
     elif v1.op is SUB:
         v10 = v1.args[0]
         if v10.op is CONST:
@@ -630,9 +670,9 @@ def _clz(v: Value, s: Idioms) -> int | None:
         return s.emit("LZCNTn", v.type, [s.rm(v0)], s.result)  # (clz x) => (LZCNTn (rm x)) if (has lzcnt)
     v0 = v.args[0]
     if v0.type is I32:
-        return s.emit("XOR32", v.type, [s.emit("CMOVEn", v.type, [s.emit("BSRn", v.type, [s.use(v0)]), s.number(63)]), Immediate((v.type.bits - 1))], s.result)  # (clz x:i32) => (XOR32 (CMOVEn (BSRn x) (number 63)) TOP)
+        return s.emit("XOR32", v.type, [s.emit("CMOVEn", v.type, [s.emit("BSRn", v.type, [s.use(v0)]), s.number(63)]), Immediate(v.type.bits - 1)], s.result)  # (clz x:i32) => (XOR32 (CMOVEn (BSRn x) (number 63)) TOP)
     elif v0.type is I64:
-        return s.emit("XOR32", v.type, [s.emit("CMOVEn", v.type, [s.emit("BSRn", v.type, [s.use(v0)]), s.number(127)]), Immediate((v.type.bits - 1))], s.result)  # (clz x:i64) => (XOR32 (CMOVEn (BSRn x) (number 127)) TOP)
+        return s.emit("XOR32", v.type, [s.emit("CMOVEn", v.type, [s.emit("BSRn", v.type, [s.use(v0)]), s.number(127)]), Immediate(v.type.bits - 1)], s.result)  # (clz x:i64) => (XOR32 (CMOVEn (BSRn x) (number 127)) TOP)
     return None
 
 
@@ -783,12 +823,12 @@ def _fdiv(v: Value, s: Idioms) -> int | None:
 
 def _fneg(v: Value, s: Idioms) -> int | None:
     v0 = v.args[0]
-    return s.emit("XORPS", v.type, [s.use(v0), s.number(((v.type.mask >> 1) + 1))], s.result)  # (fneg x) => (XORPS x (number MIN))
+    return s.emit("XORPS", v.type, [s.use(v0), s.number((v.type.mask >> 1) + 1)], s.result)  # (fneg x) => (XORPS x (number MIN))
 
 
 def _fabs(v: Value, s: Idioms) -> int | None:
     v0 = v.args[0]
-    return s.emit("ANDPS", v.type, [s.use(v0), s.number((v.type.mask >> 1))], s.result)  # (fabs x) => (ANDPS x (number MAX))
+    return s.emit("ANDPS", v.type, [s.use(v0), s.number(v.type.mask >> 1)], s.result)  # (fabs x) => (ANDPS x (number MAX))
 
 
 def _fma(v: Value, s: Idioms) -> int | None:
@@ -835,36 +875,86 @@ def _sitofp(v: Value, s: Idioms) -> int | None:
     return None
 
 
+def _bitcast(v: Value, s: Idioms) -> int | None:
+    v0 = v.args[0]
+    if v0.op is TRUNC:
+        v00 = v0.args[0]
+        if v00.op is BITCAST:
+            if v.type is F32:
+                v000 = v00.args[0]
+                if v000.type is F64:
+                    return s.emit("MOVAPS", v.type, [s.use(v000)], s.result)  # (bitcast:f32 (trunc (bitcast x:f64))) => (MOVAPS x)
+        elif v00.op is LSHR:
+            v001 = v00.args[1]
+            if v001.op is CONST:
+                v000 = v00.args[0]
+                if v000.op is BITCAST:
+                    if v001.aux == (32 & v001.type.mask):
+                        if v.type is F32:
+                            v0000 = v000.args[0]
+                            if v0000.type is F64:
+                                return s.emit("PSHUFD", v.type, [s.use(v0000), Immediate(1)], s.result)  # (bitcast:f32 (trunc (lshr (bitcast x:f64) 32))) => (PSHUFD x 1)
+    elif v0.op is OR:
+        v01 = v0.args[1]
+        if v01.op is SHL:
+            v00 = v0.args[0]
+            if v00.op is ZEXT:
+                v011 = v01.args[1]
+                if v011.op is CONST:
+                    v010 = v01.args[0]
+                    if v010.op is ZEXT:
+                        v000 = v00.args[0]
+                        if v000.op is BITCAST:
+                            v0100 = v010.args[0]
+                            if v0100.op is BITCAST:
+                                if v011.aux == (32 & v011.type.mask):
+                                    if v.type is F64:
+                                        v0000 = v000.args[0]
+                                        if v0000.type is F32:
+                                            v01000 = v0100.args[0]
+                                            if v01000.type is F32:
+                                                return s.emit("UNPCKLPS", v.type, [s.use(v0000), s.use(v01000)], s.result)  # (bitcast:f64 (or (zext (bitcast x:f32)) (shl (zext (bitcast y:f32)) 32))) => (UNPCKLPS x y)
+        elif v01.op is ZEXT:
+            v00 = v0.args[0]
+            if v00.op is SHL:
+                v010 = v01.args[0]
+                if v010.op is BITCAST:
+                    v001 = v00.args[1]
+                    if v001.op is CONST:
+                        v000 = v00.args[0]
+                        if v000.op is ZEXT:
+                            v0000 = v000.args[0]
+                            if v0000.op is BITCAST:
+                                if v001.aux == (32 & v001.type.mask):
+                                    if v.type is F64:
+                                        v0100 = v010.args[0]
+                                        if v0100.type is F32:
+                                            v00000 = v0000.args[0]
+                                            if v00000.type is F32:
+                                                return s.emit("UNPCKLPS", v.type, [s.use(v0100), s.use(v00000)], s.result)  # (bitcast:f64 (or (zext (bitcast x:f32)) (shl (zext (bitcast y:f32)) 32))) => (UNPCKLPS x y)
+    if v.type is I32:
+        return s.emit("MOVD_FROM_XMM", v.type, [s.use(v0)], s.result)  # (bitcast:i32 x) => (MOVD_FROM_XMM x)
+    elif v.type is I64:
+        return s.emit("MOVQ_FROM_XMM", v.type, [s.use(v0)], s.result)  # (bitcast:i64 x) => (MOVQ_FROM_XMM x)
+    if v.type.is_float:
+        if v0.type.is_vector:
+            return s.emit("MOVAPS", v.type, [s.use(v0)], s.result)  # (bitcast:float x:vector) => (MOVAPS x)
+    if v.type is F32:
+        return s.emit("MOVD_TO_XMM", v.type, [s.use(v0)], s.result)  # (bitcast:f32 x) => (MOVD_TO_XMM x)
+    elif v.type is F64:
+        return s.emit("MOVQ_TO_XMM", v.type, [s.use(v0)], s.result)  # (bitcast:f64 x) => (MOVQ_TO_XMM x)
+    elif v.type is I16:
+        if v0.type.is_vector:
+            return s.emit("MOVD_FROM_XMM", v.type, [s.use(v0)], s.result)  # (bitcast:i16 x:vector) => (MOVD_FROM_XMM x)
+    return None
+
+
 def _fptosi(v: Value, s: Idioms) -> int | None:
     v0 = v.args[0]
     if v0.type is F32:
         return s.emit("CVTTSS2SIn", v.type, [s.rm(v0)], s.result)  # (fptosi x:f32) => (CVTTSS2SIn (rm x))
     elif v0.type is F64:
         return s.emit("CVTTSD2SIn", v.type, [s.rm(v0)], s.result)  # (fptosi x:f64) => (CVTTSD2SIn (rm x))
-    return None
-
-
-def _bitcast(v: Value, s: Idioms) -> int | None:
-    if v.type is I32:
-        v0 = v.args[0]
-        return s.emit("MOVD_FROM_XMM", v.type, [s.use(v0)], s.result)  # (bitcast:i32 x) => (MOVD_FROM_XMM x)
-    elif v.type is I64:
-        v0 = v.args[0]
-        return s.emit("MOVQ_FROM_XMM", v.type, [s.use(v0)], s.result)  # (bitcast:i64 x) => (MOVQ_FROM_XMM x)
-    if v.type.is_float:
-        v0 = v.args[0]
-        if v0.type.is_vector:
-            return s.emit("MOVAPS", v.type, [s.use(v0)], s.result)  # (bitcast:float x:vector) => (MOVAPS x)
-    if v.type is F32:
-        v0 = v.args[0]
-        return s.emit("MOVD_TO_XMM", v.type, [s.use(v0)], s.result)  # (bitcast:f32 x) => (MOVD_TO_XMM x)
-    elif v.type is F64:
-        v0 = v.args[0]
-        return s.emit("MOVQ_TO_XMM", v.type, [s.use(v0)], s.result)  # (bitcast:f64 x) => (MOVQ_TO_XMM x)
-    elif v.type is I16:
-        v0 = v.args[0]
-        if v0.type.is_vector:
-            return s.emit("MOVD_FROM_XMM", v.type, [s.use(v0)], s.result)  # (bitcast:i16 x:vector) => (MOVD_FROM_XMM x)
     return None
 
 
@@ -920,6 +1010,6 @@ MATCHERS: dict[Op, Callable[[Value, Idioms], int | None]] = {
     FPEXT: _fpext,
     FPTRUNC: _fptrunc,
     SITOFP: _sitofp,
-    FPTOSI: _fptosi,
     BITCAST: _bitcast,
+    FPTOSI: _fptosi,
 }

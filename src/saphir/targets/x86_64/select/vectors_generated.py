@@ -256,12 +256,12 @@ def _fdiv(v: Value, s: Idioms) -> int | None:
 
 def _fneg(v: Value, s: Idioms) -> int | None:
     v0 = v.args[0]
-    return s.emit("VXORpv", v.type, [s.use(v0), s.number(((v.type.mask >> 1) + 1))], s.result)  # (fneg x) => (VXORpv x (number MIN))
+    return s.emit("VXORpv", v.type, [s.use(v0), s.number((v.type.mask >> 1) + 1)], s.result)  # (fneg x) => (VXORpv x (number MIN))
 
 
 def _fabs(v: Value, s: Idioms) -> int | None:
     v0 = v.args[0]
-    return s.emit("VANDpv", v.type, [s.use(v0), s.number((v.type.mask >> 1))], s.result)  # (fabs x) => (VANDpv x (number MAX))
+    return s.emit("VANDpv", v.type, [s.use(v0), s.number(v.type.mask >> 1)], s.result)  # (fabs x) => (VANDpv x (number MAX))
 
 
 def _fsqrt(v: Value, s: Idioms) -> int | None:
