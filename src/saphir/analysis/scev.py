@@ -66,8 +66,9 @@ class Evolution:
         if not _is_described(value.type):
             return None
         result = _unless_large(self._derive(value, depth - 1)) if depth else None
-        if self.loop.is_invariant(value) and result is None:
-            result = _invariant(opaque(value))
+        if self.loop.is_invariant(value):
+            result = result or _invariant(opaque(value))
+            result.base.remember(value)
         self._plain[value] = result
         return result
 

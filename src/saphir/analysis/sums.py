@@ -73,6 +73,13 @@ class Sum:
             result = result.plus(_truncated(term, type), coefficient)
         return result
 
+    def remember(self, value: Value) -> None:
+        """Note that `value` equals this sum, so that a lone operation need not be emitted again."""
+        if self.constant == 0 and len(self.terms) == 1:
+            for term, coefficient in self.terms.items():
+                if coefficient == 1 and isinstance(term, Operation):
+                    term.value = value
+
     def is_zero(self) -> bool:
         return not self.terms and self.constant == 0
 
@@ -95,15 +102,16 @@ class Sum:
 
 
 class Operation:
-    """An opcode that cannot trap, applied to sums."""
+    """An opcode that cannot trap, applied to sums. `value` computes it already, if one is known."""
 
-    __slots__ = ("op", "operands", "size", "type")
+    __slots__ = ("op", "operands", "size", "type", "value")
 
     def __init__(self, op: Op, type: Type, operands: tuple[Sum, ...]) -> None:
         self.op = op
         self.type = type
         self.operands = operands
         self.size: int = 1 + sum([operand.size for operand in operands])
+        self.value: Value | None = None
 
     def __eq__(self, other: object) -> bool:
         return (

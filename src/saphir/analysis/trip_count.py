@@ -43,8 +43,6 @@ def trip_count(evolution: Evolution, exit: Edge) -> TripCount | None:
     low, high = evolution.recurrence(left), evolution.recurrence(right)
     if low is None or high is None or low.step.terms or high.step.terms:
         return None
-    if low.horizons or high.horizons:
-        return None
 
     if op is ops.NE:
         count = _until_equal(low, high)
@@ -57,16 +55,23 @@ def trip_count(evolution: Evolution, exit: Edge) -> TripCount | None:
     if count is None:
         return None
 
-    # Every proviso says that the counter does not jump the limit and wrap.
+    # So far, the provisos say that the counter does not jump the limit and wrap.
+    last = count.last.converted(I64, False)
     exact = _is_exact(evolution, op, left, right)
-    provisos = []
-    for small, large in count.provisos:
+    needed = [pair for pair in count.provisos if not (exact and (pair[0].terms or pair[1].terms))]
+    provisos = undecided(needed + [(last, horizon) for horizon in low.horizons + high.horizons])
+    return None if provisos is None else TripCount(last, provisos)
+
+
+def undecided(provisos: list[tuple[Sum, Sum]]) -> list[tuple[Sum, Sum]] | None:
+    """Drop the provisos that are true of constants. Return None if one is false."""
+    result = []
+    for small, large in dict.fromkeys(provisos):
         if small.terms or large.terms:
-            if not exact:
-                provisos.append((small, large))
+            result.append((small, large))
         elif small.constant & small.type.mask > large.constant & large.type.mask:
             return None
-    return TripCount(count.last.converted(I64, False), provisos)
+    return result
 
 
 def _is_exact(evolution: Evolution, op: Op, left: Value, right: Value) -> bool:

@@ -100,10 +100,11 @@ _LOOPS = (
     "gvn",
     *_TIDY,
 )
-_LOWER = ("division", "dead-stores", *_TIDY)
+_LOWER = ("division", "dead-stores")
 # Simplification would undo strength reduction, and hoisting would undo sinking.
-_LATE_1 = (*_LOOPS, *_LOWER, "sink", "flatten-cfg")
-_LATE_2 = (*_LOOPS, "vectorize", *_LOWER, "reduce-strength", "dead-code", "sink", "flatten-cfg")
+_LATE_1 = (*_LOOPS, *_LOWER, *_TIDY, "sink", "flatten-cfg")
+_FAST_LOOPS = ("vectorize", *_TIDY, "reduce-strength", "dead-code")
+_LATE_2 = (*_LOOPS, *_LOWER, *_FAST_LOOPS, "sink", "flatten-cfg")
 
 
 def _optimizing(late: tuple[str, ...]) -> tuple[str | tuple[str, ...], ...]:

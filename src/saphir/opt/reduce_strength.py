@@ -14,6 +14,7 @@ register. Simplification would undo some of that, so this pass comes after it.
 
 from __future__ import annotations
 
+from saphir.analysis.address import decompose
 from saphir.analysis.counters import entry_edge, stride_of
 from saphir.analysis.execution import every_iteration
 from saphir.analysis.loops import Loop
@@ -24,8 +25,9 @@ from saphir.ir import ops
 from saphir.ir.builder import Builder
 from saphir.ir.graph import Block, Edge, Value, const
 from saphir.ir.module import Function
+from saphir.ir.types import I64
 from saphir.transform.edges import split_edge
-from saphir.transform.expander import Expander
+from saphir.transform.expander import Expander, scale
 from saphir.transform.loop_forms import ensure_preheaders, outside_users, preheader_of
 
 _SCRATCH_REGISTERS = 3
@@ -153,6 +155,7 @@ def _end_old_values(loop: Loop, analyses: Analyses) -> bool:
     for next, param in increments.items():
         if next.args[1].op is ops.CONST and next.op is not ops.SUB and not next.type.is_vector:
             changed |= _test_next(latch.terminator, param, next)
+            changed |= _load_through_next(latch.terminator, param, next)
             if len(exits) == 1 and exits[0].source is latch and outside_users(loop, param):
                 _step_back_after(loop, exits[0], param, next, analyses)
                 changed = True
@@ -177,6 +180,34 @@ def _test_next(branch: Value, param: Value, next: Value) -> bool:
     args = [next if arg is param else const(type, moved) for arg in test.args]
     branch.set_arg(0, Builder.ahead_of(branch).compare(test.op, args[0], args[1]))
     test.remove()
+    return True
+
+
+def _load_through_next(branch: Value, param: Value, next: Value) -> bool:
+    """A load that the exit test folds happens after the increment, so address it from there."""
+    test = branch.args[0] if branch.op is ops.BRANCH else branch
+    load = test.prev
+    while load is not None and load.op is not ops.LOAD and load.op.is_pure:
+        if load is not next and param in load.args:
+            return False
+        load = load.prev
+    if load is None or load.op is not ops.LOAD or load.block is not branch.block:
+        return False
+    if test not in load.uses or not load.has_one_use():
+        return False
+    address = decompose(load.args[0])
+    factor = 1 if address.base is param else address.terms.get(param, 0)
+    if not factor or len(address.terms) > 1 or any(n < 0 for n in address.terms.values()):
+        return False
+
+    builder = Builder.ahead_of(load)
+    pointer = next if address.base is param else address.base
+    for term, coefficient in address.terms.items():
+        index = scale(builder, next if term is param else term, coefficient)
+        pointer = builder.binary(ops.PTRADD, pointer, index)
+    load.set_arg(0, builder.offset(pointer, address.offset - factor * I64.signed(next.args[1].aux)))
+    next.unlink()
+    builder.block.insert(next, builder.block.first)  # `_delay` finds its place.
     return True
 
 

@@ -17,9 +17,11 @@ from saphir.ir.graph import Block, Value
 from saphir.ir.module import Function, returns_twice
 from saphir.transform.clone import clone_edge, clone_instruction
 from saphir.transform.loop_forms import ensure_preheaders, preheader_of
-from saphir.transform.ssa import repair_ssa
+from saphir.transform.ssa import block_of, repair_ssa
 
 _LARGEST_HEADER = 16
+
+_INDEXING = frozenset([ops.SEXT, ops.ZEXT, ops.SHL, ops.PTRADD])
 
 
 def rotate_loops(function: Function, analyses: Analyses) -> bool:
@@ -28,7 +30,10 @@ def rotate_loops(function: Function, analyses: Analyses) -> bool:
         return False
     # Inner loops need preheaders too, or rotation could merge one with the loop around it.
     ensure_preheaders(analyses, analyses.loops().all)
-    preheaders = [preheader_of(loop) for loop in analyses.loops().all if loop.header in headers]
+    loops = [loop for loop in analyses.loops().all if loop.header in headers]
+    for loop in loops:
+        _recompute_indices(loop)
+    preheaders = [preheader_of(loop) for loop in loops]
     stand_ins: dict[Value, dict[Block, Value]] = {}
     for preheader in preheaders:
         assert preheader is not None
@@ -62,6 +67,32 @@ def _past_empty(latch: Block) -> Block:
     """A latch that only jumps leaves the test ahead of it at the bottom of the loop."""
     is_empty = latch.first is latch.last and len(latch.succs) == 1
     return latch.preds[0].source if is_empty and len(latch.preds) == 1 else latch
+
+
+def _recompute_indices(loop: Loop) -> None:
+    """Give the body its own copy of the indices and addresses that the header derives.
+
+    Each would otherwise become a parameter, which takes a register and hides the counter.
+    """
+    header = loop.header
+    body = next(edge.target for edge in header.succs if loop.contains(edge.target))
+    start = body.first
+    copies: dict[Value, Value] = {}
+    for value in header.instructions():
+        # An increment, as in `while (*p++)`, is the counter of the rotated loop.
+        if value.op not in _INDEXING or loop.back_edges[0] in value.uses:
+            continue
+        if all(
+            arg.op is ops.PARAM or arg in copies or arg.block is not header for arg in value.args
+        ):
+            copy = clone_instruction(value, header.function, copies)
+            body.insert(copy, start)
+            for user in list(value.uses):
+                if block_of(user) is not header and loop.contains(block_of(user)):
+                    user.set_args([copy if arg is value else arg for arg in user.args])
+    for copy in reversed(copies.values()):
+        if not copy.uses:
+            copy.remove()
 
 
 def _copy_header(preheader: Block) -> dict[Value, Value]:

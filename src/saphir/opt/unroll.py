@@ -18,7 +18,7 @@ from saphir.ir import ops
 from saphir.ir.graph import Block, Edge, Value
 from saphir.ir.module import Function, returns_twice
 from saphir.transform.clone import clone_blocks
-from saphir.transform.loop_forms import outside_users
+from saphir.transform.loop_forms import ensure_single_entries, outside_users
 from saphir.transform.ssa import block_of, repair_ssa
 from saphir.transform.unreachable import remove_unreachable_blocks
 
@@ -51,7 +51,7 @@ class _Candidate:
 
 
 def unroll_tiny_loops(function: Function, analyses: Analyses) -> bool:
-    changed = False
+    changed = ensure_single_entries(analyses)
     loops = analyses.loops().all
     for _ in range(_ROUNDS):
         found = [_candidate(loop, analyses) for loop in loops if not loop.children]

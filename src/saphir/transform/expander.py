@@ -60,6 +60,8 @@ class Expander:
     def _term(self, term: Value | Operation) -> Value:
         if isinstance(term, Value):
             return self.builder.convert(ops.PTRTOINT, I64, term) if term.type.is_pointer else term
+        if term.value is not None:
+            return term.value
         if term not in self._emitted:
             args = [self.expand(operand) for operand in term.operands]
             if term.op.commutative and args[0].op is ops.CONST:

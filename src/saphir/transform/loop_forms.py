@@ -40,6 +40,13 @@ def ensure_preheaders(analyses: Analyses, loops: list[Loop]) -> bool:
     return bool(lacking)
 
 
+def ensure_single_entries(analyses: Analyses) -> bool:
+    """Give a preheader to each innermost loop that several edges enter. Counters need one start."""
+    loops = analyses.loops().all
+    lacking = [loop for loop in loops if not loop.children and entry_edge(loop) is None]
+    return ensure_preheaders(analyses, lacking)
+
+
 def _funnel(target: Block, edges: list[Edge]) -> None:
     """Lead several edges to their target through one new block."""
     funnel = target.function.new_block()

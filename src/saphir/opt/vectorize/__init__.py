@@ -24,6 +24,7 @@ from saphir.ir.module import Function
 from saphir.opt.vectorize.emit import emit_plan
 from saphir.opt.vectorize.legality import Candidate, Refusal
 from saphir.opt.vectorize.plan import best_plan
+from saphir.transform.loop_forms import ensure_single_entries
 
 __all__ = ["vectorize_loops"]
 
@@ -31,6 +32,7 @@ __all__ = ["vectorize_loops"]
 def vectorize_loops(function: Function, analyses: Analyses) -> bool:
     if not analyses.target.vector_bytes or not analyses.loops().all:
         return False
+    changed = ensure_single_entries(analyses)
     diagnostics = analyses.context.diagnostics
     alias = AliasAnalysis(function)
     cold = cold_blocks(analyses.order())
@@ -52,4 +54,4 @@ def vectorize_loops(function: Function, analyses: Analyses) -> bool:
         emit_plan(plan)
     if plans:
         analyses.invalidate()
-    return bool(plans)
+    return changed or bool(plans)

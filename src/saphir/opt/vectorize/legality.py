@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from saphir.analysis.counters import entry_edge
 from saphir.analysis.loops import Loop
 from saphir.analysis.manager import Analyses
 from saphir.analysis.scev import Evolution, Recurrence
@@ -143,8 +142,6 @@ def _only_exit(loop: Loop) -> Edge:
         raise Refusal("it has more than one exit" if exits else "it never ends")
     if len(loop.own_blocks) > 1 or loop.header.terminator.op is not ops.BRANCH:
         raise Refusal("it has branches that could not be turned into selects")
-    if entry_edge(loop) is None:
-        raise Refusal("it is entered from several places")
     return exits[0]
 
 

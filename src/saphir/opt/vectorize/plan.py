@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from saphir.analysis.alias import AliasAnalysis
 from saphir.analysis.sums import Sum
+from saphir.analysis.trip_count import undecided
 from saphir.ir import ops
 from saphir.ir.graph import Value
 from saphir.ir.ops import Op
@@ -178,11 +179,10 @@ def _widest_plan(
 
     plan = Plan(candidate, steps, lanes, sum([_price(step, target, lanes) for step in steps]))
     plan.overlap_checks = len(checks)
-    for small, large in dict.fromkeys(candidate.provisos + checks):
-        if small.terms or large.terms:
-            plan.checks.append((small, large))
-        elif small.constant & small.type.mask > large.constant & large.type.mask:
-            raise Refusal("an index wraps around")
+    remaining = undecided(candidate.provisos + checks)
+    if remaining is None:
+        raise Refusal("an index wraps around")
+    plan.checks = remaining
     return plan
 
 
