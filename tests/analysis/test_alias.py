@@ -76,6 +76,8 @@ def test_does_not_clobber(body):
         "call @maker(returned {size 32, align 8} %s); %v = load i32 %s",
         "%k = call @setjmp(ptr %p) -> i32; %v = load i32 %s",
         "store ptr %p, %r; %e = load ptr %q; store i32 %e, 0; %v = load i32 %r",
+        "%k = ptrtoint i64 %r; %l = ptrtoint i64 %p; %d = sub i64 %k, %l; %e = ptradd %p, %d; "
+        "store i32 %e, 0; %v = load i32 %r",
         WALK.replace("NEXT", "%p") + "store i32 %w, 0; %v = load i32 %q",
         WALK.replace("NEXT", "%n") + "store i32 %w, 0; %v = load i32 %r",
         MALLOC + "store ptr %p, %m; %e = load ptr %q; store i32 %e, 0; %v = load i32 %m",

@@ -164,7 +164,7 @@ class Program:
             self.pointers.append(b.load(PTR, self.kept.address))
 
     def nested(self, block, count, depth):
-        """Fill a block, and return a value and a pointer that it makes. The rest go out of scope."""
+        """Fill a block, and return a value and a pointer from it. The rest go out of scope."""
         pools = self.values, self.conditions, self.pointers, self.addresses
         lengths = [len(pool) for pool in pools]
         self.b.move_to_end(block)

@@ -16,10 +16,12 @@ OUTSIDE = NULL
 
 _STEPS = 64
 _MOST_ORIGINS = 4
-# These use a pointer without keeping it.
-_HARMLESS = frozenset(
-    [ops.LOAD, ops.VOLATILE_LOAD, ops.MEMCPY, ops.MEMSET]
-    + [op for op in ops.ALL if op.shape == "int_compare"]
+# Many objects may flow into one parameter, so the search through its uses has a limit.
+_SHARED_USES = 500
+
+_TO_INTEGER = frozenset([ops.PTRTOINT])
+_MAY_KEEP = frozenset(
+    [op for op in ops.ALL if op.shape not in ("load", "memcpy", "memset", "int_compare")]
 )
 
 
@@ -32,7 +34,9 @@ class Origins:
         self._escapes: dict[Value, bool] = {}
         self._calls_setjmp: bool | None = None
         params, signature = function.entry.params, function.signature
-        self._restricted = {params[index] for index in function.restricted}
+        # C counts `q + (p - q)` as based on p, and its origin here would be q.
+        restricted = [params[index] for index in function.restricted]
+        self._restricted = {param for param in restricted if not _reaches(param, _TO_INTEGER)}
         # The sizes of the aggregates that are passed or returned by value, by their address.
         self.owned: dict[Value, int] = {}
         shapes = [signature.returned] if signature.returned is not None else []
@@ -64,7 +68,7 @@ class Origins:
     def escapes(self, origin: Value) -> bool:
         """Might a pointer with this origin be stored, passed on or turned into an integer?"""
         if origin not in self._escapes:
-            self._escapes[origin] = _is_kept(origin) or self._has_setjmp()
+            self._escapes[origin] = _reaches(origin, _MAY_KEEP) or self._has_setjmp()
         return self._escapes[origin]
 
     def _is_local(self, origin: Value) -> bool:
@@ -115,25 +119,30 @@ def _names_an_object(value: Value) -> bool:
     return op is ops.SLOT or op is ops.SYMBOL or op is ops.PARAM or op is ops.ALLOCA
 
 
-def _is_kept(origin: Value) -> bool:
+def _reaches(origin: Value, keepers: frozenset[ops.Op]) -> bool:
+    """Might a pointer with this origin be handed to one of these opcodes, other than as the
+    address of a store?"""
     seen = {origin}
-    work = [origin]
+    work = [(origin, False)]
+    budget = _SHARED_USES
     while work:
-        pointer = work.pop()
+        pointer, is_shared = work.pop()
+        budget -= len(pointer.uses) if is_shared else 0
+        if budget < 0:
+            return True
         for user in pointer.uses:
+            derived = []
             if isinstance(user, Edge):
                 params = user.target.params
                 derived = [params[i] for i, arg in enumerate(user.args) if arg is pointer]
-            else:
-                assert isinstance(user, Value)
+            elif isinstance(user, Value):
                 op = user.op
-                if op in _HARMLESS or (op.shape == "store" and user.args[1] is not pointer):
-                    continue
-                if op is not ops.PTRADD and op is not ops.SELECT:
+                if op is ops.PTRADD or op is ops.SELECT:
+                    derived = [user]
+                elif op in keepers and (op.shape != "store" or user.args[1] is pointer):
                     return True
-                derived = [user]
             for value in derived:
                 if value not in seen:
                     seen.add(value)
-                    work.append(value)
+                    work.append((value, is_shared or value.op is not ops.PTRADD))
     return False

@@ -8,7 +8,7 @@ from saphir.ir.graph import FALSE, NULL, TRUE, Value, const, vector_const
 from saphir.ir.module import WEAK, Label, Symbol, Variable
 from saphir.ir.ops import CONST, LOAD, PTRADD, SYMBOL
 from saphir.ir.semantics import Undefined, evaluate, from_bytes
-from saphir.ir.types import PTR
+from saphir.ir.types import I1, PTR
 from saphir.opt.simplify_generated import MATCHERS
 
 # The right operands that change nothing.
@@ -78,13 +78,14 @@ class Folder:
 
 
 def _evaluate(value: Value) -> Value | None:
-    args = value.args
+    args, type = value.args, value.type
+    if type.is_vector and type.element is I1:  # How a mask is laid out is the target's affair.
+        return None
     patterns = [arg.aux for arg in args]
     try:
-        result = evaluate(value.op, value.type, args[-1].type, patterns, value.flags, value.aux)
+        result = evaluate(value.op, type, args[-1].type, patterns, value.flags, value.aux)
     except Undefined:
         return None
-    type = value.type
     return vector_const(type, result) if type.is_vector else const(type, result)
 
 

@@ -7,8 +7,8 @@
     branch %d, yes, no
 
 One sweep in reverse postorder sees every operand before its users, so it does nearly all the work,
-and deletes what falls dead on the way. Only block parameters carry news backwards, and a worklist
-follows that up.
+and deletes what falls dead on the way. A worklist follows up the news that travels backwards: a
+loop's parameter proves trivial, or a value is left with a single use.
 """
 
 from __future__ import annotations
@@ -38,6 +38,7 @@ class Simplifier:
         self.analyses = analyses
         self.changed = False
         self._folder = Folder(Builder(function.entry), analyses.context.options.pic)
+        self._work: dict[Value, None] = {}
         self._lost_edges = False
         self._dominators: Dominators | None = None
 
@@ -46,7 +47,7 @@ class Simplifier:
         simplifier = self
         for _ in range(_MOST_SWEEPS):
             simplifier._sweep(order)
-            again = simplifier._settle_params()
+            again = simplifier._drain()
             self.changed |= simplifier.changed
             if not again:
                 break
@@ -83,11 +84,20 @@ class Simplifier:
     def _delete_unused(self, values: list[Value]) -> None:
         while values:
             value = values.pop()
-            if not value.uses and value.block is not None:
-                op = value.op
-                if not op.has_effect and op is not PARAM and op is not RESULT:
+            op, block = value.op, value.block
+            if block is None or op.has_effect or op is RESULT:
+                continue
+            if not value.uses:
+                if op is not PARAM:
                     values += value.args
                     value.remove()
+                elif block.preds:
+                    self._work[value] = None
+            elif op.is_pure and len(value.uses) == 1:
+                # The last user may now match a rule that asks for a single use.
+                for user in value.uses:
+                    if isinstance(user, Value) and user.op.is_pure:
+                        self._work[user] = None
 
     def _sweep(self, order: list[Block]) -> None:
         reached = [False] * self.function.block_count
@@ -142,18 +152,23 @@ class Simplifier:
                     following = value.next
                 self.replace(value, replacement)
             value = following
-        if block.succs and block.terminator.args:
+        if block.terminator.args:
             self._fold_terminator(block)
 
+    def _straighten_branch(self, block: Block) -> None:
+        """Swap the edges of a branch on a negation."""
+        branch = block.terminator
+        if branch.op is BRANCH:
+            tested = branch.args[0]
+            if tested.op is XOR and tested.args[1] is TRUE:
+                branch.set_arg(0, tested.args[0])
+                block.succs.reverse()
+                self._delete_unused([tested])
+                self.analyses.invalidate()
+                self.changed = True
+
     def _fold_terminator(self, block: Block) -> None:
-        terminator = block.terminator
-        tested = terminator.args[0]
-        if terminator.op is BRANCH and tested.op is XOR and tested.args[1] is TRUE:
-            terminator.set_arg(0, tested.args[0])
-            block.succs.reverse()
-            self._delete_unused([tested])
-            self.analyses.invalidate()
-            self.changed = True
+        self._straighten_branch(block)
         taken = _edge_taken(block)
         if taken is not None:
             operands = [arg for edge in block.succs for arg in edge.args]
@@ -161,25 +176,29 @@ class Simplifier:
             self._delete_unused(operands)
             self.changed = self._lost_edges = True
 
-    def _settle_params(self) -> bool:
-        """Remove trivial and unused parameters, and simplify their users. Is a branch decided?"""
+    def _drain(self) -> bool:
+        """Revisit the parameters and whatever has had news. Is a branch now decided?"""
         decided = False
-        work = dict.fromkeys([p for block in self.analyses.order()[1:] for p in block.params])
-        while work:
-            batch, work = work, {}
+        for joined in self.analyses.order()[1:]:
+            for param in joined.params:
+                self._work[param] = None
+        while self._work:
+            batch, self._work = self._work, {}
             for value in batch:
                 block = value.block
                 if block is None:
                     continue
                 if value.op.is_terminator:
+                    self._straighten_branch(block)
                     decided = decided or _edge_taken(block) is not None
                 elif value.op is PARAM and not value.uses:
                     self.delete(value)
                 else:
-                    self._revisit(value, block, work)
+                    self._revisit(value, block)
         return decided
 
-    def _revisit(self, value: Value, block: Block, work: dict[Value, None]) -> None:
+    def _revisit(self, value: Value, block: Block) -> None:
+        work = self._work
         previous = value.prev
         is_param = value.op is PARAM
         replacement = _only_argument(value, block) if is_param else self._folder.fold(value)

@@ -638,6 +638,21 @@ def _and(v: Value, b: Builder) -> Value | None:
             if v01.op is CONST:
                 v00 = v0.args[0]
                 return b.emit(AND, v00.type, [v00, const(v01.type, (v01.aux & v1.aux))])  # (and (and x #a) #b) => (and x (and #a #b))
+            v00 = v0.args[0]
+            if v00.op is AND:
+                v001 = v00.args[1]
+                if v001.op is CONST:
+                    if v0.has_one_use():
+                        if v00.has_one_use():
+                            v000 = v00.args[0]
+                            return b.emit(AND, v000.type, [b.emit(AND, v000.type, [v000, v01]), const(v001.type, (v001.aux & v1.aux))])  # (and (and! (and! x #a) y) #b) => (and (and x y) (and #a #b))
+            if v01.op is AND:
+                v011 = v01.args[1]
+                if v011.op is CONST:
+                    if v0.has_one_use():
+                        if v01.has_one_use():
+                            v010 = v01.args[0]
+                            return b.emit(AND, v010.type, [b.emit(AND, v010.type, [v010, v00]), const(v011.type, (v011.aux & v1.aux))])  # (and (and! (and! x #a) y) #b) => (and (and x y) (and #a #b))
     elif v1.op is XOR:
         v11 = v1.args[1]
         if v11.op is CONST:
@@ -868,6 +883,21 @@ def _or(v: Value, b: Builder) -> Value | None:
             if v01.op is CONST:
                 v00 = v0.args[0]
                 return b.emit(OR, v00.type, [v00, const(v01.type, (v01.aux | v1.aux))])  # (or (or x #a) #b) => (or x (or #a #b))
+            v00 = v0.args[0]
+            if v00.op is OR:
+                v001 = v00.args[1]
+                if v001.op is CONST:
+                    if v0.has_one_use():
+                        if v00.has_one_use():
+                            v000 = v00.args[0]
+                            return b.emit(OR, v000.type, [b.emit(OR, v000.type, [v000, v01]), const(v001.type, (v001.aux | v1.aux))])  # (or (or! (or! x #a) y) #b) => (or (or x y) (or #a #b))
+            if v01.op is OR:
+                v011 = v01.args[1]
+                if v011.op is CONST:
+                    if v0.has_one_use():
+                        if v01.has_one_use():
+                            v010 = v01.args[0]
+                            return b.emit(OR, v010.type, [b.emit(OR, v010.type, [v010, v00]), const(v011.type, (v011.aux | v1.aux))])  # (or (or! (or! x #a) y) #b) => (or (or x y) (or #a #b))
     elif v1.op is XOR:
         v11 = v1.args[1]
         if v11.op is CONST:
@@ -1306,6 +1336,21 @@ def _xor(v: Value, b: Builder) -> Value | None:
             if v01.op is CONST:
                 v00 = v0.args[0]
                 return b.emit(XOR, v00.type, [v00, const(v01.type, (v01.aux ^ v1.aux))])  # (xor (xor x #a) #b) => (xor x (xor #a #b))
+            v00 = v0.args[0]
+            if v00.op is XOR:
+                v001 = v00.args[1]
+                if v001.op is CONST:
+                    if v0.has_one_use():
+                        if v00.has_one_use():
+                            v000 = v00.args[0]
+                            return b.emit(XOR, v000.type, [b.emit(XOR, v000.type, [v000, v01]), const(v001.type, (v001.aux ^ v1.aux))])  # (xor (xor! (xor! x #a) y) #b) => (xor (xor x y) (xor #a #b))
+            if v01.op is XOR:
+                v011 = v01.args[1]
+                if v011.op is CONST:
+                    if v0.has_one_use():
+                        if v01.has_one_use():
+                            v010 = v01.args[0]
+                            return b.emit(XOR, v010.type, [b.emit(XOR, v010.type, [v010, v00]), const(v011.type, (v011.aux ^ v1.aux))])  # (xor (xor! (xor! x #a) y) #b) => (xor (xor x y) (xor #a #b))
         elif v0.op is ADD:
             v01 = v0.args[1]
             if v01.op is CONST:
@@ -2383,6 +2428,12 @@ def _eq(v: Value, b: Builder) -> Value | None:
                                     if (evaluate(SHL, v01.type, v01.type, [v01.aux, v001.aux], 0) < (0x7fffffff & v01.type.mask)):
                                         v000 = v00.args[0]
                                         return b.emit(EQ, I1, [b.emit(AND, v000.type, [v000, const(v01.type, evaluate(SHL, v01.type, v01.type, [v01.aux, v001.aux], 0))]), const(v000.type, 0)])  # (eq (and! (lshr! x #a) #m) 0) => (eq (and x (shl #m #a)) 0) if (ult (shl #m #a) 0x7fffffff)
+                elif v00.op is ZEXT:
+                    if v0.has_one_use():
+                        if v00.has_one_use():
+                            v000 = v00.args[0]
+                            if (v1.aux <= (v000.type.mask & v1.type.mask)):
+                                return b.emit(EQ, I1, [b.emit(AND, v000.type, [v000, const(v000.type, (v01.aux & v000.type.mask))]), const(v000.type, (v1.aux & v000.type.mask))])  # (eq (and! (zext! x) #m) #c) => (eq (and x (trunc #m)) (trunc #c)) if (survives_zext #c x)
         elif v0.op is LSHR:
             v01 = v0.args[1]
             if v01.op is CONST:
@@ -2601,6 +2652,12 @@ def _ne(v: Value, b: Builder) -> Value | None:
                                     if (evaluate(SHL, v01.type, v01.type, [v01.aux, v001.aux], 0) < (0x7fffffff & v01.type.mask)):
                                         v000 = v00.args[0]
                                         return b.emit(NE, I1, [b.emit(AND, v000.type, [v000, const(v01.type, evaluate(SHL, v01.type, v01.type, [v01.aux, v001.aux], 0))]), const(v000.type, 0)])  # (ne (and! (lshr! x #a) #m) 0) => (ne (and x (shl #m #a)) 0) if (ult (shl #m #a) 0x7fffffff)
+                elif v00.op is ZEXT:
+                    if v0.has_one_use():
+                        if v00.has_one_use():
+                            v000 = v00.args[0]
+                            if (v1.aux <= (v000.type.mask & v1.type.mask)):
+                                return b.emit(NE, I1, [b.emit(AND, v000.type, [v000, const(v000.type, (v01.aux & v000.type.mask))]), const(v000.type, (v1.aux & v000.type.mask))])  # (ne (and! (zext! x) #m) #c) => (ne (and x (trunc #m)) (trunc #c)) if (survives_zext #c x)
         elif v0.op is LSHR:
             v01 = v0.args[1]
             if v01.op is CONST:
