@@ -11,7 +11,7 @@ from saphir.ir.builder import Builder
 from saphir.ir.graph import const
 from saphir.ir.interpreter import Interpreter
 from saphir.ir.module import EXTERNAL, INTERNAL, Function, Label, Module, Variable
-from saphir.ir.types import F32, F64, I8, I16, I32, I64, VOID, Aggregate, Signature
+from saphir.ir.types import F32, F64, I8, I16, I32, I64, SCALARS, VOID, Aggregate, Signature, vector
 from saphir.transform.bits import reinterpret
 
 RECORD = Aggregate(16, 8, ((0, I64), (8, I64)))
@@ -24,6 +24,7 @@ SIGNATURES = [
 ]
 ARITHMETIC = [ops.ADD, ops.SUB, ops.MUL, ops.AND, ops.OR, ops.XOR, ops.SHL, ops.LSHR]
 COMPARISONS = [ops.EQ, ops.NE, ops.SLT, ops.SLE, ops.ULT, ops.ULE]
+ANY_TYPE = [*SCALARS.values(), vector(I32, 4), vector(F32, 4), vector(I16, 4)]
 INPUTS = [(0, 0), (1, 2), (3, 1), (0xFFFFFFFF, 7), (0x80000000, 0x12345678)]
 
 
@@ -117,8 +118,12 @@ class _Body:
         choice = rng.random()
         type = rng.choice([I8, I16, I32, I32, F32, I64, F64])
         bits = {F32: I32, F64: I64}.get(type, type)
-        if choice < 0.45:
+        if choice < 0.4:
             b.store(rng.choice(self.scalars), self.expression())
+        elif choice < 0.45:
+            type = rng.choice(ANY_TYPE)
+            value = b.load(type, self.place(type.size, False)[1])
+            b.store(self.place(type.size, True)[1], value)
         elif choice < 0.55:
             value = reinterpret(b, b.resize(self.expression(), bits, signed=True), type)
             b.store(self.place(type.size, True)[1], value)

@@ -18,6 +18,7 @@ from saphir.analysis.loops import Loops
 from saphir.analysis.manager import Analyses
 from saphir.ir.graph import Block, Value
 from saphir.ir.module import Function
+from saphir.transform.edges import split_edge
 from saphir.transform.ssa import block_of
 
 _LONGEST_CLIMB = 32
@@ -30,9 +31,12 @@ def sink(function: Function, analyses: Analyses) -> bool:
     dominators, loops = analyses.dominators(), analyses.loops()
     if not _is_reducible(order, dominators):  # A block behind a branch may then run more often.
         return False
+    changed = _split_rare_edges(order, loops)
+    if changed:
+        analyses.invalidate()
+        order, dominators, loops = analyses.order(), analyses.dominators(), analyses.loops()
     cold = cold_blocks(order)
     rarer = {block for block in order if _is_rarer_than_above(block, cold)}
-    changed = False
     # Users move before their operands, which can then follow them.
     for block in reversed(order):
         if not dominators.children[block.id]:
@@ -48,6 +52,22 @@ def sink(function: Function, analyses: Analyses) -> bool:
                 changed = True
             value = previous
     return changed
+
+
+def _split_rare_edges(order: list[Block], loops: Loops) -> bool:
+    """Make room on each loop exit or unlikely edge for the values that only it needs."""
+    rare = []
+    for block in order:
+        if len(block.succs) > 1:
+            loop = loops.loop_of(block)
+            for edge in block.succs:
+                if edge.unlikely or (loop is not None and not loop.contains(edge.target)):
+                    own = [arg for arg in edge.args if arg.op.is_pure and len(arg.uses) == 1]
+                    if any(arg.block and loops.loop_of(arg.block) is loop for arg in own):
+                        rare.append(edge)
+    for edge in rare:
+        split_edge(edge)
+    return bool(rare)
 
 
 def _is_reducible(order: list[Block], dominators: Dominators) -> bool:

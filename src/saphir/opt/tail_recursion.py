@@ -17,7 +17,7 @@ from saphir.analysis.manager import Analyses
 from saphir.ir import ops
 from saphir.ir.builder import Builder
 from saphir.ir.graph import Block, Value, const
-from saphir.ir.module import Function, returns_twice
+from saphir.ir.module import INLINE_ONLY, Function, returns_twice
 from saphir.ir.ops import Op
 from saphir.ir.types import Aggregate
 from saphir.transform.edges import split_block
@@ -99,6 +99,9 @@ def _can_reuse_frame(function: Function, analyses: Analyses) -> bool:
     """Could no call tell its caller's frame from its own? It might hold a pointer into it."""
     signature = function.signature
     if function.is_replaceable(analyses.context.options.pic) or signature.fixed is not None:
+        return False
+    # Headers write inline-only wrappers that reach the library's definition by its own name.
+    if function.linkage == INLINE_ONLY:
         return False
     if any(isinstance(param, Aggregate) for param in signature.params):
         return False
