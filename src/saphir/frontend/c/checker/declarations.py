@@ -56,6 +56,8 @@ def _typedef(
     if attributes:
         align = requested_alignment(attributes)
         type = types.realign(type, align) if align else type
+        if has_attribute(attributes, "may_alias"):
+            type = types.qualify(type, types.MAY_ALIAS)
         if has_attribute(attributes, "transparent_union"):
             make_transparent(type)
     earlier = checker.scopes.innermost(name)

@@ -116,7 +116,7 @@ def complete_record(
 
 def make_transparent(type: CType) -> None:
     """Apply `transparent_union`, if the union is passed just as each of its members is."""
-    if isinstance(type, RecordType) and type.record.is_union:
+    if isinstance(type, RecordType) and type.record.is_union and type.size >= types.INT.size:
         type.record.is_transparent = all(
             f.type.is_scalar and not f.type.is_floating and f.type.size == type.size
             for f in type.record.fields

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from saphir.frontend.c import constants, entities, tree
 from saphir.frontend.c.lowering import expressions, memory
-from saphir.frontend.c.lowering.signatures import signature
+from saphir.frontend.c.lowering.signatures import carrier, signature
 from saphir.frontend.c.lowering.state import Lowering
 from saphir.frontend.c.types import CType, FunctionType, PointerType, RecordType
 from saphir.ir import ops
@@ -70,6 +70,8 @@ def _arguments(f: Lowering, args: list[tree.Expr]) -> list[Value]:
     values = []
     for arg in args:
         value = widen(f.builder, expressions.value(f, arg), arg.type)
+        if carrier(arg.type) is not arg.type:
+            value = f.builder.load(carrier(arg.type).ir, value)
         if arg.type.size > 0:
             values.append(value)
     return values

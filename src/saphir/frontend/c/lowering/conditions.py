@@ -96,7 +96,8 @@ def _tested(expr: Expr) -> tuple[Expr, bool]:
         elif isinstance(expr, tree.Cast) and _keeps_truth(expr):
             expr = expr.operand
         elif isinstance(expr, tree.Comparison) and _compares_with_zero(expr):
-            expr, is_negated = expr.left, is_negated != (expr.operator == "==")
+            is_negated ^= expr.operator == "=="
+            expr = expr.left
         else:
             return expr, is_negated
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from saphir.frontend.c import entities, types
 from saphir.frontend.c.entities import Addressable, Definition, Image, Object
 from saphir.frontend.c.lowering import arithmetic, calls, memory, statements
+from saphir.frontend.c.lowering.signatures import carrier
 from saphir.frontend.c.lowering.state import Lowering
 from saphir.frontend.c.lowering.symbols import Symbols, is_kept
 from saphir.ir.builder import Builder
@@ -62,6 +63,9 @@ def _parameters(f: Lowering, definition: Definition) -> None:
         if type.qualifiers & types.RESTRICT and isinstance(type, types.PointerType):
             function.restricted.add(index)
         index += 1
+        if carrier(type) is not type:
+            builder.store(f.slot_of(param), value)
+            continue
         if type.is_scalar:
             value = arithmetic.convert(builder, calls.narrow(builder, value, passed), passed, type)
         elif type.size > Aggregate.LARGEST_DESCRIBED and type.align <= type.plain.align:

@@ -13,7 +13,7 @@ def signature(result: CType, params: list[CType], fixed: int | None, token: Toke
 
     Empty structures are left out, and so are incomplete types, which no call can pass.
     """
-    passed = tuple([passed_as(param, token) for param in params if param.size > 0])
+    passed = tuple([passed_as(carrier(param), token) for param in params if param.size > 0])
     if fixed is not None:
         fixed = sum([param.size > 0 for param in params[:fixed]])
     if result.size <= 0:
@@ -22,6 +22,13 @@ def signature(result: CType, params: list[CType], fixed: int | None, token: Toke
     if isinstance(returned, Aggregate):
         return Signature(passed, (), returned, fixed)
     return Signature(passed, (returned,), None, fixed)
+
+
+def carrier(param: CType) -> CType:
+    """Return the type in which an argument travels: for a transparent union, its first member's."""
+    if isinstance(param, RecordType) and param.record.is_transparent:
+        return param.record.fields[0].type
+    return param
 
 
 def passed_as(type: CType, token: Token) -> Type | Aggregate:
