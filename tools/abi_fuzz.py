@@ -58,7 +58,8 @@ class _Generator:
         if rng.random() < 0.12:
             base, most = rng.choice(list(_BIT_FIELDS.items()))
             bits = rng.randint(1, most)
-            return f"{base} {name} : {bits};", _Type(base, ((f".{name}", bits),))
+            padding = f"{base} : {rng.randint(0, most)};" if rng.random() < 0.3 else ""
+            return f"{base} {name} : {bits}; {padding}", _Type(base, ((f".{name}", bits),))
         type = self.type(depth=depth)
         length = rng.choice([1, 2, 3, 3, 5, 7, 40]) if rng.random() < 0.15 else 0
         places = [f".{name}[{n}]" for n in sorted({0, length // 2, length - 1})]
@@ -153,7 +154,8 @@ def check(sources: dict[str, str], level: str, march: str = "x86-64") -> list[st
                     "-o",
                     "ours.o",
                 ],
-                ["gcc", "-O1", "-w", "-Wno-psabi", theirs, "ours.o", "-o", "program"],
+                # When it optimizes, gcc 12 crashes in its own `va_arg` of some aligned structures.
+                ["gcc", "-O0", "-w", "-Wno-psabi", theirs, "ours.o", "-o", "program"],
                 ["./program"],
             ):
                 outcome = run(command, _TIMEOUT, folder)

@@ -145,7 +145,7 @@ def check(trees, march, seed, trials=12):
         types = {operand.index: operand.type for operand in tree.operands()}
         for _ in range(trials if types else 1):
             inputs = {index: random_pattern(rng, type) for index, type in types.items()}
-            if len(types) > 1 and types.get(0) is types.get(1) and rng.random() < 0.2:
+            if 0 in types and types[0] is types.get(1) and rng.random() < 0.2:
                 inputs[1] = inputs[0]
             try:
                 expected = tree.evaluate(inputs)

@@ -151,6 +151,8 @@ def test_scalar_idioms(march):
         wide = Apply(ops.ZEXT, I32, [Operand(type, 0, True)])
         masked = Apply(ops.AND, I32, [wide, Constant(I32, bits)])
         trees += [Apply(op, I1, [masked, Constant(I32, 0)]) for op in (ops.EQ, ops.NE)]
+    high_bit = Apply(ops.AND, I64, [Operand(I64, 0, False), Constant(I64, 1 << 40)])
+    trees += [Apply(op, I1, [high_bit, Constant(I64, 0)]) for op in (ops.EQ, ops.NE)]
     for step in [Constant(I64, 8), Constant(I64, 1 << 31), Operand(I64, 1, False)]:
         trees += [Apply(ops.PTRADD, PTR, [Operand(PTR, 0, fold), step]) for fold in (True, False)]
 
@@ -241,6 +243,51 @@ def test_vector_opcodes_that_have_a_price(lanes):
     check(trees, "x86-64-v3", lanes, trials=4)
 
 
+def random_graph(rng, type, depth, recipes, known):
+    """Make an expression in which values, and so masks and flags too, have several users."""
+    shared = known.setdefault(type, [])
+    if shared and (depth == 0 or rng.random() < 0.3):
+        return rng.choice(shared)
+    choices = [recipe for recipe in recipes if recipe[1] is type]
+    if depth == 0 or not choices:
+        return leaf(rng, "c", type, 0)
+    op, _, types, flags = rng.choice(choices)
+    args = [random_graph(rng, arg, depth - 1, recipes, known) for arg in types]
+    shared.append(Apply(op, type, args, flags))
+    return shared[-1]
+
+
+def random_graphs(rng, recipes, count):
+    recipes = [r for r in recipes if r[0] is not ops.BITCAST]  # It would show which NaN came out.
+    types = [recipe[1] for recipe in recipes if recipe[1].bits > 1]
+    trees = []
+    for _ in range(count):
+        result, known = rng.choice(types), {}
+        for index in range(4):
+            type = rng.choice([result, rng.choice(types)])
+            known.setdefault(type, []).append(Operand(type, index, rng.random() < 0.5))
+        trees.append(random_graph(rng, result, 4, recipes, known))
+    return trees
+
+
+@every_level
+def test_random_scalar_graphs(march):
+    trees = random_graphs(random.Random(march), operations(INTEGERS, FLOATS), 300)
+    check(trees, march, 6, trials=4)
+
+
+@needs_avx2
+@pytest.mark.parametrize("lanes", [2, 4, 8])
+def test_random_vector_graphs(lanes):
+    target = X86_64("x86-64-v3")
+    recipes = [
+        (op, result, types, flags)
+        for op, result, types, flags, _ in vector_operations(lanes)
+        if result.is_vector and not flags and target.vector_cost(op, result, types[-1]) is not None
+    ]
+    check(random_graphs(random.Random(lanes), recipes, 100), "x86-64-v3", 7, trials=3)
+
+
 @needs_avx2
 def test_vector_idioms():
     trees = []
@@ -253,6 +300,15 @@ def test_vector_idioms():
             a, b = Operand(type, 0, False), Operand(type, 1, False)
             less = Apply(ops.FLT, vector(I1, lanes), [a, b])
             trees += [Apply(ops.SELECT, type, [less, a, b]), Apply(ops.SELECT, type, [less, b, a])]
+            ones, total = Apply(ops.ZEXT, wide, [less]), Operand(wide, 2, True)
+            trees += [Apply(ops.ADD, wide, [total, ones]), Apply(ops.ADD, wide, [ones, total])]
+            # One mask at two widths, which are asked for in either order.
+            for first, second in itertools.permutations([vector(I8, lanes), narrow, wide], 2):
+                other = Apply(ops.SEXT, first, [less])
+                other = Apply(ops.ZEXT if first.bits < second.bits else ops.TRUNC, second, [other])
+                trees.append(
+                    Apply(ops.SELECT, second, [less, other, Constant(second, (5,) * lanes)])
+                )
     check(trees, "x86-64-v3", 4)
 
 

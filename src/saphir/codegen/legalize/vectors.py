@@ -56,17 +56,26 @@ def _wide(at: Legalizer, mask: Value, type: Type) -> Value:
     if mask.op is ops.CONST:
         return vector_const(type, tuple([-lane for lane in mask.aux]))
     wide = at.wide_masks.get((mask, type))
-    if wide is None:
-        if mask.next is None or not mask.op.is_pure:
-            raise CompileError("masks cannot be passed or stored on this target", at.location)
-        resume = at.before
-        assert resume is not None
-        at.move_ahead_of(mask.next)
-        # Operands that add nothing keep this value's identity when the extension is expanded.
-        wide = at.convert(ops.BITCAST, type, at.convert(ops.SEXT, type, mask))
-        at.wide_masks[mask, type] = wide
-        at.move_ahead_of(resume)
+    if wide is not None:
+        return wide
+    if not mask.op.is_pure:
+        raise CompileError("masks cannot be passed or stored on this target", at.location)
+    own = _own_type(mask) or type
+    source = mask if own is type else _wide(at, mask, own)
+    resume = at.before
+    assert resume is not None and source.next is not None
+    at.move_ahead_of(source.next)
+    # The bitcast stays in place when the extension is expanded, so it is safe to remember.
+    wide = at.convert(ops.BITCAST, type, at.resize(source, type, True))
+    at.wide_masks[mask, type] = wide
+    at.move_ahead_of(resume)
     return wide
+
+
+def _own_type(mask: Value) -> Type | None:
+    """Return the lanes that a mask is made from. One that combines others can have any."""
+    made = mask.op is ops.TRUNC or mask.op.shape.endswith("compare")
+    return _integers(mask.args[0].type) if made else None
 
 
 def is_native_mask(extension: Value) -> bool:
@@ -86,11 +95,8 @@ def extend_mask(at: Legalizer, value: Value) -> Value:
         return at.binary(op, _wide(at, mask.args[0], type), _wide(at, mask.args[1], type))
     if op is ops.SELECT:
         return at.select(mask.args[0], _wide(at, mask.args[1], type), _wide(at, mask.args[2], type))
-    if op is not ops.TRUNC and not op.shape.endswith("compare"):
+    if _own_type(mask) is not type:
         return _wide(at, mask, type)
-    own = _integers(mask.args[0].type)
-    if own is not type:
-        return at.resize(_wide(at, mask, own), type, True)
     if op is ops.TRUNC:
         return at.binary(ops.SUB, const(type, 0), at.binary_const(ops.AND, mask.args[0], 1))
     a, b = mask.args
@@ -102,6 +108,16 @@ def extend_mask(at: Legalizer, value: Value) -> Value:
         return at.convert(ops.SEXT, type, at.compare(ops.EQ, at.binary(ops.UMIN, a, b), a))
     opposite = at.convert(ops.SEXT, type, at.compare(ops.NEGATED[op], b, a))
     return at.binary_const(ops.XOR, opposite, -1)
+
+
+def is_zero_extended_mask(value: Value) -> bool:
+    return value.op is ops.ZEXT and value.args[0].type.bits == 1
+
+
+def count_mask(at: Legalizer, value: Value) -> Value:
+    """To add 1 where a mask is set, subtract its -1."""
+    total, ones = value.args if is_zero_extended_mask(value.args[1]) else value.args[::-1]
+    return at.binary(ops.SUB, total, _wide(at, ones.args[0], value.type))
 
 
 def select(at: Legalizer, value: Value) -> None:
@@ -119,9 +135,8 @@ def select(at: Legalizer, value: Value) -> None:
 def read_mask(at: Legalizer, value: Value) -> Value:
     """For extracting a lane of a mask, or reducing it."""
     mask = value.args[0]
-    lane = INTEGERS[mask.args[0].type.bits] if mask.op.shape.endswith("compare") else I8
-    wide = _wide(at, mask, mask.type.with_element(lane))
-    return at.convert(ops.TRUNC, I1, at.emit(value.op, lane, [wide], value.aux))
+    wide = _wide(at, mask, _own_type(mask) or mask.type.with_element(I8))
+    return at.convert(ops.TRUNC, I1, at.emit(value.op, wide.type.element, [wide], value.aux))
 
 
 # Arithmetic.

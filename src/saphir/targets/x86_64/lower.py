@@ -161,6 +161,8 @@ class _Legalizer(Legalizer):
             return None if legal else vectors.extend_mask
         if op in _SHIFTS:
             return _choose_for_shift(value)
+        if op is ops.ADD and any(map(vectors.is_zero_extended_mask, value.args)):
+            return vectors.count_mask
         if op is ops.ROTL:
             return vectors.rotate
         if op is ops.SITOFP or op is ops.UITOFP:

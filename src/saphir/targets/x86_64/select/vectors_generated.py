@@ -3,18 +3,13 @@
 from __future__ import annotations
 
 from saphir.ir.graph import Value, const
-from saphir.ir.ops import ABS, ADD, AND, ASHR, BITCAST, CONST, EQ, FABS, FADD, FDIV, FEQ, FLE, FLT, FMA, FMUL, FNE, FNEG, FPEXT, FPTOSI, FPTRUNC, FSQRT, FSUB, LOAD, LSHR, MUL, OR, Op, SELECT, SEXT, SHL, SITOFP, SLT, SMAX, SMIN, SMULH, SPLAT, SUB, TRUNC, UMAX, UMIN, UMULH, VOLATILE_LOAD, XOR, ZEXT
+from saphir.ir.ops import ABS, ADD, AND, ASHR, BITCAST, CONST, EQ, FABS, FADD, FDIV, FEQ, FLE, FLT, FMA, FMUL, FNE, FNEG, FPEXT, FPTOSI, FPTRUNC, FSQRT, FSUB, LSHR, MUL, OR, Op, SELECT, SEXT, SHL, SITOFP, SLT, SMAX, SMIN, SMULH, SPLAT, SUB, TRUNC, UMAX, UMIN, UMULH, VOLATILE_LOAD, XOR, ZEXT
 from saphir.ir.types import I64
 from saphir.targets.x86_64.select.idioms import Idioms, Immediate
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-
-
-def _load(v: Value, s: Idioms) -> int | None:
-    v0 = v.args[0]
-    return s.load_result(s.mem(v0))  # (load p) => (load_result (mem p))
 
 
 def _volatile_load(v: Value, s: Idioms) -> int | None:
@@ -395,7 +390,6 @@ def _fptosi(v: Value, s: Idioms) -> int | None:
 
 
 MATCHERS: dict[Op, Callable[[Value, Idioms], int | None]] = {
-    LOAD: _load,
     VOLATILE_LOAD: _volatile_load,
     SPLAT: _splat,
     BITCAST: _bitcast,
