@@ -28,7 +28,7 @@ from saphir.ir.module import Function
 from saphir.ir.types import I64
 from saphir.transform.edges import split_edge
 from saphir.transform.expander import Expander, scale
-from saphir.transform.loop_forms import ensure_preheaders, outside_users, preheader_of
+from saphir.transform.loop_forms import ensure_preheaders, outside_users, preheader_of, substitute
 
 _SCRATCH_REGISTERS = 3
 
@@ -218,7 +218,7 @@ def _step_back_after(loop: Loop, exit: Edge, param: Value, next: Value, analyses
     stride = next.args[1]
     old = builder.binary(next.op, next, const(stride.type, -stride.aux))
     for user in outside_users(loop, param):
-        user.set_args([old if arg is param else arg for arg in user.args])
+        substitute(user, param, old)
 
 
 def _delay(latch: Block, increments: dict[Value, Value]) -> bool:

@@ -10,13 +10,14 @@ The header is copied into the preheader. The original, now reached only by back 
 
 from __future__ import annotations
 
+from saphir.analysis.dominators import Dominators
 from saphir.analysis.loops import Loop
 from saphir.analysis.manager import Analyses
 from saphir.ir import ops
 from saphir.ir.graph import Block, Value
 from saphir.ir.module import Function, returns_twice
 from saphir.transform.clone import clone_edge, clone_instruction
-from saphir.transform.loop_forms import ensure_preheaders, preheader_of
+from saphir.transform.loop_forms import ensure_preheaders, preheader_of, substitute
 from saphir.transform.ssa import block_of, repair_ssa
 
 _LARGEST_HEADER = 16
@@ -33,12 +34,13 @@ def rotate_loops(function: Function, analyses: Analyses) -> bool:
     loops = [loop for loop in analyses.loops().all if loop.header in headers]
     for loop in loops:
         _recompute_indices(loop)
+        _pass_along_edges(loop.header, analyses.dominators())
     preheaders = [preheader_of(loop) for loop in loops]
     stand_ins: dict[Value, dict[Block, Value]] = {}
     for preheader in preheaders:
         assert preheader is not None
         for original, copy in _copy_header(preheader).items():
-            if original.uses:
+            if any(block_of(user) is not original.block for user in original.uses):
                 stand_ins[original] = {preheader: copy}
     analyses.invalidate()
     repair_ssa(function, analyses, stand_ins)
@@ -89,10 +91,33 @@ def _recompute_indices(loop: Loop) -> None:
             body.insert(copy, start)
             for user in list(value.uses):
                 if block_of(user) is not header and loop.contains(block_of(user)):
-                    user.set_args([copy if arg is value else arg for arg in user.args])
+                    substitute(user, value, copy)
     for copy in reversed(copies.values()):
         if not copy.uses:
             copy.remove()
+
+
+def _pass_along_edges(header: Block, dominators: Dominators) -> None:
+    """Make the header's values arguments of its edges, so that its copy can pass its own.
+
+    This fails only for a use that a `break` reaches too. That is left to SSA repair, whose cost
+    grows with the depth of the nest.
+    """
+    edges = [edge for edge in header.succs if len(edge.target.preds) == 1]
+    for value in (*header.params, *header.instructions()):
+        users = [user for user in value.uses if block_of(user) is not header]
+        groups = [
+            [user for user in users if dominators.dominates(edge.target, block_of(user))]
+            for edge in edges
+        ]
+        if sum([len(group) for group in groups]) < len(users):
+            continue
+        for edge, group in zip(edges, groups, strict=True):
+            if group:
+                param = edge.target.add_param(value.type)
+                for user in group:
+                    substitute(user, value, param)
+                edge.add_arg(value)
 
 
 def _copy_header(preheader: Block) -> dict[Value, Value]:

@@ -79,6 +79,13 @@ def close_loop(loop: Loop, exit: Edge, values: list[Value]) -> Block:
     for value in values:
         param = landing.add_param(value.type)
         for user in outside_users(loop, value):
-            user.set_args([param if arg is value else arg for arg in user.args])
+            substitute(user, value, param)
         exit.add_arg(value)
     return landing
+
+
+def substitute(user: User, old: Value, new: Value) -> None:
+    index = -1
+    for _ in range(old.uses[user]):
+        index = user.args.index(old, index + 1)
+        user.set_arg(index, new)

@@ -11,6 +11,7 @@ from saphir.ir import ops
 from saphir.ir.graph import Edge, Value
 from saphir.ir.module import direct_callee
 from saphir.ir.ops import Op
+from saphir.ir.types import I1
 from saphir.transform.loop_forms import outside_users
 
 _LARGEST_BODY = 400
@@ -157,6 +158,8 @@ def _check_instruction(value: Value) -> None:
 
 def _reduction(param: Value, loop: Loop) -> Reduction:
     """Check that all that depends on a parameter only adds to it, in some sense of adding."""
+    if param.type is I1:
+        raise Refusal("a truth value passes from one iteration to the next")
     back = loop.back_edges[0]
     chain = {param: None}
     combining: set[Op] = set()
