@@ -83,13 +83,17 @@ class _Body:
             b.move_to_end(block)
             for _ in range(rng.choice([0, 0, 1, 1, 2, 4])):
                 self.statement()
+            if rng.random() < 0.4:
+                self.diamond()
             self.terminator()
 
     def small(self):
         return const(I32, self.rng.choice([0, 0, 1, 1, 2, 3, -1, 1 << 31]))
 
     def variable(self):
-        return self.builder.load(I32, self.rng.choice(self.scalars))
+        # One variable is the favourite, so that tests often depend on each other.
+        slot = self.scalars[0] if self.rng.random() < 0.4 else self.rng.choice(self.scalars)
+        return self.builder.load(I32, slot)
 
     def expression(self):
         choice = self.rng.random()
@@ -141,6 +145,20 @@ class _Body:
             self.call(rng.choice(self.callees))
         elif not self.is_pure:
             b.call(self.module.symbols["observe"].address, OBSERVE, [self.expression()])
+
+    def diamond(self):
+        b = self.builder
+        *arms, join = [self.function.new_block() for _ in range(3)]
+        b.branch(self.condition(), *arms)
+        for arm in arms:
+            b.move_to_end(arm)
+            self.statement()
+            if self.rng.random() < 0.5:
+                b.store(self.scalars[0], self.small())
+            b.jump(join)
+        b.move_to_end(join)
+        if self.rng.random() < 0.3:
+            self.statement()
 
     def call(self, callee):
         b, signature = self.builder, callee.signature

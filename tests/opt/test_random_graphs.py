@@ -68,6 +68,11 @@ def test_each_pass_in_order():
         check_passes(seed, IN_ORDER)
 
 
+def test_threading():
+    for seed in range(200, 320):
+        check_passes(seed, ["build-ssa", "thread-jumps", "sink"])
+
+
 def test_passes_in_any_order():
     for seed in range(100, 160):
         check_passes(seed, shuffled(seed, PASS_NAMES))
