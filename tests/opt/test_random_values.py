@@ -49,9 +49,12 @@ class Program:
             self.pointers.append(b.slot(SIZE, 8))
             b.emit(ops.MEMSET, VOID, [self.pointers[-1], const(I8, 3), const(I64, SIZE)])
         self.pointers = self.rng.sample(self.pointers, self.rng.randint(1, 6))
+        if self.rng.random() < 0.5:
+            b.call(self.keep.address, self.keep.signature, [self.rng.choice(self.pointers)])
         self.statements(self.rng.randint(4, 25), depth=0)
+        self.values += [b.load(I32, pointer) for pointer in self.pointers[:3]]
         total = const(I64, 0)
-        for value in self.values[-6:]:
+        for value in self.values[-12:]:
             total = b.binary(ops.XOR, b.binary_const(ops.MUL, total, 31), self.fit(value, I64))
         b.ret([total])
 
@@ -246,3 +249,38 @@ def check(seed):
 @pytest.mark.parametrize("start", range(0, 200, 50))
 def test_random_programs(start):
     assert sum(check(seed) for seed in range(start, start + 50)) > 100
+
+
+def chain_of_tests(rng, points):
+    """Compare x with y and with nearby constants, and return how many tests went one way."""
+    module = Module("chain")
+    function, b = add_function(module, "main", (I8, I8), (I32,))
+    x, y = function.entry.params
+    done = function.new_block()
+    result = done.add_param(I32)
+    for passed in range(4):
+        other = y if rng.random() < 0.25 else const(I8, rng.choice(points))
+        test = b.compare(rng.choice(COMPARISONS), *rng.sample([x, other], 2))
+        onward = function.new_block()
+        for edge in b.branch(test, *rng.sample([onward, done], 2)):
+            edge.set_args([const(I32, passed // 2)] if edge.target is done else [])
+        b.move_to_end(onward)
+    b.ret([b.resize(x, I32, signed=False)])
+    b.move_to_end(done)
+    b.ret([result])
+    return module
+
+
+@pytest.mark.parametrize("passes", [["gvn"], ["simplify", "if-convert", "gvn"]], ids=",".join)
+def test_chains_of_comparisons(passes):
+    rng = random.Random(0)
+    for _ in range(400):
+        centres = rng.sample([0, 5, 128, 200], 2)
+        points = [(centre + near) & 255 for centre in centres for near in range(-2, 3)]
+        module = chain_of_tests(rng, points[1:4] + points[6:9])
+        inputs = [(x, y) for x in points for y in (points[2], points[7])]
+        before = Interpreter(module)
+        expected = [before.call("main", *pair) for pair in inputs]
+        run_passes(module, passes, Target(), Context(Options(level=2, verify=True)))
+        after = Interpreter(module)
+        assert [after.call("main", *pair) for pair in inputs] == expected
