@@ -118,7 +118,7 @@ class RandomLoop:
                     f"if ({self._condition(0)}) continue;",
                     f"if ({self._condition(0)}) {self._store()}",
                     "if (k) last += n / k;",
-                    f"total = total * 3u + (unsigned){self._integer(1)[0]};",
+                    f"total = total * 3ul + (unsigned){self._integer(1)[0]};",
                     f"for (int j = 0; j < {dice.choice([2, 3, 'k'])}; j++) {self._store()}",
                 ]
             )

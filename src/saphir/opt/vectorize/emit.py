@@ -42,7 +42,7 @@ class _Emitter:
         entry.redirect(self._builder.block, [])
         self._scalar = self._new_block([param.type for param in header.params])
         self._builder_in(self._scalar).jump(header, self._scalar.params.copy())
-        self._shop = Workshop(Expander(self._builder), plan.lanes, plan.candidate.direction)
+        self._shop = Workshop(header, Expander(self._builder), plan.lanes, plan.candidate.direction)
         self._carried = [recipe for recipe in plan.recipes if isinstance(recipe, Carried)]
 
     def run(self) -> None:

@@ -102,6 +102,12 @@ class Candidate:
         recurrence = self.evolution.recurrence(value)
         return None if recurrence is None or recurrence.horizons else recurrence
 
+    def is_uniform(self, value: Value) -> bool:
+        """Is this an invariant? Hoisting leaves some in the loop, such as comparisons."""
+        if self.loop.is_invariant(value):
+            return True
+        return value.op.is_pure and all(self.loop.is_invariant(arg) for arg in value.args)
+
     def needs_scalar_end(self) -> bool:
         """Is a value used afterwards that only running the last iteration on its own can give?"""
         results = {reduction.result for reduction in self.reductions.values()}

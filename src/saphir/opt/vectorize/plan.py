@@ -86,7 +86,7 @@ def _needed_values(candidate: Candidate) -> tuple[list[Value], list[Value]]:
             needed[value.args[1]] = None
         elif value not in needed:
             continue
-        elif candidate.induction(value) is not None:
+        elif candidate.is_uniform(value) or candidate.induction(value) is not None:
             inputs.append(value)
             continue
         elif value.op is not ops.LOAD:
@@ -132,7 +132,7 @@ class _Chooser:
 
     def _for_input(self, value: Value) -> Recipe:
         candidate = self._candidate
-        recurrence = None if candidate.loop.is_invariant(value) else candidate.induction(value)
+        recurrence = None if candidate.is_uniform(value) else candidate.induction(value)
         if recurrence is None:
             return recipes.Invariant(value, self._lane(value))
         return recipes.Induction(value, self._lane(value), recurrence)

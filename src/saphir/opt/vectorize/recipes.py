@@ -10,7 +10,7 @@ from saphir.analysis.scev import Recurrence
 from saphir.analysis.sums import Sum
 from saphir.ir import ops
 from saphir.ir.builder import Builder
-from saphir.ir.graph import Value, const, vector_const
+from saphir.ir.graph import Block, Value, const, vector_const
 from saphir.ir.ops import Op
 from saphir.ir.target import Target
 from saphir.ir.types import I1, I64, Type, vector
@@ -22,7 +22,8 @@ class Workshop:
     """Where recipes emit: `setup` runs once ahead of the vector loops, and `body` is in one.
 
     The body is emitted `part` by part when it is interleaved. `index` is how far the loop has moved
-    through memory, in elements, and `vectors` maps scalar values to their forms in this part.
+    through memory, in elements, and `vectors` maps the values of the `original` loop to their
+    forms in this part.
     """
 
     __slots__ = (
@@ -31,12 +32,14 @@ class Workshop:
         "direction",
         "index",
         "lanes",
+        "original",
         "part",
         "setup",
         "vectors",
     )
 
-    def __init__(self, setup: Expander, lanes: int, direction: int) -> None:
+    def __init__(self, original: Block, setup: Expander, lanes: int, direction: int) -> None:
+        self.original = original
         self.setup = setup
         self.lanes = lanes
         self.direction = direction
@@ -56,6 +59,8 @@ class Workshop:
         builder, type = self.setup.builder, vector(lane, self.lanes)
         if scalar.op is ops.CONST:
             return const(type, scalar.aux)
+        if scalar.block is self.original:
+            scalar = builder.emit(scalar.op, scalar.type, scalar.args.copy(), scalar.aux)
         if scalar.type.is_pointer:
             scalar = builder.convert(ops.PTRTOINT, I64, scalar)
         return builder.emit(ops.SPLAT, type, [builder.resize(scalar, lane, False)])
