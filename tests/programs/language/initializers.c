@@ -36,6 +36,9 @@ static void addresses(void) {
     CHECK(*a == 3 && a == b && *c == 4 && *d == 1 && *tail == 'l' && name[2] == 'c');
     CHECK(*(int *)as_integer == 2 && distance == 3 && call[2](4) == 8 && self == &self);
     CHECK(exists && copied == 13 && letter == 'b' && chosen == numbers && *into_later == 6);
+    static const struct { double d; const char *s; short a[3]; } fixed = {0.5, "xy", {-1}};
+    struct { double d; const char *s; int a[20]; } read = {fixed.d, fixed.s, {[0 ... 18] = *fixed.a}};
+    CHECK(read.d == 0.5 && read.s[1] == 'y' && read.a[18] == -1 && !read.a[19]);
     CHECK(grown.items[2] == 9 && sizeof tentative == 12 && tentative[2] == 0);
 }
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from saphir.frontend.c.builtins import words
+from saphir.frontend.c.words import words
 
 # These become attributes of the IR's function, under the same name.
 OF_FUNCTIONS = words(

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
+from saphir.frontend.c.words import words
+
 PREFIX = "__builtin_"
 
 # A prototype is a letter for the result, then one for each parameter:
 #   v void     i int    u unsigned   l long   m unsigned long   q long long   y unsigned long long
 #   h unsigned short    f float      d double e long double     p void *      k const void *
 #   c char *   s const char *        I int *  D double *        a va_list     . the rest
-
-
-def words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
 
 
 def _table(text: str) -> dict[str, str]:

@@ -10,9 +10,19 @@ from saphir.frontend.c import tree
 from saphir.frontend.c.entities import Image, Object
 from saphir.frontend.c.operations import SWAPPED, binary_op, floating_conversion_op
 from saphir.frontend.c.tree import Expr, Piece
-from saphir.frontend.c.types import BOOL, CONST, UNKNOWN, VOLATILE, CType, Field, PointerType
+from saphir.frontend.c.types import (
+    BOOL,
+    CONST,
+    PTRDIFF,
+    UNKNOWN,
+    VOLATILE,
+    CType,
+    Field,
+    PointerType,
+    deep_qualifiers,
+)
 from saphir.ir import floats, semantics
-from saphir.ir.types import I1
+from saphir.ir.types import I1, PTR
 from saphir.support.diagnostics import CompileError
 
 _COMPARISONS = frozenset(["==", "!=", "<", "<=", ">", ">="])
@@ -220,7 +230,7 @@ def _object(expr: Expr | None) -> Object | None:
 def _fixed_pieces(expr: Expr | None) -> list[Piece] | None:
     """Return the initializer of an object that cannot have changed since."""
     object = _object(expr)
-    if object is None or object.type.qualifiers & VOLATILE or "weak" in object.attributes:
+    if object is None or deep_qualifiers(object.type) & VOLATILE or "weak" in object.attributes:
         return None
     is_fixed = isinstance(expr, tree.CompoundLiteral) or object.type.qualifiers & CONST
     return object.initializer if is_fixed else None
@@ -228,39 +238,44 @@ def _fixed_pieces(expr: Expr | None) -> list[Piece] | None:
 
 def _read(lvalue: Expr) -> tuple[Expr | None, int] | None:
     """Like gcc, let an initializer read a character of a string, or part of a `const` object."""
-    place = (lvalue, 0) if _object(lvalue) else _address(lvalue)
-    if place is None or lvalue.type.qualifiers & VOLATILE:
+    type = lvalue.type
+    if type.qualifiers & VOLATILE or (isinstance(lvalue, tree.Member) and lvalue.field.parts):
         return None
-    if isinstance(lvalue, tree.Member) and lvalue.field.parts:
+    pieces = _fixed_pieces(lvalue)
+    if pieces is not None and isinstance(pieces[0].value, tree.Constant):
+        return None, pieces[0].value.value
+    base, offset = _address(lvalue) or (None, 0)
+    image = _fixed_image(base)
+    if base is None or image is None or not 0 <= offset <= base.type.size - type.size:
         return None
-    (base, offset), type = place, lvalue.type
-    if isinstance(base, tree.StringLiteral) and type.is_integer and 0 <= offset < base.type.size:
-        return None, wrap(type, int.from_bytes(base.data[offset : offset + type.size], "little"))
-    object, pieces = _object(base), _fixed_pieces(base)
-    if object is None or pieces is None or not (base is lvalue or object.type.qualifiers & CONST):
+    if any(start in image.addresses for start in range(offset - 7, offset + type.size)):
+        return image.addresses.get(offset) if type.ir is PTR else None
+    pattern = int.from_bytes(image.data[offset : offset + type.ir.size], "little")
+    return None, pattern if type.is_floating else wrap(type, pattern)
+
+
+def _fixed_image(base: Expr | None) -> Image | None:
+    if isinstance(base, tree.StringLiteral):
+        return Image(base.data, {}, base.type.size)
+    object = _object(base)
+    if object is None or not object.type.qualifiers & CONST or _fixed_pieces(base) is None:
         return None
-    # A static object's image exists only once its initializer is known not to read itself.
-    for piece in reversed(pieces):
-        if piece.offset == offset and piece.value.type.plain is type.plain and not piece.bit_field:
-            if isinstance(piece.value, tree.Constant) or object.image is not None:
-                return evaluate(piece.value)
-            break
-    return None
+    return object.image
 
 
 def image_of(pieces: list[Piece]) -> Image:
     """Lay out an initializer in bytes. Raises `CompileError` if it is not constant."""
     data = bytearray()
-    addresses: dict[int, tuple[int, Expr, int]] = {}
+    addresses: dict[int, tuple[Expr, int]] = {}
     _paint(pieces, 0, data, addresses, ())
-    return Image(bytes(data.rstrip(b"\0")), list(addresses.values()), len(data))
+    return Image(bytes(data.rstrip(b"\0")), addresses, len(data))
 
 
 def _paint(
     pieces: list[Piece],
     origin: int,
     data: bytearray,
-    addresses: dict[int, tuple[int, Expr, int]],
+    addresses: dict[int, tuple[Expr, int]],
     enclosing: tuple[list[Piece], ...],
 ) -> None:
     for piece in pieces:
@@ -276,15 +291,15 @@ def _paint(
         elif not value.type.is_scalar:
             inner = _fixed_pieces(value.operand if isinstance(value, tree.Cast) else value)
             if inner is None or any(inner is outer for outer in (pieces, *enclosing)):
-                raise CompileError("initializer element is not constant", value.token)
+                raise _not_constant(value)
             _paint(inner, start, data, addresses, (pieces, *enclosing))
         else:
             known = evaluate(value)
             if known is None or (known[0] is not None and piece.bit_field is not None):
-                raise CompileError("initializer element is not constant", value.token)
+                raise _not_constant(value)
             base, number = known
             if base is not None:
-                addresses[start] = (start, base, _signed_offset(number))
+                addresses[start] = base, wrap(PTRDIFF, number)
                 data[start:end] = bytes(piece.size)
             elif piece.bit_field is not None:
                 _paint_bits(piece.bit_field, number, start, data)
@@ -292,6 +307,14 @@ def _paint(
                 data[start:end] = (number & value.type.ir.mask).to_bytes(piece.size, "little")
                 if addresses:
                     addresses.pop(start, None)
+
+
+def _not_constant(expr: Expr) -> CompileError:
+    while isinstance(expr, tree.Cast):
+        expr = expr.operand
+    if isinstance(expr, tree.PointerDifference) and isinstance(expr.left, tree.LabelAddress):
+        return CompileError("a difference of labels in an initializer is not supported", expr.token)
+    return CompileError("initializer element is not constant", expr.token)
 
 
 def _paint_bits(field: Field, number: int, record: int, data: bytearray) -> None:
@@ -302,7 +325,3 @@ def _paint_bits(field: Field, number: int, record: int, data: bytearray) -> None
         unit = unit & ~mask | (number << part.shift) & mask
         data[start : start + part.size] = unit.to_bytes(part.size, "little")
         number >>= part.width
-
-
-def _signed_offset(number: int) -> int:
-    return (number + (1 << 63)) % (1 << 64) - (1 << 63)

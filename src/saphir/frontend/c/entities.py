@@ -81,9 +81,9 @@ class Image:
 
     __slots__ = ("addresses", "data", "size")
 
-    def __init__(self, data: bytes, addresses: list[tuple[int, Expr, int]], size: int) -> None:
+    def __init__(self, data: bytes, addresses: dict[int, tuple[Expr, int]], size: int) -> None:
         self.data = data
-        self.addresses = addresses  # (offset, what is pointed into, how many bytes into it)
+        self.addresses = addresses  # By offset: what is pointed into, and how many bytes into it.
         self.size = size  # A flexible array member makes this more than the size of the type.
 
 

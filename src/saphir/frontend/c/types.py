@@ -18,6 +18,7 @@ RESTRICT = 4
 STANDARD_QUALIFIERS = CONST | VOLATILE | RESTRICT
 MAY_ALIAS = 8  # GNU's attribute travels like a qualifier, but has no say in compatibility.
 
+LARGEST_OBJECT = (1 << 63) - 1
 UNKNOWN = -1  # The size or length of what is incomplete, or is known only at run time.
 
 

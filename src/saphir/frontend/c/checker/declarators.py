@@ -28,7 +28,6 @@ from saphir.frontend.c.types import (
 )
 from saphir.support.diagnostics import CompileError
 
-_LARGEST_OBJECT = (1 << 63) - 1
 _INTEGER_MODES = {"QI": 1, "byte": 1, "HI": 2, "SI": 4, "DI": 8, "word": 8, "pointer": 8}
 _UNSUPPORTED_MODES = {"TI": 16, "TF": 16, "SC": 8, "DC": 16, "XC": 32, "TC": 32}
 
@@ -96,7 +95,7 @@ def _array(checker: Checker, element: CType, step: ArrayOf) -> CType:
         length = known[1]
         if length < 0:
             raise CompileError("the size of an array is negative", bound.token)
-        if length * element.size > _LARGEST_OBJECT:
+        if length * element.size > types.LARGEST_OBJECT:
             raise CompileError("the array is too large", bound.token)
         if element.size != UNKNOWN:
             return ArrayType(element, length)

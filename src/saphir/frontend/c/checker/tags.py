@@ -103,13 +103,19 @@ def _bit_field(declarator: Declarator, type: CType, width: Expr) -> Field:
 
 
 def complete_record(
-    type: RecordType, members: list[layout.Request], attributes: list[Attribute], pack: int
+    brace: Token,
+    type: RecordType,
+    members: list[layout.Request],
+    attributes: list[Attribute],
+    pack: int,
 ) -> None:
     if has_attribute(attributes, "packed"):
         for member in members:
             member.is_packed = True
     type.record.may_alias = has_attribute(attributes, "may_alias")
     layout.lay_out(type, members, max(requested_alignment(attributes), 1), pack)
+    if type.size > types.LARGEST_OBJECT:
+        raise CompileError(f"'{type}' is too large", brace)
     if has_attribute(attributes, "transparent_union"):
         make_transparent(type)
 

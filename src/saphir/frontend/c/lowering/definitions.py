@@ -15,7 +15,7 @@ from saphir.ir.target import Target
 from saphir.ir.types import Aggregate
 from saphir.support.options import Options
 
-_ZEROS = Image(b"", [], 0)
+_ZEROS = Image(b"", {}, 0)
 
 
 def lower_unit(name: str, linked: list[Addressable], target: Target, options: Options) -> Module:

@@ -43,7 +43,7 @@ class Symbols:
     def of_string(self, literal: tree.StringLiteral) -> ir.Variable:
         key = literal.data, literal.type.align
         if key not in self._strings:
-            image = Image(literal.data, [], literal.type.size)
+            image = Image(literal.data, {}, literal.type.size)
             self._strings[key] = self.constant(".str", image, literal.type.align)
         return self._strings[key]
 
@@ -57,7 +57,10 @@ class Symbols:
     def fill(self, variable: ir.Variable, image: Image) -> None:
         variable.data = image.data
         variable.size = max(variable.size, image.size)
-        variable.relocations = [(at, self._of_base(base), add) for at, base, add in image.addresses]
+        variable.relocations = [
+            (offset, self._of_base(base), addend)
+            for offset, (base, addend) in image.addresses.items()
+        ]
 
     def unique_name(self, stem: str) -> str:
         while True:

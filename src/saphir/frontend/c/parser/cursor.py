@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from saphir.frontend.c import types
-from saphir.frontend.c.builtins import words
 from saphir.frontend.c.checker.state import Checker
 from saphir.frontend.c.entities import Typedef
 from saphir.frontend.c.parser.pragmas import Packing
 from saphir.frontend.c.tokens import END, IDENTIFIER, OTHER, Token
+from saphir.frontend.c.words import words
 from saphir.support.diagnostics import CompileError
 from saphir.support.location import Location
 

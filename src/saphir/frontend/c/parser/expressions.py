@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from saphir.frontend.c import tree, types
-from saphir.frontend.c.builtins import words
 from saphir.frontend.c.checker import calls, conversions, operands, operators
 from saphir.frontend.c.checker import declarations as check_declaration
 from saphir.frontend.c.checker import statements as check_statement
@@ -12,6 +11,7 @@ from saphir.frontend.c.parser.cursor import KEYWORDS, Cursor
 from saphir.frontend.c.tokens import CHARACTER, IDENTIFIER, NUMBER, STRING, Token
 from saphir.frontend.c.tree import Expr
 from saphir.frontend.c.types import CType
+from saphir.frontend.c.words import words
 from saphir.support.diagnostics import CompileError
 
 _LEVELS = ("||", "&&", "|", "^", "&", "== !=", "< > <= >=", "<< >>", "+ -", "* / %")

@@ -154,9 +154,9 @@ def _members(p: Cursor, type: RecordType, found: list[Attribute]) -> None:
         elif not p.accept(";") and not p.accept("__extension__"):
             _member_declaration(p, type, members)
     pack = p.packing.at(p.position)
-    p.advance()
+    brace = p.advance()
     attributes(p, found)
-    tags.complete_record(type, members, found, pack)
+    tags.complete_record(brace, type, members, found, pack)
 
 
 def _member_declaration(p: Cursor, type: RecordType, members: list[layout.Request]) -> None:
