@@ -56,6 +56,8 @@ def test_options(line, field, expected):
             ["a.o", "-lm", "-z", "now", "b.c", "-L."],
         ),
         ("a.o b.c -xc c.txt -x none d.a e.sir", "source_indices", [1, 2, 4]),
+        ("-fopt-info-thread-jumps-missed", "remarks", {("missed", "thread-jumps")}),
+        ("-fopt-info-all", "remarks", {("missed", ""), ("optimized", "")}),
         ("-g3 -g0", "wants_debug_information", False),
         (
             "-fopt-info -fopt-info-vec-missed",
@@ -80,6 +82,8 @@ def test_the_environment_can_ask_for_verification(monkeypatch, value, expected):
         ("-funsigned-char", "unknown option -funsigned-char"),
         ("-fno-such-pass", "unknown option -fno-such-pass"),
         ("-ffp-contract=maybe", "unknown option -ffp-contract=maybe"),
+        ("-fdump-ir=gvn,nothing", "unknown pass 'nothing'"),
+        ("-fopt-info-nothing-missed", "unknown pass 'nothing'"),
         ("-Wp,-DX", "unknown option -Wp,-DX"),
         ("-Ox", "unknown option -Ox"),
         ("a.c -o", "-o needs a value"),

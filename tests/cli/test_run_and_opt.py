@@ -83,3 +83,20 @@ def test_remarks_are_printed_on_request(saphir, folder):
     assert ": optimized: " in saphir(f"{command} -fopt-info-vec")[2]
     for flags in ("", "-fopt-info-vec-missed", "-fopt-info-vec -fno-tree-vectorize"):
         assert saphir(f"{command} {flags}")[2] == ""
+
+
+def test_dumps_and_counters_are_printed_on_request(saphir, folder):
+    (folder / "sum.sir").write_text(SUM)
+    messages = saphir("opt sum.sir -O1 -fdump-ir=simplify,sink -fstats")[2]
+    assert messages.startswith("; after simplify\nfunc @")
+    assert "return 42" in messages
+    assert "; after sink" not in messages
+    assert "1 simplify: runs that changed a function" in messages
+
+
+def test_dumps_can_go_to_files(saphir, folder):
+    (folder / "sum.sir").write_text(SUM)
+    command = "cc -c -O1 sum.sir -fdump-ir=all -fdump-folder="
+    assert saphir(f"{command}.") == (0, "", "")
+    assert "return 42" in (folder / "sum.sir.simplify.dump").read_text()
+    assert "no folder" in saphir(f"{command}absent")[2]

@@ -3,7 +3,8 @@
 ; passes: build-ssa,dead-code       What to run. Required.
 ; march: x86-64-v3                  The target. The default is x86-64.
 ; options: level=3 pic=1            Numeric fields of `Options`. The level defaults to 2.
-; CHECK: return %0                  Matched against the printed module, then the remarks.
+; CHECK: return %0                  Matched against the printed module, then the remarks, then
+                                    the counters if the options say `statistics=1`.
 """
 
 import re
@@ -45,6 +46,7 @@ def test_case(case, tmp_path):
     verify_module(module)
 
     remarks = "".join(f"; {remark}\n" for remark in context.diagnostics.remarks)
+    remarks += "".join(f"; {line.strip()}\n" for line in context.diagnostics.statistics())
     output = tmp_path / "output.sir"
     output.write_text(print_module(module) + remarks, encoding="utf-8")
     status = Matcher.from_opts(CheckOptions(str(case), str(output))).run()

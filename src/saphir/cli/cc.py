@@ -6,7 +6,14 @@ import os
 
 from saphir import __version__
 from saphir.cli.flags import Request
-from saphir.cli.reporting import describe_compilation, describe_failure, run_command, say, warn
+from saphir.cli.reporting import (
+    describe_compilation,
+    describe_failure,
+    run_command,
+    say,
+    warn,
+    write_dumps,
+)
 from saphir.driver import stages
 from saphir.driver.limits import compiling
 from saphir.driver.output import STANDARD_OUTPUT, check_outputs, write_output
@@ -52,7 +59,10 @@ Linking:
 
 Reports:
   -w                  print no warnings
-  -fopt-info[-vec][-missed|-all]  say what was optimized, or why not
+  -fopt-info[-PASS][-missed|-all]  say what was optimized, or why not
+  -fstats             count what each pass did
+  -fdump-ir=PASS,...  show the IR after each change by these passes, or by all
+  -fdump-folder=PATH  write those dumps to files there
   -ftime-report       show the CPU time of each phase
   -fverify            check the compiler's own work after every pass
   --version, --help
@@ -126,6 +136,10 @@ def _compile_all(request: Request, product: str) -> Iterator[bytes | None]:
                 data = stages.compile_file(path, product, target, context)
         except Exception as error:
             failure = describe_failure(error, path)
+        try:
+            write_dumps(request, context, path)  # After a failure they matter most.
+        except CompileError as error:
+            data, failure = None, f"{failure}\n{error}".lstrip()
         return data, f"{describe_compilation(request, context, path)}\n{failure}".strip("\n")
 
     results: Iterator[Result | None] = map(work, range(len(sources)))

@@ -37,6 +37,7 @@ _SWITCHES = {
     "-ffp-contract=on": ("contract_floats", False),
     "-ffp-contract=off": ("contract_floats", False),
     "-fverify": ("verify", True),
+    "-fstats": ("statistics", True),
 }
 _LINKER_FLAGS = {"-rdynamic": "--export-dynamic", "-s": "--strip-all"}
 # These ask for what we do anyway, or allow something without demanding it.
@@ -67,6 +68,7 @@ class Request:
         self.wants_debug_information = False
         # Pairs of a remark's kind and its origin, where "" stands for any pass.
         self.remarks: set[tuple[str, str]] = set()
+        self.dump_folder: str | None = None  # None means standard error.
         self._is_all_c = False
         self._system_folders: list[str] = []
 
@@ -143,6 +145,8 @@ class Request:
             options.march = value
         elif name == "-std" or flag == "-ansi":
             options.standard = _standard("c89" if flag == "-ansi" else value)
+        elif name == "-fdump-ir":
+            options.dumped_passes.update(_pass_names(value))
         elif flag == "-ftree-vectorize":
             options.disabled_passes.discard("vectorize")
         elif flag == "-fno-tree-vectorize":
@@ -172,9 +176,13 @@ class Request:
             self.is_timed = True
         elif re.fullmatch(r"-g(gdb)?[0-3]?|-gdwarf(-\d)?", flag):
             self.wants_debug_information = not flag.endswith("0")
-        elif match := re.fullmatch(r"-fopt-info(-vec)?(?:-(optimized|missed|all))?", flag):
+        elif match := re.fullmatch(r"-fopt-info(?:-(.+?))??(?:-(optimized|missed|all))?", flag):
             kinds = ["optimized", "missed"] if match[2] == "all" else [match[2] or "optimized"]
-            self.remarks.update((kind, "vectorize" if match[1] else "") for kind in kinds)
+            name = "vectorize" if match[1] == "vec" else match[1]
+            origins = _pass_names(name) if name else [""]
+            self.remarks.update((kind, origin) for kind in kinds for origin in origins)
+        elif flag.startswith("-fdump-folder="):
+            self.dump_folder = flag.partition("=")[2]
         else:
             return re.fullmatch(_IGNORED, flag) is not None
         return True
@@ -182,12 +190,24 @@ class Request:
     def check_files(self) -> None:
         if not self.files:
             raise CompileError("no input files")
+        if self.dump_folder is not None and not os.path.isdir(self.dump_folder):
+            raise CompileError(f"cannot write dumps to '{self.dump_folder}', which is no folder")
         sources = set(self.sources())
         for path in self.files:
             if path != "-" and not os.path.exists(path):
                 raise CompileError(f"cannot read {path}: No such file or directory")
             if path not in sources and path.endswith(_FOREIGN_SUFFIXES):
                 raise CompileError(f"cannot compile {path}; if it is C, put -x c before it")
+
+
+def _pass_names(text: str) -> list[str]:
+    """Read `all`, or names between commas."""
+    from saphir.opt.pipeline import PASS_NAMES, check_pass_name
+
+    names = list(PASS_NAMES) if text == "all" else text.split(",")
+    for name in names:
+        check_pass_name(name)
+    return names
 
 
 def _standard(name: str) -> str:

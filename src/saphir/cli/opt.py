@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from saphir.cli.flags import Request
-from saphir.cli.reporting import describe_compilation, say
+from saphir.cli.reporting import describe_compilation, say, write_dumps
 from saphir.driver import stages
 from saphir.driver.limits import compiling
 from saphir.driver.output import STANDARD_OUTPUT, check_outputs, write_output
 from saphir.ir.printer import print_module
 from saphir.ir.verifier import verify_module
-from saphir.opt.pipeline import PASS_NAMES, optimize, run_passes
+from saphir.opt.pipeline import PASS_NAMES, check_pass_name, optimize, run_passes
 from saphir.support.diagnostics import CompileError
 from saphir.support.options import Context
 
@@ -22,7 +22,9 @@ verified before and after each pass.
   --passes=a,b   the passes to run, in order
   -O0 ... -O3    without --passes, run the whole pipeline of that level
   -march=CPU     the CPU to optimize for; x86-64-v3 has vectors
-  -fopt-info[-vec][-missed|-all]  say what was optimized, or why not
+  -fopt-info[-PASS][-missed|-all]  say what was optimized, or why not
+  -fstats        count what each pass did
+  -fdump-ir=a,b  show the IR after each change by these passes, or by all
   -o PATH        write to PATH instead of standard output
 
 Passes:"""
@@ -35,8 +37,7 @@ def opt(arguments: list[str]) -> int:
     lists = [argument for argument in arguments if argument.startswith("--passes=")]
     names = [name for text in lists for name in text.removeprefix("--passes=").split(",") if name]
     for name in names:
-        if name not in PASS_NAMES:
-            raise CompileError(f"unknown pass '{name}'; the passes are {', '.join(PASS_NAMES)}")
+        check_pass_name(name)
     request = Request(level=2)
     request.parse([argument for argument in arguments if argument not in lists])
     request.check_files()
@@ -63,5 +64,6 @@ def _transform(request: Request, names: list[str] | None) -> str:
             run_passes(module, names, target, context)
     finally:
         say(describe_compilation(request, context, path))
+        write_dumps(request, context, path)
     verify_module(module)
     return print_module(module)

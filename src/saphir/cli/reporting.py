@@ -7,6 +7,7 @@ import os
 import sys
 
 from saphir.cli.flags import Request
+from saphir.driver.output import check_outputs, write_output
 from saphir.support.diagnostics import CompileError, render
 from saphir.support.options import Context
 
@@ -66,7 +67,7 @@ def describe_failure(error: Exception, path: str = "") -> str:
 
 
 def describe_compilation(request: Request, context: Context, path: str) -> str:
-    """Gather the warnings, and the remarks and times that the flags ask for."""
+    """Gather the warnings, and the remarks, dumps, counters and times that flags ask for."""
     diagnostics = context.diagnostics
     lines = [] if request.is_quiet else diagnostics.warnings.copy()
     lines += [
@@ -74,9 +75,26 @@ def describe_compilation(request: Request, context: Context, path: str) -> str:
         for remark in diagnostics.remarks
         if request.remarks & {(remark.kind, remark.origin), (remark.kind, "")}
     ]
+    if request.dump_folder is None:
+        lines += [text for _, text in diagnostics.dumps]
+    if diagnostics.counters is not None:
+        lines += [f"Statistics for {path}:", *diagnostics.statistics()]
     if request.is_timed:
         lines += [f"CPU time for {path}:", context.timers.report()]
     return "\n".join(lines)
+
+
+def write_dumps(request: Request, context: Context, path: str) -> None:
+    """With `-fdump-folder`, write each pass's dumps to a file: `main.c.inline.dump`."""
+    if request.dump_folder is None:
+        return
+    texts: dict[str, list[str]] = {}
+    for name, text in context.diagnostics.dumps:
+        texts.setdefault(name, []).append(text)
+    for name, parts in texts.items():
+        output = os.path.join(request.dump_folder, f"{os.path.basename(path)}.{name}.dump")
+        check_outputs([output], request.files)
+        write_output(output, "\n".join(parts).encode("utf-8", "surrogateescape"))
 
 
 def warn(request: Request, message: str) -> None:

@@ -6,7 +6,7 @@ import os
 import signal
 
 from saphir.cli.flags import Request
-from saphir.cli.reporting import describe_compilation, say
+from saphir.cli.reporting import describe_compilation, say, write_dumps
 from saphir.driver import stages
 from saphir.support.diagnostics import CompileError
 from saphir.support.options import Context
@@ -66,6 +66,7 @@ def _execute(request: Request, argv: list[str], libraries: list[str]) -> int:
             objects.append(stages.compile_object(path, target, context))
         finally:
             say(describe_compilation(request, context, path))
+            write_dumps(request, context, path)
     program = load(objects, libraries)
     _restore_signals()
     return program.run_main(argv)
@@ -83,6 +84,7 @@ def _interpret(request: Request, argv: list[str], libraries: list[str]) -> int:
         module = read(path, stages.make_target(request.options), context)
     finally:
         say(describe_compilation(request, context, path))
+        write_dumps(request, context, path)
     _restore_signals()
     return interpret_main(module, argv, libraries)
 

@@ -140,10 +140,14 @@ def run_passes(module: Module, names: Iterable[str], target: Target, context: Co
     """Run each named pass over the whole module, one after the other."""
     stages: list[str | tuple[str, ...]] = []
     for name in names:
-        if name not in _PASSES:
-            raise CompileError(f"unknown pass '{name}'; the passes are {', '.join(PASS_NAMES)}")
+        check_pass_name(name)
         stages.append(name if _PASSES[name][0] == _MODULE else (name,))
     _Runner(module, target, context).run(stages)
+
+
+def check_pass_name(name: str) -> None:
+    if name not in _PASSES:
+        raise CompileError(f"unknown pass '{name}'; the passes are {', '.join(PASS_NAMES)}")
 
 
 def clean_up_after_lowering(function: Function, analyses: Analyses) -> None:
@@ -174,6 +178,7 @@ class _Runner:
                 self._context.timers.start(stage)
                 for function in _load(stage)(self._module):
                     self._clean.pop(function, None)
+                self._dump(stage, None)
                 self._verify(stage, None)
 
     def _run_on_functions(self, names: tuple[str, ...]) -> None:
@@ -202,6 +207,8 @@ class _Runner:
             run = getattr(self._inliner, place) if kind == _INLINER else _load(name)
             if run(function, analyses):
                 clean.clear()
+                self._context.diagnostics.count(name, "runs that changed a function")
+                self._dump(name, function)
                 self._verify(name, function)
             if kind == _CLEAN_UP:
                 clean.add(name)
@@ -211,6 +218,15 @@ class _Runner:
 
     def _is_enabled(self, name: str) -> bool:
         return name not in self._context.options.disabled_passes or name in _REQUIRED
+
+    def _dump(self, name: str, function: Function | None) -> None:
+        if name not in self._context.options.dumped_passes:
+            return
+        from saphir.ir.printer import print_function, print_module
+
+        self._context.timers.start("dump")
+        text = print_module(self._module) if function is None else print_function(function)
+        self._context.diagnostics.dumps.append((name, f"; after {name}\n{text.rstrip()}\n"))
 
     def _verify(self, name: str, function: Function | None) -> None:
         if not self._context.options.verify:

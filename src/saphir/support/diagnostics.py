@@ -26,11 +26,15 @@ class InternalError(Exception):
 class Diagnostics:
     """Collects what one compilation has to say short of an error."""
 
-    __slots__ = ("remarks", "warnings")
+    __slots__ = ("counters", "dumps", "remarks", "warnings")
 
-    def __init__(self) -> None:
+    def __init__(self, counting: bool = False) -> None:
         self.warnings: list[str] = []
         self.remarks: list[Remark] = []
+        # By pass and event, or None unless `-fstats` asks for them.
+        self.counters: dict[tuple[str, str], int] | None = {} if counting else None
+        # A pass, and the text of what it changed, for `-fdump-ir`.
+        self.dumps: list[tuple[str, str]] = []
 
     def warn(self, message: str, location: Location | None) -> None:
         self.warnings.append(render("warning", message, location))
@@ -40,6 +44,16 @@ class Diagnostics:
 
     def missed(self, origin: str, message: str, location: Location | None) -> None:
         self.remarks.append(Remark("missed", origin, message, location))
+
+    def count(self, origin: str, event: str, amount: int = 1) -> None:
+        """Add to a counter of the pass `origin`, such as "blocks merged"."""
+        counters = self.counters
+        if counters is not None and amount:
+            counters[origin, event] = counters.get((origin, event), 0) + amount
+
+    def statistics(self) -> list[str]:
+        rows = sorted((self.counters or {}).items())
+        return [f"{amount:8} {origin}: {event}" for (origin, event), amount in rows]
 
 
 class Remark:

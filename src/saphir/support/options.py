@@ -10,12 +10,14 @@ class Options:
     __slots__ = (
         "contract_floats",
         "disabled_passes",
+        "dumped_passes",
         "include_paths",
         "level",
         "macros",
         "march",
         "pic",
         "standard",
+        "statistics",
         "strict_aliasing",
         "verify",
         "wrap_signed",
@@ -33,6 +35,9 @@ class Options:
         self.strict_aliasing = True
         self.wrap_signed = False
         self.disabled_passes: set[str] = set()
+        # Keep the IR after each change that these passes make, and count what passes do.
+        self.dumped_passes: set[str] = set()
+        self.statistics = False
         self.standard = "gnu17"
         self.include_paths: list[str] = []
         # In command-line order: (name, body) defines a macro, and (name, None) removes it.
@@ -46,5 +51,5 @@ class Context:
 
     def __init__(self, options: Options | None = None, timed: bool = False) -> None:
         self.options = options or Options()
-        self.diagnostics = Diagnostics()
+        self.diagnostics = Diagnostics(self.options.statistics)
         self.timers = Timers(timed)
