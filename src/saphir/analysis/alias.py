@@ -20,7 +20,7 @@ from saphir.analysis.origins import Origins
 from saphir.ir import ops
 from saphir.ir.graph import ANY, Access, Value
 from saphir.ir.module import WEAK, Function, Variable, direct_callee
-from saphir.ir.types import Aggregate
+from saphir.ir.types import VOID, Aggregate
 
 _UNBOUNDED = 1 << 63
 
@@ -56,12 +56,19 @@ class AliasAnalysis:
         self._addresses.pop(pointer, None)
 
     def footprint(self, instruction: Value) -> Footprint:
-        """Return what a load reads, or what a store, `memcpy` or `memset` writes."""
-        args = instruction.args
-        if len(args) == 3:
+        """Return what a load reads, or what a store, `memcpy` or `memset` writes.
+
+        An access with a mask may touch less than its footprint.
+        """
+        op, args = instruction.op, instruction.args
+        if op is ops.MEMCPY or op is ops.MEMSET:
             return self._range(args[0], args[2])
-        type = instruction.type if len(args) == 1 else args[1].type
-        return Footprint(self.address(args[0]), type.size, instruction.aux)
+        address = self.address(args[0])
+        if op is ops.GATHER or op is ops.SCATTER:
+            anywhere = Address(address.base, {**address.terms, args[2]: 1}, address.offset)
+            return Footprint(anywhere, _UNBOUNDED, instruction.aux)
+        type = args[-1].type if instruction.type is VOID else instruction.type
+        return Footprint(address, type.size, instruction.aux)
 
     def may_clobber(self, writer: Value, load: Value) -> bool:
         """Might an instruction of any kind change what a load reads?"""
@@ -85,7 +92,7 @@ class AliasAnalysis:
         op = instruction.op
         if not op.writes or op is ops.VOLATILE_LOAD:
             return False
-        if op.shape == "store" or op is ops.MEMCPY or op is ops.MEMSET:
+        if op in ops.ACCESSES or op is ops.MEMCPY or op is ops.MEMSET:
             written = self.footprint(instruction)
             return self.may_overlap(written, place) and not self._is_readonly(place)
         if op is ops.CALL and not call_writes(instruction):
@@ -96,7 +103,7 @@ class AliasAnalysis:
         op = instruction.op
         if not op.reads:
             return False
-        if op.shape == "load":
+        if op in ops.ACCESSES and op is not ops.VOLATILE_STORE:
             return self.may_overlap(self.footprint(instruction), place)
         if op is ops.MEMCPY:
             return self.may_overlap(self._range(instruction.args[1], instruction.args[2]), place)
@@ -182,7 +189,7 @@ def call_reads(call: Value) -> bool:
 
 
 def _is_access(instruction: Value) -> bool:
-    return instruction.op.shape == "load" or instruction.op.shape == "store"
+    return instruction.op in ops.ACCESSES
 
 
 def _interleave(a: Footprint, b: Footprint) -> bool:

@@ -6,7 +6,7 @@ from saphir.ir import ops
 from saphir.ir.graph import ANY, Access, Block, Edge, Value, const
 from saphir.ir.module import Function
 from saphir.ir.ops import Op
-from saphir.ir.types import I1, I64, PTR, VOID, Signature, Type
+from saphir.ir.types import I1, I64, PTR, VOID, Signature, Type, vector
 from saphir.support.location import Location
 
 
@@ -63,6 +63,11 @@ class Builder:
 
     def select(self, condition: Value, if_true: Value, if_false: Value) -> Value:
         return self.emit(ops.SELECT, if_true.type, [condition, if_true, if_false])
+
+    def shuffle(self, first: Value, second: Value, lanes: tuple[int, ...]) -> Value:
+        """Pick lanes from the concatenation of two vectors, which may be the same one."""
+        type = vector(first.type.element, len(lanes))
+        return self.emit(ops.SHUFFLE, type, [first, second], lanes)
 
     def offset(self, address: Value, count: int) -> Value:
         """Return the address `count` bytes further on."""

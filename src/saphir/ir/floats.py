@@ -233,6 +233,19 @@ def square_root(type: Type, a: int) -> int:
     return from_ratio(type, 2 * root + int(root * root != square), denominator << (spare + 1))
 
 
+def to_whole(type: Type, a: int, direction: str) -> int:
+    """Round to a whole number: "down", "up", towards "zero" or to the "nearest"."""
+    if not is_finite(type, a):
+        return a if is_infinite(type, a) else nan(type)
+    numerator, denominator = to_ratio(type, a)
+    whole, rest = divmod(numerator, denominator)
+    if direction == "nearest":
+        whole += 2 * rest + (whole & 1) > denominator
+    elif direction == "up" or (direction == "zero" and numerator < 0):
+        whole += rest != 0
+    return from_int(type, whole) | a & sign_bit(type)
+
+
 def fma(type: Type, a: int, b: int, c: int) -> int:
     """Return `a * b + c`, rounded once."""
     if is_finite(type, a) and is_finite(type, b) and is_finite(type, c):

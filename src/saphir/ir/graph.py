@@ -157,7 +157,7 @@ class Value(User):
 
     def speculate(self) -> None:
         """Drop the promises that held only where this instruction used to execute."""
-        self.flags = 0
+        self.flags &= ops.LICENCES
 
     def __repr__(self) -> str:
         if self.id >= 0:

@@ -11,7 +11,12 @@ NSW = 1  # add, sub, mul, shl: no signed overflow.
 NUW = 2  # add, sub, mul, shl: no unsigned overflow.
 IN_RANGE = 4  # Shifts: the count is below the width. fptosi, fptoui: the result fits.
 
-FLAG_NAMES = {NSW: "nsw", NUW: "nuw", IN_RANGE: "inrange"}
+# Licences that `flags` can give for floats. They promise nothing, so they hold anywhere.
+REASSOC = 8  # It may be regrouped with others that have this flag.
+FINITE = 16  # It may be rewritten as if there were no NaNs, no infinities and only one zero.
+LICENCES = REASSOC | FINITE
+
+FLAG_NAMES = {NSW: "nsw", NUW: "nuw", IN_RANGE: "inrange", REASSOC: "reassoc", FINITE: "finite"}
 
 ALL: list[Op] = []
 BY_NAME: dict[str, Op] = {}
@@ -81,6 +86,11 @@ SMIN = Op("smin", "int_binary", "commutative")
 SMAX = Op("smax", "int_binary", "commutative")
 UMIN = Op("umin", "int_binary", "commutative")
 UMAX = Op("umax", "int_binary", "commutative")
+SADD_SAT = Op("sadd_sat", "int_binary", "commutative")  # These four clamp instead of wrapping.
+UADD_SAT = Op("uadd_sat", "int_binary", "commutative")
+SSUB_SAT = Op("ssub_sat", "int_binary")
+USUB_SAT = Op("usub_sat", "int_binary")
+UAVG = Op("uavg", "int_binary", "commutative")  # (a + b + 1) / 2, without overflow.
 ABS = Op("abs", "int_unary")
 CLZ = Op("clz", "int_unary")  # clz and ctz of zero give the width.
 CTZ = Op("ctz", "int_unary")
@@ -100,9 +110,15 @@ FADD = Op("fadd", "float_binary", "commutative")
 FSUB = Op("fsub", "float_binary")
 FMUL = Op("fmul", "float_binary", "commutative")
 FDIV = Op("fdiv", "float_binary")
+FMIN = Op("fmin", "float_binary")  # a < b ? a : b, so NaNs and zeros give b, unlike C's fmin.
+FMAX = Op("fmax", "float_binary")  # a > b ? a : b.
 FNEG = Op("fneg", "float_unary")
 FABS = Op("fabs", "float_unary")
 FSQRT = Op("fsqrt", "float_unary")
+FFLOOR = Op("ffloor", "float_unary")  # These four round to a whole number, and keep the sign.
+FCEIL = Op("fceil", "float_unary")
+FTRUNC = Op("ftrunc", "float_unary")
+FNEAREST = Op("fnearest", "float_unary")  # Ties go to even.
 FMA = Op("fma", "float_ternary")
 FEQ = Op("feq", "float_compare", "commutative")
 FNE = Op("fne", "float_compare", "commutative")  # The only comparison that is true for NaN.
@@ -129,7 +145,15 @@ PTRADD = Op("ptradd", "ptradd")  # pointer, i64 bytes. It points into the same o
 # Vectors.
 SPLAT = Op("splat", "splat")
 EXTRACT = Op("extract", "extract")  # aux: the lane.
-REDUCE = Op("reduce", "reduce")  # aux: the associative integer Op that combines the lanes.
+INSERT = Op("insert", "insert")  # vector, scalar. aux: the lane that is replaced.
+# Two vectors of one type. aux: for each lane of the result, its index in their concatenation.
+SHUFFLE = Op("shuffle", "shuffle")
+REDUCE = Op("reduce", "reduce")  # aux: the Op that combines the lanes, in no particular order.
+MASK_BITS = Op("mask_bits", "mask_bits")  # A mask as an integer, whose bit n is lane n.
+# Two vectors of signed i16. Lane n of the i32 result is a[2n] * b[2n] + a[2n + 1] * b[2n + 1].
+PAIR_DOT = Op("pair_dot", "grouped", "commutative")
+# Two vectors of unsigned i8. Each i64 of the result is the sum of |a - b| over eight lanes.
+SUM_ABS_DIFF = Op("sum_abs_diff", "grouped", "commutative")
 
 # Memory. Loads and stores have an Access as aux, and need no alignment.
 SLOT = Op("slot", "slot", "unique")  # aux: (size, align). Only in the entry block.
@@ -137,6 +161,16 @@ LOAD = Op("load", "load", "reads traps")  # address.
 STORE = Op("store", "store", "writes traps")  # address, value.
 VOLATILE_LOAD = Op("volatile_load", "load", "reads writes traps")
 VOLATILE_STORE = Op("volatile_store", "store", "reads writes traps")
+# A vector load from an address that is aligned to its size, and so within one page. Only one byte
+# need be in an object. Lanes that are not wholly in that object are unspecified.
+PAGE_LOAD = Op("page_load", "load", "reads traps")
+# Lanes that are off in the mask touch no memory. They load as zero.
+MASKED_LOAD = Op("masked_load", "masked_load", "reads traps")  # address, mask.
+MASKED_STORE = Op("masked_store", "masked_store", "writes traps")  # address, mask, value.
+# Lane n is at base + indices[n] * scale, in the object that base points into. Indices are signed
+# i32 or i64, and the scale is a constant 1, 2, 4 or 8. A scatter stores its first lane first.
+GATHER = Op("gather", "gather", "reads traps")  # base, mask, indices, scale.
+SCATTER = Op("scatter", "scatter", "writes traps")  # base, mask, indices, scale, value.
 MEMCPY = Op("memcpy", "memcpy", "reads writes traps")  # to, from, i64. Equal or disjoint.
 MEMSET = Op("memset", "memset", "writes traps")  # to, i8, i64.
 ALLOCA = Op("alloca", "alloca", "reads writes")  # i64 size. aux: the alignment.
@@ -153,6 +187,19 @@ INDIRECT_JUMP = Op("indirect_jump", "indirect_jump", "terminator")  # Edges: to 
 RETURN = Op("return", "return", "terminator")
 UNREACHABLE = Op("unreachable", "stop", "terminator")  # Undefined if reached.
 TRAP = Op("trap", "stop", "terminator")  # Stops the program.
+
+# Their first operand is an address, their aux is an Access, and what they store comes last.
+ACCESSES = frozenset(
+    [
+        op
+        for op in ALL
+        if op.shape.split("_")[-1] in ("load", "store") or op is GATHER or op is SCATTER
+    ]
+)
+
+# For each opcode that sums groups of lanes: the bits of its operands' lanes, and of its result's,
+# and the lanes in a group.
+GROUPS = {PAIR_DOT: (16, 32, 2), SUM_ABS_DIFF: (8, 64, 8)}
 
 # `not (a op b)` is `b NEGATED[op] a`: note the swap.
 NEGATED = {EQ: NE, NE: EQ, SLT: SLE, SLE: SLT, ULT: ULE, ULE: ULT, FEQ: FNE, FNE: FEQ}

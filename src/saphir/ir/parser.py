@@ -353,10 +353,12 @@ class _BodyParser:
 
     def aux(self, op: Op, type: Type, line: Line) -> object:
         """Read what follows the operands."""
-        if op.shape in ("load", "store"):
+        if op in ops.ACCESSES:
             return self.access(line) if line.accept("access") else ANY
-        if op is ops.EXTRACT:
+        if op is ops.EXTRACT or op is ops.INSERT:
             return line.keyed(",")
+        if op is ops.SHUFFLE:
+            return self.lanes(line)
         if op is ops.SLOT:
             size = line.count()
             line.expect(",")
@@ -371,6 +373,13 @@ class _BodyParser:
         while op.is_terminator and line.accept(","):
             self.edge(line)
         return None
+
+    def lanes(self, line: Line) -> tuple[int, ...]:
+        line.expect(",")
+        lanes = [line.keyed("<")]
+        while not line.accept(">"):
+            lanes.append(line.keyed(","))
+        return tuple(lanes)
 
     def access(self, line: Line) -> Access:
         line.expect("(")

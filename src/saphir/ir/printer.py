@@ -201,15 +201,17 @@ class _FunctionPrinter:
         items += self.extras(value)
         if items:
             words.append(", ".join(items))
-        if op.shape in ("load", "store") and value.aux is not ANY:
+        if op in ops.ACCESSES and value.aux is not ANY:
             words.append(_access(value.aux))
         return " ".join(words)
 
     def extras(self, value: Value) -> list[str]:
         """Spell what follows the operands."""
         op = value.op
-        if op is ops.EXTRACT:
+        if op is ops.EXTRACT or op is ops.INSERT:
             return [str(value.aux)]
+        if op is ops.SHUFFLE:
+            return [f"<{', '.join([str(lane) for lane in value.aux])}>"]
         if op is ops.SLOT:
             return [str(value.aux[0]), f"align {value.aux[1]}"]
         if op is ops.ALLOCA:

@@ -41,6 +41,10 @@ def _fits_signed(type: Type, number: int) -> bool:
     return -(1 << (type.bits - 1)) <= number < 1 << (type.bits - 1)
 
 
+def _clamp_signed(type: Type, number: int) -> int:
+    return max(-(type.mask >> 1) - 1, min(number, type.mask >> 1))
+
+
 def _saturate(source: Type, a: int, lowest: int, highest: int) -> int:
     if floats.is_finite(source, a):
         return max(lowest, min(floats.to_int(source, a), highest))
@@ -58,6 +62,10 @@ _UNARY: dict[Op, Callable[[Type, int], int]] = {
     ops.FNEG: lambda t, a: a ^ floats.sign_bit(t),
     ops.FABS: lambda t, a: a & ~floats.sign_bit(t),
     ops.FSQRT: floats.square_root,
+    ops.FFLOOR: lambda t, a: floats.to_whole(t, a, "down"),
+    ops.FCEIL: lambda t, a: floats.to_whole(t, a, "up"),
+    ops.FTRUNC: lambda t, a: floats.to_whole(t, a, "zero"),
+    ops.FNEAREST: lambda t, a: floats.to_whole(t, a, "nearest"),
 }
 
 _BINARY: dict[Op, Callable[[Type, int, int], int]] = {
@@ -81,6 +89,11 @@ _BINARY: dict[Op, Callable[[Type, int, int], int]] = {
     ops.SMAX: lambda t, a, b: max(t.signed(a), t.signed(b)),
     ops.UMIN: lambda t, a, b: min(a, b),
     ops.UMAX: lambda t, a, b: max(a, b),
+    ops.SADD_SAT: lambda t, a, b: _clamp_signed(t, t.signed(a) + t.signed(b)),
+    ops.SSUB_SAT: lambda t, a, b: _clamp_signed(t, t.signed(a) - t.signed(b)),
+    ops.UADD_SAT: lambda t, a, b: min(a + b, t.mask),
+    ops.USUB_SAT: lambda t, a, b: max(a - b, 0),
+    ops.UAVG: lambda t, a, b: (a + b + 1) >> 1,
     ops.PTRADD: lambda t, a, b: a + b,
     ops.EQ: lambda t, a, b: a == b,
     ops.NE: lambda t, a, b: a != b,
@@ -92,6 +105,8 @@ _BINARY: dict[Op, Callable[[Type, int, int], int]] = {
     ops.FSUB: floats.subtract,
     ops.FMUL: floats.multiply,
     ops.FDIV: floats.divide,
+    ops.FMIN: lambda t, a, b: a if floats.compare(t, a, b) == -1 else b,
+    ops.FMAX: lambda t, a, b: a if floats.compare(t, a, b) == 1 else b,
     ops.FEQ: lambda t, a, b: floats.compare(t, a, b) == 0,
     ops.FNE: lambda t, a, b: floats.compare(t, a, b) != 0,
     ops.FLT: lambda t, a, b: floats.compare(t, a, b) == -1,
@@ -119,6 +134,12 @@ _CONVERSIONS: dict[Op, Callable[[Type, Type, int], int]] = {
     ops.INTTOPTR: lambda to, t, a: a,
 }
 
+# The terms that these sum over each group of lanes.
+_TERMS: dict[Op, Callable[[Type, int, int], int]] = {
+    ops.PAIR_DOT: lambda t, a, b: t.signed(a) * t.signed(b),
+    ops.SUM_ABS_DIFF: lambda t, a, b: abs(a - b),
+}
+
 
 def evaluate(
     op: Op, type: Type, operand_type: Type, args: list[Any], flags: int = 0, aux: Any = None
@@ -135,10 +156,18 @@ def evaluate(
     if op is ops.EXTRACT:
         return args[0][aux]
     if op is ops.REDUCE:
-        result = args[0][0]
-        for pattern in args[0][1:]:
-            result = _evaluate_lane(aux, lane, lane, [result, pattern], 0)
-        return result
+        return _reduce(aux, lane, list(args[0]))
+    if op is ops.INSERT:
+        return (*args[0][:aux], args[1], *args[0][aux + 1 :])
+    if op is ops.SHUFFLE:
+        both = args[0] + args[1]
+        return tuple([both[index] for index in aux])
+    if op is ops.MASK_BITS:
+        return sum([bit << index for index, bit in enumerate(args[0])])
+    if op in _TERMS:
+        terms = [_TERMS[op](operand_lane, a, b) for a, b in zip(args[0], args[1], strict=True)]
+        group = len(terms) // type.lanes
+        return tuple([sum(terms[n : n + group]) & type.mask for n in range(0, len(terms), group)])
     if op is ops.BITCAST and (type.lanes != operand_type.lanes or lane is type):
         return from_bytes(type, to_bytes(operand_type, args[0]))
     # A scalar among vectors, such as the condition of a select, stands for every lane.
@@ -147,8 +176,16 @@ def evaluate(
     return tuple([_evaluate_lane(op, lane, operand_lane, list(row), flags) for row in rows])
 
 
+def _reduce(op: Op, type: Type, lanes: list[int]) -> int:
+    """Any order is allowed. This one, the lower half with the upper, is what machines do best."""
+    while len(lanes) > 1:
+        half = len(lanes) // 2
+        lanes = [_BINARY[op](type, lanes[n], lanes[half + n]) & type.mask for n in range(half)]
+    return lanes[0]
+
+
 def _evaluate_lane(op: Op, type: Type, operand_type: Type, args: list[int], flags: int) -> int:
-    if flags:
+    if flags and flags & ~ops.LICENCES:
         _check_promises(op, type, operand_type, args, flags)
     if len(args) == 2:
         result = _BINARY[op](operand_type, args[0], args[1])

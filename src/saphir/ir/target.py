@@ -19,8 +19,13 @@ class Target:
         self.system_include_paths: list[str] = []
         self.char_is_signed = True
         self.long_double = F64
-        # The width of the vectors that the vectorizer should use, or 0 for none.
+        # The sizes of vector that fill a register and are worth trying, narrowest first.
+        self.vector_widths: tuple[int, ...] = ()
+        # The preferred one of those, or 0 for none.
         self.vector_bytes = 0
+        self.vector_registers = 0
+        # Masks have registers of their own, and a masked access costs about as much as a plain one.
+        self.has_cheap_masks = False
         self.integer_registers = 16
         self.float_registers = 16
         # The factors by which an address operand can multiply its index for free.
@@ -29,7 +34,13 @@ class Target:
     def vector_cost(self, op: Op, result: Type, operand: Type, aux: object = None) -> int | None:
         """Price an operation on vectors in simple instructions, or None if it has no code.
 
-        `operand` is the type of the last operand: what is stored, compared, converted or reduced.
+        `operand` is the type of the last operand: what is stored, compared, converted, shuffled
+        or reduced. For a gather it is that of the indices. `aux` is the instruction's, except:
+
+        - For a scatter, it is the type of the indices.
+        - For a shift or a rotation, it is True if the lanes may have different counts.
+
+        A vector may be wider than a register. It is then split, and priced as all its pieces.
         """
         return None
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from saphir.ir import ops, shapes
 from saphir.ir.graph import Access, Value
 from saphir.ir.module import Function
-from saphir.ir.types import I1, I64, PTR, VOID, Signature, Type
+from saphir.ir.types import I1, I32, I64, PTR, VOID, Signature, Type
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,8 +21,11 @@ _ALLOWED_FLAGS = {
     ops.ASHR: ops.IN_RANGE,
     ops.FPTOSI: ops.IN_RANGE,
     ops.FPTOUI: ops.IN_RANGE,
+    **{op: ops.LICENCES for op in ops.ALL if op.shape.startswith("float")},
+    **dict.fromkeys((ops.SELECT, ops.REDUCE, ops.FPEXT, ops.FPTRUNC), ops.LICENCES),
 }
 _COMBINERS = (ops.ADD, ops.MUL, ops.AND, ops.OR, ops.XOR, ops.SMIN, ops.SMAX, ops.UMIN, ops.UMAX)
+_FLOAT_COMBINERS = (ops.FADD, ops.FMUL, ops.FMIN, ops.FMAX)
 _EDGE_COUNTS = {ops.JUMP: 1, ops.BRANCH: 2, ops.RETURN: 0, ops.UNREACHABLE: 0, ops.TRAP: 0}
 
 # May the first type be converted to the second, lane by lane?
@@ -110,12 +113,56 @@ def _takes_lanes(value: Value, type: Type) -> bool:
     return value.args[0].type.is_vector and value.args[0].type.element is type
 
 
+def _reduces(value: Value, type: Type) -> bool:
+    combiners = _COMBINERS if type.is_int else _FLOAT_COMBINERS if type.is_float else ()
+    return _takes_lanes(value, type) and value.aux in combiners
+
+
+def _shuffles(value: Value, type: Type) -> bool:
+    source, lanes = value.args[0].type, value.aux
+    return (
+        type.is_vector
+        and _takes_lanes(value, type.element)
+        and value.args[1].type is source
+        and isinstance(lanes, tuple)
+        and len(lanes) == type.lanes
+        and all(lane in range(2 * source.lanes) for lane in lanes)
+    )
+
+
+def _holds_mask(value: Value, type: Type) -> bool:
+    fits = type.is_int and not type.is_vector and value.args[0].type.lanes <= type.bits
+    return fits and _takes_lanes(value, I1)
+
+
+def _groups(value: Value, type: Type) -> bool:
+    source = value.args[0].type
+    if not (type.is_vector and type.is_int and source.is_int and value.args[1].type is source):
+        return False
+    return (source.bits, type.bits, source.lanes / type.lanes) == ops.GROUPS[value.op]
+
+
 def _is_address(value: Value) -> bool:
     return value.type.is_pointer and not value.type.is_vector
 
 
 def _accesses(value: Value, type: Type) -> bool:
-    return type is not VOID and _is_address(value.args[0]) and isinstance(value.aux, Access)
+    fits = type.is_vector if value.op is ops.PAGE_LOAD else type is not VOID
+    return fits and _is_address(value.args[0]) and isinstance(value.aux, Access)
+
+
+def _accesses_lanes(value: Value, type: Type) -> bool:
+    return type.is_vector and _accesses(value, type)
+
+
+def _accesses_by_index(value: Value, type: Type) -> bool:
+    indices, scale = value.args[2:4]
+    return (
+        _accesses_lanes(value, type)
+        and indices.type in (type.with_element(I32), type.with_element(I64))
+        and scale.op is ops.CONST
+        and scale.aux in (1, 2, 4, 8)
+    )
 
 
 def _is_alignment(number: object) -> bool:
@@ -148,13 +195,21 @@ _SHAPE_RULES: dict[str, tuple[str, Callable[[Value, Type], bool]]] = {
         "a vector and one of its lanes",
         lambda v, t: _takes_lanes(v, t) and v.aux in range(v.args[0].type.lanes),
     ),
-    "reduce": (
-        "a vector of integers and an associative opcode",
-        lambda v, t: _takes_lanes(v, t) and t.is_int and v.aux in _COMBINERS,
+    "insert": (
+        "a vector and one of its lanes",
+        lambda v, t: t.is_vector and v.aux in range(t.lanes),
     ),
+    "shuffle": ("two vectors of one type, and one of their lanes for each of its own", _shuffles),
+    "reduce": ("a vector and an associative opcode for its lanes", _reduces),
+    "mask_bits": ("a mask, and an integer result with a bit for each lane", _holds_mask),
+    "grouped": ("other types", _groups),
     "slot": ("a size and an alignment", lambda v, t: _is_address(v) and _is_layout(v.aux)),
     "load": ("an address and an access", _accesses),
     "store": ("an address and an access", _accesses),
+    "masked_load": ("an address, an access and a vector", _accesses_lanes),
+    "masked_store": ("an address, an access and a vector", _accesses_lanes),
+    "gather": ("a base, indices of i32 or i64, and a scale of 1, 2, 4 or 8", _accesses_by_index),
+    "scatter": ("a base, indices of i32 or i64, and a scale of 1, 2, 4 or 8", _accesses_by_index),
     "memcpy": ("two addresses", lambda v, t: _is_address(v.args[0]) and _is_address(v.args[1])),
     "memset": ("an address", lambda v, t: _is_address(v.args[0])),
     "alloca": ("an alignment", lambda v, t: _is_address(v) and _is_alignment(v.aux)),

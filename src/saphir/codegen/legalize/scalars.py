@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from saphir.codegen.legalize.arithmetic import float_const
 from saphir.codegen.legalize.driver import Legalizer
 from saphir.ir import floats, ops
 from saphir.ir.graph import Value, const
@@ -9,7 +10,6 @@ from saphir.ir.types import F32, F64, F80, I32, I64, Type
 
 _SIGNED = (ops.SDIV, ops.SREM, ops.SMULH, ops.ASHR, ops.ABS, ops.SLT, ops.SLE)
 _SHIFTS = (ops.SHL, ops.LSHR, ops.ASHR)
-_ORDERS = {ops.SMIN: ops.SLT, ops.SMAX: ops.SLT, ops.UMIN: ops.ULT, ops.UMAX: ops.ULT}
 _FMA_FUNCTIONS = {F32: "fmaf", F64: "fma", F80: "fmal"}
 
 
@@ -50,12 +50,6 @@ def identity(at: Legalizer, value: Value) -> Value:
     return value.args[0]
 
 
-def min_max(at: Legalizer, value: Value) -> Value:
-    a, b = value.args
-    less = at.compare(_ORDERS[value.op], a, b)
-    return at.select(less, a, b) if value.op in (ops.SMIN, ops.UMIN) else at.select(less, b, a)
-
-
 def popcount(at: Legalizer, value: Value) -> Value:
     """Add neighbouring fields of 1, 2 and 4 bits, and then all the bytes."""
     x, ones = value.args[0], value.type.mask
@@ -83,10 +77,6 @@ def select_by_branch(at: Legalizer, value: Value) -> Value:
     return join.add_param(value.type)
 
 
-def _float(type: Type, number: int) -> Value:
-    return const(type, floats.from_int(type, number))
-
-
 def int_to_float(at: Legalizer, value: Value) -> Value:
     """Convert by way of a signed integer of 32 or 64 bits."""
     x, type = value.args[0], value.type
@@ -96,7 +86,7 @@ def int_to_float(at: Legalizer, value: Value) -> Value:
 
     def from_upper_half() -> Value:
         if floats.precision(type) >= 64:
-            return at.binary(ops.FADD, at.convert(ops.SITOFP, type, x), _float(type, 1 << 64))
+            return at.binary(ops.FADD, at.convert(ops.SITOFP, type, x), float_const(type, 1 << 64))
         # The bit that is shifted out stays as a sticky bit, so that there is one rounding.
         half = at.binary(ops.OR, at.binary_const(ops.LSHR, x, 1), at.binary_const(ops.AND, x, 1))
         converted = at.convert(ops.SITOFP, type, half)
@@ -117,7 +107,7 @@ def float_to_int(at: Legalizer, value: Value) -> Value:
 
     if type is not I64:
         return at.convert(ops.TRUNC, type, convert(x, I64 if type is I32 else I32))
-    half = _float(x.type, 1 << 63)
+    half = float_const(x.type, 1 << 63)
     return at.conditional(
         at.compare(ops.FLT, x, half),
         lambda: convert(x, I64),
@@ -129,12 +119,12 @@ def _saturate(at: Legalizer, value: Value) -> Value:
     x, type = value.args[0], value.type
     lowest = -(1 << type.bits - 1) if value.op is ops.FPTOSI else 0
     beyond = lowest + (1 << type.bits)
-    not_below = at.compare(ops.FLE, _float(x.type, lowest), x)
+    not_below = at.compare(ops.FLE, float_const(x.type, lowest), x)
 
     def nearest() -> Value:
-        below = at.compare(ops.FLT, x, _float(x.type, 0))
+        below = at.compare(ops.FLT, x, float_const(x.type, 0))
         lowest_or_nan = at.select(below, const(type, lowest), const(type, 0))
         return at.select(not_below, const(type, beyond - 1), lowest_or_nan)
 
-    fits = at.binary(ops.AND, not_below, at.compare(ops.FLT, x, _float(x.type, beyond)))
+    fits = at.binary(ops.AND, not_below, at.compare(ops.FLT, x, float_const(x.type, beyond)))
     return at.conditional(fits, lambda: at.convert(value.op, type, x, ops.IN_RANGE), nearest)

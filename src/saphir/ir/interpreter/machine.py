@@ -239,6 +239,8 @@ class Interpreter:
 
     def _touch_memory(self, frame: Frame, value: Value, args: list[Pattern]) -> Pattern:
         op, memory = value.op, self._memory
+        if op is ops.PAGE_LOAD:
+            return memory.load_within_page(value.type, args[0])
         if op.shape == "load":
             return memory.load(value.type, args[0])
         if op is ops.SLOT:
@@ -247,8 +249,17 @@ class Interpreter:
             return memory.stack.allocate(args[0], value.aux)
         if op is ops.STACK_SAVE:
             return memory.stack.mark()
+        if op is ops.MASKED_LOAD or op is ops.GATHER:
+            loaded = [0] * value.type.lanes
+            for lane, address in _active_lanes(value, value.type, args):
+                loaded[lane] = memory.load(value.type.element, address)
+            return tuple(loaded)
         if op.shape == "store":
             memory.store(value.args[1].type, args[0], args[1])
+        elif op is ops.MASKED_STORE or op is ops.SCATTER:
+            type = value.args[-1].type
+            for lane, address in _active_lanes(value, type, args):
+                memory.store(type.element, address, args[-1][lane])
         elif op is ops.MEMCPY:
             memory.copy(args[0], args[1], args[2])
         elif op is ops.MEMSET:
@@ -370,6 +381,15 @@ class Interpreter:
         frame = self._frames[-1]
         frame.at = jump.call
         frame.finish_call((I32,), [jump.result])
+
+
+def _active_lanes(access: Value, type: Type, args: list[Pattern]) -> list[tuple[int, int]]:
+    """List the lanes that a masked access touches, each with its address."""
+    if access.op is ops.GATHER or access.op is ops.SCATTER:
+        offsets = [access.args[2].type.signed(index) * args[3] for index in args[2]]
+    else:
+        offsets = list(range(0, type.size, type.element.size))
+    return [(n, args[0] + offset & PTR.mask) for n, offset in enumerate(offsets) if args[1][n]]
 
 
 def _wrap(type: Type, number: Pattern) -> Pattern:

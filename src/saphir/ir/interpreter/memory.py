@@ -17,6 +17,7 @@ from saphir.ir.semantics import Undefined
 from saphir.ir.types import Type
 
 _GAP = 256
+_JUNK = b"\xa5"
 _SPARE_BYTES = 1 << 29  # Address space for the stack, and for `Interpreter.allocate`.
 _QUARANTINE = 1 << 20  # How much dead stack may pile up above the last live object,
 _QUARANTINE_LIMIT = 1 << 26  # unless the stack is already this deep.
@@ -124,6 +125,17 @@ class Memory:
         if type.is_vector:
             return semantics.from_bytes(type, self.read(address, type.size))
         return int.from_bytes(self.view(address, type.size, False), "little") & type.mask
+
+    def load_within_page(self, type: Type, address: int) -> Pattern:
+        """Bytes outside any object read as a pattern that is unlikely to go unnoticed."""
+        if address % type.size:
+            raise Undefined(f"page_load of {type} from an address that is not aligned")
+        places = range(address, address + type.size)
+        valid = [self._problem(place, 1, False) is None for place in places]
+        if not any(valid):
+            self.view(address, type.size, False)
+        data = [self.read(p, 1) if ok else _JUNK for p, ok in zip(places, valid, strict=True)]
+        return semantics.from_bytes(type, b"".join(data))
 
     def store(self, type: Type, address: int, pattern: Pattern) -> None:
         if type.is_vector:

@@ -66,7 +66,7 @@ class _Numbering(Simplifier):
             return self._contents.visit(value) if op.reads or op.writes else None
         args = value.args
         key: tuple[object, ...]
-        if len(args) != 2:
+        if len(args) != 2 or value.aux is not None:
             key = (op, value.type, value.aux, *args)
         else:
             left, right = args

@@ -303,8 +303,8 @@ def _sse_merging(
     """An SSE instruction whose VEX form has an operand for what the destination held before."""
     immediate = "I" if roles[-1] == "i" else ""
     _line(stem, op, roles, "xmm, " + source, "RM" + immediate, opcode, traits)
-    if roles == "wr":
-        _line(stem + "_into", op, "xr", "xmm, " + source, "RM", opcode, traits)
+    if roles[0] == "w":
+        _line(stem + "_into", op, "x" + roles[1:], "xmm, " + source, "RM" + immediate, opcode)
     operands, places = "xmm, xmm, " + source, "RVM" + immediate
     _line("v" + stem, "v" + op, "wr" + roles[1:], operands, places, _vex(opcode), traits)
 

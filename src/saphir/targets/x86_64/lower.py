@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from saphir.analysis.manager import Analyses
-from saphir.codegen.legalize import memory, scalars, switches, vectors
+from saphir.codegen.legalize import arithmetic, memory, scalars, switches, vectors
 from saphir.codegen.legalize.driver import Legalizer
 from saphir.codegen.legalize.increments import delay_increments
 from saphir.ir import ops
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 _MIN_MAX = (ops.SMIN, ops.SMAX, ops.UMIN, ops.UMAX)
 _SHIFTS = (ops.SHL, ops.LSHR, ops.ASHR)
+_ROUNDINGS = (ops.FFLOOR, ops.FCEIL, ops.FTRUNC, ops.FNEAREST)
 _HIGH_HALVES = (ops.SMULH, ops.UMULH)
 
 # The upper bits of a narrow integer's register are garbage, which these operations would notice.
@@ -31,13 +32,17 @@ _ALWAYS: dict[ops.Op, Expansion] = {
     ops.MEMSET: memory.fill,
     ops.ALLOCA: memory.alloca,
     ops.SWITCH: switches.switch,
-    **dict.fromkeys(_MIN_MAX, scalars.min_max),
+    ops.UAVG: arithmetic.average,
+    **dict.fromkeys((*_MIN_MAX, ops.FMIN, ops.FMAX), arithmetic.min_max),
+    **dict.fromkeys((ops.SADD_SAT, ops.SSUB_SAT), arithmetic.saturate_signed),
+    **dict.fromkeys((ops.UADD_SAT, ops.USUB_SAT), arithmetic.saturate_unsigned),
 }
 
 _CONVERSIONS = (ops.SITOFP, ops.UITOFP, ops.FPTOSI, ops.FPTOUI)
 _SOMETIMES = _NEED_EXTENSION.union(
     _ALWAYS,
     _CONVERSIONS,
+    _ROUNDINGS,
     (ops.BSWAP, ops.FMA, ops.SELECT, ops.SLOT, ops.EXTRACT, ops.REDUCE),
 )
 
@@ -129,6 +134,10 @@ class _Legalizer(Legalizer):
             return None if legal else scalars.float_to_int
         if op is ops.BSWAP:
             return scalars.identity if type is I8 else None
+        if op in _ROUNDINGS:
+            return (
+                None if "sse4.1" in self._features and type is not F80 else arithmetic.round_float
+            )
         if op is ops.FMA:
             return None if self.analyses.target.has_fma(type) else scalars.fma
         if op is ops.EXTRACT or op is ops.REDUCE:
@@ -173,7 +182,11 @@ class _Legalizer(Legalizer):
             return vectors.multiply_bytes
         if bits == 64:
             return (
-                scalars.min_max if op in _MIN_MAX else vectors.absolute if op is ops.ABS else None
+                arithmetic.min_max
+                if op in _MIN_MAX
+                else vectors.absolute
+                if op is ops.ABS
+                else None
             )
         return None
 

@@ -55,6 +55,8 @@ class X86_64(Target):
         ]
         self.long_double = F80
         self.vector_bytes = 32 if "avx2" in self.features else 0
+        self.vector_widths = (16, 32) if self.vector_bytes else ()
+        self.vector_registers = 16
         self.integer_registers = 15
         self.index_scales = (1, 2, 4, 8)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from saphir.ir.graph import Value
-from saphir.ir.ops import ABS, ADD, AND, ASHR, BITCAST, BSWAP, CLZ, CONST, CTZ, EQ, FABS, FADD, FDIV, FEQ, FLE, FLT, FMA, FMUL, FNE, FNEG, FPEXT, FPTOSI, FPTRUNC, FSQRT, FSUB, LOAD, LSHR, MUL, NE, OR, Op, POPCOUNT, PTRADD, ROTL, SDIV, SELECT, SEXT, SHL, SITOFP, SLE, SLT, SMULH, SREM, STORE, SUB, TRUNC, UDIV, ULE, ULT, UMULH, UREM, VOLATILE_LOAD, VOLATILE_STORE, XOR, ZEXT
+from saphir.ir.ops import ABS, ADD, AND, ASHR, BITCAST, BSWAP, CLZ, CONST, CTZ, EQ, FABS, FADD, FCEIL, FDIV, FEQ, FFLOOR, FLE, FLT, FMA, FMUL, FNE, FNEAREST, FNEG, FPEXT, FPTOSI, FPTRUNC, FSQRT, FSUB, FTRUNC, LOAD, LSHR, MUL, NE, OR, Op, POPCOUNT, PTRADD, ROTL, SDIV, SELECT, SEXT, SHL, SITOFP, SLE, SLT, SMULH, SREM, STORE, SUB, TRUNC, UDIV, ULE, ULT, UMULH, UREM, VOLATILE_LOAD, VOLATILE_STORE, XOR, ZEXT
 from saphir.ir.semantics import evaluate
 from saphir.ir.types import F32, F64, I1, I16, I32, I64, I8
 from saphir.targets.x86_64.select.idioms import Idioms, Immediate
@@ -856,6 +856,26 @@ def _fsqrt(v: Value, s: Idioms) -> int | None:
     return s.emit("SQRTf", v.type, [s.use(v0), s.use(v0)], s.result)  # (fsqrt x) => (SQRTf x x)
 
 
+def _fnearest(v: Value, s: Idioms) -> int | None:
+    v0 = v.args[0]
+    return s.emit("ROUNDf", v.type, [s.use(v0), s.use(v0), Immediate(8)], s.result)  # (fnearest x) => (ROUNDf x x 8)
+
+
+def _ffloor(v: Value, s: Idioms) -> int | None:
+    v0 = v.args[0]
+    return s.emit("ROUNDf", v.type, [s.use(v0), s.use(v0), Immediate(9)], s.result)  # (ffloor x) => (ROUNDf x x 9)
+
+
+def _fceil(v: Value, s: Idioms) -> int | None:
+    v0 = v.args[0]
+    return s.emit("ROUNDf", v.type, [s.use(v0), s.use(v0), Immediate(10)], s.result)  # (fceil x) => (ROUNDf x x 10)
+
+
+def _ftrunc(v: Value, s: Idioms) -> int | None:
+    v0 = v.args[0]
+    return s.emit("ROUNDf", v.type, [s.use(v0), s.use(v0), Immediate(11)], s.result)  # (ftrunc x) => (ROUNDf x x 11)
+
+
 def _fpext(v: Value, s: Idioms) -> int | None:
     v0 = v.args[0]
     return s.emit("CVTSS2SD", v.type, [s.use(v0), s.use(v0)], s.result)  # (fpext x) => (CVTSS2SD x x)
@@ -1007,6 +1027,10 @@ MATCHERS: dict[Op, Callable[[Value, Idioms], int | None]] = {
     FABS: _fabs,
     FMA: _fma,
     FSQRT: _fsqrt,
+    FNEAREST: _fnearest,
+    FFLOOR: _ffloor,
+    FCEIL: _fceil,
+    FTRUNC: _ftrunc,
     FPEXT: _fpext,
     FPTRUNC: _fptrunc,
     SITOFP: _sitofp,
