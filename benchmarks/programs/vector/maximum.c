@@ -17,7 +17,8 @@ int main(void) {
     for (int i = 0; i < n; i++)
         items[i] = random_below(1000000);
     for (int round = 0; round < ROUNDS; round++) {
-        items[random_below(n)] = random_below(1000000);
+        int place = random_below(n);
+        items[place] = random_below(1000000);
         record(maximum(items, n));
     }
     return report();
