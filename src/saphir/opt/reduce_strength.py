@@ -222,23 +222,34 @@ def _step_back_after(loop: Loop, exit: Edge, param: Value, next: Value, analyses
 
 
 def _delay(latch: Block, increments: dict[Value, Value]) -> bool:
-    """Move each increment to just ahead of its first user, and the exit test to the very end."""
+    """Move each increment to just ahead of its first user, or else of the exit test."""
     order = latch.instructions()
-    branch = latch.terminator
-    if branch.op is ops.BRANCH and branch.args[0].op.shape.endswith("compare"):
-        test = branch.args[0]
-        if test.block is latch and test.has_one_use():
-            test.unlink()
-            latch.insert(test, branch)
+    end = _gather_exit_test(latch, increments)
     waiting: dict[Value, None] = {}
     for value in latch.instructions():
         if value in increments:
             waiting[value] = None
             continue
-        is_last = value is branch or (value.next is branch and branch in value.uses)
-        for next in list(waiting) if is_last else value.args:
+        # What the test compares goes last, since an addition may set the flags for it.
+        unrelated = [next for next in waiting if next not in value.args] if value is end else []
+        for next in unrelated + value.args:
             if next in waiting:
                 del waiting[next]
                 next.unlink()
                 latch.insert(next, value)
     return latch.instructions() != order
+
+
+def _gather_exit_test(latch: Block, increments: dict[Value, Value]) -> Value:
+    """Put the comparison next to the branch. Return the first of what should stay together."""
+    branch = latch.terminator
+    test = branch.args[0] if branch.op is ops.BRANCH else branch
+    if not (test.op.shape.endswith("compare") and test.block is latch and test.has_one_use()):
+        return branch
+    test.unlink()
+    latch.insert(test, branch)
+    operand = test.prev
+    if operand is None or operand not in test.args or operand in increments:
+        return test
+    is_apart = operand.op.is_pure and not any(arg in increments.values() for arg in operand.args)
+    return operand if is_apart else test

@@ -26,6 +26,7 @@ from saphir.transform.loop_forms import ensure_preheaders, preheader_of
 
 _NARROW = (I8, I16, I32)
 _ARITHMETIC = frozenset([ops.ADD, ops.SUB, ops.MUL, ops.SHL])
+_UNSIGNED_DIVISION = {ops.SDIV: ops.UDIV, ops.SREM: ops.UREM}
 
 # The two ways to extend go by the flags that permit them: NSW for sext, and NUW for zext.
 _EXTENSIONS = {ops.SEXT: ops.NSW, ops.ZEXT: ops.NUW}
@@ -131,6 +132,10 @@ class _Widener:
             if op in _EXTENSIONS:
                 if user.type is I64 and ways & _EXTENSIONS[op]:
                     user.replace_with(wide)
+            elif op in _UNSIGNED_DIVISION:
+                # Both extensions agree only on a number that is not negative.
+                if ways == _BOTH and _is_natural(user.args[1]):
+                    user.op = _UNSIGNED_DIVISION[op]
             elif op in _COMPARISONS:
                 way = ways & _COMPARISONS[op]
                 if way and all(a in self._widened or loop.is_invariant(a) for a in user.args):
