@@ -59,7 +59,8 @@ class Preferences:
         held = residence.at_exit[block.id]
         live: dict[int, int] = {}
         for edge in block.succs:
-            for value in residence.at_entry[edge.target.id]:
+            staying = residence.at_entry[edge.target.id]
+            for value in staying:
                 if value in held:
                     live[value] = ESCAPES
             for value in residence.stores.get(edge, ()):
@@ -68,7 +69,8 @@ class Preferences:
             for param, arg in zip(edge.target.params, edge.args, strict=True):
                 if arg in held:
                     live[arg] = ESCAPES
-                    if param in residence.register_params and arg != param:
+                    # An argument that lives on beside its parameter needs a register of its own.
+                    if param in residence.register_params and arg != param and arg not in staying:
                         self._flow(arg, param, weight)
         return live
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from saphir.analysis.manager import Analyses
+from saphir.codegen.copies import remove_redundant_copies
 from saphir.codegen.frame import Frame
 from saphir.codegen.jumps import tidy_jumps
 from saphir.codegen.layout import lay_out
@@ -71,6 +72,7 @@ def _compile(function: Function, analyses: Analyses, output: Output) -> None:
 
     timers.start("lay out")
     tidy_jumps(code)
+    remove_redundant_copies(code, registers)
     code.outgoing.size += -code.outgoing.size % 16
     frame = Frame(code, registers, _NEED_FRAME)
     lay_out(code)
