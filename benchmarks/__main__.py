@@ -15,27 +15,38 @@ from benchmarks.catalog import GROUPS, Program
 from benchmarks.lua_source import DownloadError
 from benchmarks.measure import count_steps, measure
 from benchmarks.report import Report
+from benchmarks.stress import growth
 from tools.commands import positive, progress_display, run
 
 
 def _parse(arguments: list[str] | None) -> argparse.Namespace:
-    known = "; ".join(f"{group.name}: {', '.join(group.workloads())}" for group in GROUPS)
+    groups = {group.name: tuple(group.workloads()) for group in GROUPS}
+    groups[growth.GROUP] = growth.NAMES
+    known = "; ".join(f"{group}: {', '.join(names)}" for group, names in groups.items())
     parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__, epilog=known)
     add = parser.add_argument
     add(
         "names",
         nargs="*",
-        default=[g.name for g in GROUPS],
+        default=list(groups),
         help="groups or workloads (default: all)",
     )
     add("--runs", type=positive, default=3, help="of each workload; the best counts (default: 3)")
     add("--json", type=Path, metavar="FILE", help="write every measurement here too")
-    add("--without", action="append", default=[], choices=["clang", "saphir"], help="leave it out")
+    add(
+        "--without",
+        action="append",
+        default=[],
+        choices=["gcc", "clang", "saphir"],
+        help="leave it out",
+    )
     options = parser.parse_args(arguments)
     for name in options.names:
-        if not any(name == group.name or name in group.workloads() for group in GROUPS):
+        if not any(name == group or name in names for group, names in groups.items()):
             parser.error(f"there is no benchmark {name!r}. There are {known}")
-    if shutil.which("gcc") is None:
+        if "gcc" in options.without and name not in (growth.GROUP, *growth.NAMES):
+            parser.error(f"gcc is the baseline of {name!r}; only {growth.GROUP} can do without it")
+    if shutil.which("gcc") is None and "gcc" not in options.without:
         parser.error("gcc, which is the baseline, is not installed")
     if options.json is not None and (options.json.is_dir() or not options.json.parent.is_dir()):
         parser.error(f"cannot write a file at {options.json}")
@@ -78,26 +89,32 @@ def main(arguments: list[str] | None = None) -> int:
         print(f"error: {error}", file=sys.stderr)
         return 1
     jobs = [(report, program) for report, programs in plan for program in programs]
+    chosen = [n for n in growth.NAMES if n in options.names or growth.GROUP in options.names]
+    shapes = growth.Growth(chosen, options.without, options.runs)
     with progress_display() as progress:
         steps = sum(count_steps(program, r.compilers, options.runs) for r, program in jobs)
-        task = progress.add_task("", total=steps)
+        task = progress.add_task("", total=steps + shapes.count_steps())
 
         def announce(step: str) -> None:
             progress.update(task, advance=1, description=step)
 
         for report, program in jobs:
             report.add(program, measure(program, report.compilers, options.runs, announce))
+        shapes.measure(announce)
 
     machine = _describe_machine(options.without)
     console = Console(width=None if sys.stdout.isatty() else 100, markup=False, highlight=False)
     console.print("; ".join(machine.values()), end="\n\n")
     for report, _ in plan:
         console.print(*report.tables())
-    failures = [failure for report, _ in plan for failure in report.failures()]
+    console.print(*shapes.tables())
+    failures = [failure for report, _ in plan for failure in report.failures()] + shapes.failures()
     for failure in failures:
         print(f"error: {failure}", file=sys.stderr)
     if options.json is not None:
         groups = {report.group.name: report.to_json() for report, _ in plan}
+        if chosen:
+            groups[growth.GROUP] = shapes.to_json()
         options.json.write_text(json.dumps({"machine": machine, "groups": groups}, indent=1) + "\n")
     return 1 if failures else 0
 

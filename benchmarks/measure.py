@@ -31,13 +31,15 @@ class Result:
 
 
 @dataclass(frozen=True)
-class _Usage:
+class Usage:
     stdout: bytes
+    stderr: bytes
     seconds: float
     megabytes: float
+    was_stopped: bool
 
 
-class _Failure(Exception):
+class Failure(Exception):
     """A command did not succeed."""
 
 
@@ -63,7 +65,7 @@ def build(
 ) -> dict[Compiler, Path]:
     """Compile each file on its own, as `make` would. Return the executables that could be made."""
     folders = {compiler: Path(tempfile.mkdtemp(dir=scratch)) for compiler in results}
-    usages: dict[Compiler, list[_Usage]] = {compiler: [] for compiler in results}
+    usages: dict[Compiler, list[Usage]] = {compiler: [] for compiler in results}
     for source in program.sources:
         for compiler, result in results.items():
             announce(f"compiling {source.name} with {compiler.label}")
@@ -72,8 +74,8 @@ def build(
             flags = [*compiler.flags, *program.flags, "-ffp-contract=off", "-w", "-c"]
             files = [str(source), "-o", f"{folders[compiler] / source.stem}.o"]
             try:
-                usages[compiler].append(_use([*compiler.command, *flags, *files], _COMPILE_TIMEOUT))
-            except _Failure as failure:
+                usages[compiler].append(use([*compiler.command, *flags, *files], _COMPILE_TIMEOUT))
+            except Failure as failure:
                 result.failures.append(f"compiling {source.name} {failure}")
 
     executables = {}
@@ -105,24 +107,29 @@ def _time(
         if compiler not in commands:
             continue
         try:
-            usage = _use(commands[compiler], _RUN_TIMEOUT)
+            usage = use(commands[compiler], _RUN_TIMEOUT)
             if wanted is None and compiler is reference:
                 wanted = usage.stdout
             if wanted is None:
-                raise _Failure("has no output to be checked against")
+                raise Failure("has no output to be checked against")
             if usage.stdout != wanted:
-                raise _Failure(f"printed {usage.stdout[:60]!r}, not {wanted[:60]!r}")
+                raise Failure(f"printed {usage.stdout[:60]!r}, not {wanted[:60]!r}")
             result.run_seconds.setdefault(workload, []).append(usage.seconds)
-        except _Failure as failure:
+        except Failure as failure:
             result.failures.append(f"{workload} {failure}")
             result.run_seconds.pop(workload, None)
             del commands[compiler]
 
 
-def _use(command: list[str], timeout: float) -> _Usage:
+def use(command: list[str], timeout: float, cpu_cap: int = 0) -> Usage:
+    """Run a command that must succeed, unless it is stopped after `cpu_cap` seconds of CPU."""
+    if cpu_cap:
+        command = ["sh", "-c", f'ulimit -t {cpu_cap} && exec "$@"', "sh", *command]
     with tempfile.NamedTemporaryFile("r") as report:
         outcome = run([*_USAGE, report.name, *command], timeout)
-        if outcome.status != 0:
-            raise _Failure(outcome.describe())
-        seconds, kilobytes = report.read().split()
-    return _Usage(outcome.stdout, float(seconds), int(kilobytes) * 1024 / 1e6)
+        seconds, kilobytes = map(float, report.read().split() or (0, 0))
+    # The kernel enforces the cap by clock ticks, which may run a little ahead of the usage.
+    was_stopped = outcome.status != 0 and seconds > 0.9 * cpu_cap > 0
+    if outcome.status != 0 and not was_stopped:
+        raise Failure(outcome.describe())
+    return Usage(outcome.stdout, outcome.stderr, seconds, kilobytes * 1024 / 1e6, was_stopped)

@@ -85,15 +85,11 @@ def test_iterated_frontier():
             expected = set()
             for _ in order:
                 expected |= {y for x in (*definitions, *expected) for y in frontiers[x]}
-            found = placement.iterated_frontier(definitions)
+            found = list(placement.iterated_frontier(definitions))
             assert set(found) == expected and len(found) == len(expected)
 
             live = live_in_blocks([rng.choice(order)], definitions)
             assert set(placement.iterated_frontier(definitions, live)) == expected & live
-
-            arguments = sum(len(block.preds) for block in expected)
-            assert placement.bounded_frontier(definitions, arguments) == found
-            assert not found or placement.bounded_frontier(definitions, arguments - 1) is None
 
 
 def test_call_graph():

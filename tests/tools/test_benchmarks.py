@@ -6,9 +6,10 @@ import pytest
 from benchmarks import catalog, lua_source
 from benchmarks.__main__ import main
 from benchmarks.catalog import Compiler, Program
-from benchmarks.measure import count_steps, measure
+from benchmarks.measure import Failure, count_steps, measure, use
 from benchmarks.report import mean_ratios
-from tests.helpers import needs
+from benchmarks.stress import growth, shapes
+from tests.helpers import needs, needs_x86_64
 
 SOURCE = """#include <stdio.h>
 int main(int count, char **words) { printf("%s %d\\n", words[count - 1], ANSWER); return STATUS; }
@@ -81,3 +82,28 @@ def test_a_damaged_download_is_not_unpacked(tmp_path):
     with pytest.raises(lua_source.DownloadError, match="wrong SHA-256"):
         lua_source.folder(tmp_path)
     assert [path.name for path in tmp_path.iterdir()] == ["lupa-2.8.tar.gz"]
+
+
+def test_a_command_is_stopped_at_its_cap_and_fails_before_it():
+    assert use(["sh", "-c", "while :; do :; done"], 60, cpu_cap=1).was_stopped
+    with pytest.raises(Failure, match="exited with 3"):
+        use(["sh", "-c", "exit 3"], 60, cpu_cap=1)
+
+
+@needs("ld")
+@needs_x86_64
+def test_growth_is_shown_only_for_right_checksums(monkeypatch, tmp_path, capsys):
+    def tiny(dice, scale):
+        yield f"u32 run(u32 x) {{ return {scale}; }}"
+
+    monkeypatch.setitem(growth._SHAPES, "expr", tiny)
+    monkeypatch.setitem(shapes.CHECKSUMS, tiny, ("a5cb03da", "cb372a23"))
+    path = tmp_path / "figures.json"
+    arguments = ["expr", "--runs=1", "--without=gcc", "--without=clang", f"--json={path}"]
+    assert main(arguments) == 0
+    assert "a5cb03da cb372a23" in capsys.readouterr().out
+    assert json.loads(path.read_text())["groups"]["shapes"]["expr"]["saphir -O2"]["10"]["seconds"]
+
+    monkeypatch.setitem(shapes.CHECKSUMS, tiny, ("a5cb03da", "00000000"))
+    assert main(arguments) == 1
+    assert "expr at scale 10 printed 'cb372a23', not '00000000'" in capsys.readouterr().err

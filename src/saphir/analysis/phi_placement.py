@@ -24,7 +24,7 @@ from saphir.ir.graph import Block
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Container, Iterable
+    from collections.abc import Container, Iterable, Iterator
 
 
 class PhiPlacement:
@@ -74,34 +74,23 @@ class PhiPlacement:
 
     def iterated_frontier(
         self, definitions: Iterable[Block], live: Container[Block] | None = None
-    ) -> list[Block]:
-        """List the blocks where the definitions meet, leaving out those that are not `live`."""
-        found = self.bounded_frontier(definitions, 1 << 60, live)
-        assert found is not None
-        return found
-
-    def bounded_frontier(
-        self, definitions: Iterable[Block], budget: int, live: Container[Block] | None = None
-    ) -> list[Block] | None:
-        """Do the same, but give up once the φs would have over `budget` arguments in all."""
+    ) -> Iterator[Block]:
+        """Yield the `live` blocks where the definitions meet. Stopping early saves the rest."""
         number, depth = self.number, self._dominators.depth
         queued = {block for block in definitions if number[block.id] >= 0}
         queue = [(-depth[block.id], number[block.id]) for block in queued]
         heapify(queue)
-        found: dict[Block, None] = {}
+        found: set[Block] = set()
         searched: list[int] = []  # The starts and stops of disjoint slices, in order.
         while queue:
             root = self._dominators.preorder[heappop(queue)[1]]
             for join in self._frontier(root, searched):
                 if join in found or (live is not None and join not in live):
                     continue
-                found[join] = None
-                budget -= len(join.preds)
-                if budget < 0:
-                    return None
+                found.add(join)
+                yield join
                 if join not in queued:
                     heappush(queue, (-depth[join.id], number[join.id]))
-        return list(found)
 
     def _frontier(self, root: Block, searched: list[int]) -> list[Block]:
         """List a block's frontier, but for what its `searched` subtrees have already given."""

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import sys
+
 from saphir import __version__
 from saphir.cli.reporting import run_command, say
+from saphir.driver.limits import compiling
 from saphir.support.diagnostics import CompileError
 
 _HELP = """\
@@ -17,6 +20,10 @@ usage: saphir COMMAND [ARGUMENT]...
 
 
 def main(arguments: list[str] | None = None) -> int:
+    if (sys.argv[1:] if arguments is None else arguments)[:1] == ["cc"]:
+        # To the very end, or the collector would wake up and walk all that was compiled.
+        with compiling:
+            return run_command(_dispatch, arguments)
     return run_command(_dispatch, arguments)
 
 

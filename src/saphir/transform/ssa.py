@@ -26,23 +26,25 @@ from saphir.ir.graph import Block, Edge, User, Value, const
 from saphir.ir.module import Function
 from saphir.ir.types import Type
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
 # Liveness is worth computing once a variable's φs would have more arguments than this.
 _ARGUMENTS_PER_VARIABLE = 64
 _ARGUMENTS_PER_DEFINITION = 8
+_UNLIMITED = 1 << 60
 
 
 class SsaBuilder:
     """Serves any number of variables, as long as no block or edge changes."""
 
-    __slots__ = ("_has_shared_landings", "_idom", "_placement")
+    __slots__ = ("_idom", "_placement")
 
     def __init__(self, analyses: Analyses) -> None:
         dominators = analyses.dominators()
         self._idom = dominators.idom
         self._placement = PhiPlacement(dominators)
-        self._has_shared_landings = any(
-            block.label is not None and len(block.preds) > 1 for block in dominators.preorder
-        )
 
     def values_on_entry(
         self, type: Type, definitions: dict[Block, Value], readers: list[Block]
@@ -70,16 +72,22 @@ class SsaBuilder:
 
     def _place(self, definitions: dict[Block, Value], readers: list[Block]) -> list[Block] | None:
         budget = _ARGUMENTS_PER_VARIABLE + _ARGUMENTS_PER_DEFINITION * len(definitions)
-        joins = self._placement.bounded_frontier(definitions, budget)
-        if joins is None or self._includes_landing(joins):
+        joins = _accept(self._placement.iterated_frontier(definitions), budget)
+        if joins is None:
             live = live_in_blocks(readers, definitions)
-            joins = self._placement.iterated_frontier(definitions, live)
-            if self._includes_landing(joins):
-                return None
+            joins = _accept(self._placement.iterated_frontier(definitions, live), _UNLIMITED)
         return joins
 
-    def _includes_landing(self, joins: list[Block]) -> bool:
-        return self._has_shared_landings and any(join.label is not None for join in joins)
+
+def _accept(frontier: Iterable[Block], budget: int) -> list[Block] | None:
+    """List the joins, but give up at a landing block, or after `budget` arguments in all."""
+    joins = []
+    for join in frontier:
+        budget -= len(join.preds)
+        if budget < 0 or join.label is not None:
+            return None
+        joins.append(join)
+    return joins
 
 
 class _Variable:
