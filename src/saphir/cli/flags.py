@@ -36,6 +36,13 @@ _SWITCHES = {
     # "on" allows fusing only within an expression, whose bounds the optimizer does not know.
     "-ffp-contract=on": ("contract_floats", False),
     "-ffp-contract=off": ("contract_floats", False),
+    "-fassociative-math": ("associative_math", True),
+    "-fno-associative-math": ("associative_math", False),
+    "-funsafe-math-optimizations": ("associative_math", True),
+    "-ffinite-math-only": ("finite_math", True),
+    "-fno-finite-math-only": ("finite_math", False),
+    "-fmath-errno": ("math_errno", True),
+    "-fno-math-errno": ("math_errno", False),
     "-fverify": ("verify", True),
     "-fstats": ("statistics", True),
 }
@@ -43,8 +50,8 @@ _LINKER_FLAGS = {"-rdynamic": "--export-dynamic", "-s": "--strip-all"}
 # These ask for what we do anyway, or allow something without demanding it.
 _IGNORED = (
     r"-W(?![alp],).*|-pedantic(-errors)?|-pipe|-m64|-mtune=.*|-f(no-)?diagnostics-.*"
-    r"|-fno-(common|stack-protector|math-errno|trapping-math|pic|PIC|pie|PIE)"
-    r"|-f(signed-char|omit-frame-pointer|fast-math|unroll-loops)"
+    r"|-fno-(common|stack-protector|signed-zeros|trapping-math|pic|PIC|pie|PIE)"
+    r"|-f(signed-char|omit-frame-pointer|openmp-simd|reciprocal-math|unroll-loops)"
 )
 _SOURCE_SUFFIXES = (".c", ".i", ".sir", ".s")
 _FOREIGN_SUFFIXES = (".h", ".S", ".cc", ".cpp", ".cxx", ".C", ".m", ".f", ".f90", ".py", ".ll")
@@ -70,6 +77,7 @@ class Request:
         self.remarks: set[tuple[str, str]] = set()
         self.dump_folder: str | None = None  # None means standard error.
         self._is_all_c = False
+        self._chose_contraction = False
         self._system_folders: list[str] = []
 
     def sources(self) -> list[str]:
@@ -138,9 +146,14 @@ class Request:
         name, _, value = flag.partition("=")
         if flag in _SWITCHES:
             setattr(options, *_SWITCHES[flag])
+            self._chose_contraction |= name == "-ffp-contract"
+        elif flag in ("-ffast-math", "-fno-fast-math"):
+            self._set_fast_math(flag == "-ffast-math")
         elif flag.startswith("-O") and (flag[2:] in _LEVELS or flag[2:].isdecimal()):
             options.level = _LEVELS.get(flag[2:], 3)
             self.has_level = True
+            if flag == "-Ofast":
+                self._set_fast_math(True)
         elif name == "-march":
             options.march = value
         elif name == "-std" or flag == "-ansi":
@@ -159,6 +172,13 @@ class Request:
         else:
             return False
         return True
+
+    def _set_fast_math(self, on: bool) -> None:
+        options = self.options
+        options.associative_math = options.finite_math = options.approximate_math = on
+        options.math_errno = not on
+        if not self._chose_contraction:
+            options.contract_floats = on
 
     def _set_driver_flag(self, flag: str) -> bool:
         if flag in ("-pie", "-no-pie"):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from saphir.ir import ops
+from saphir.ir import floats, ops
 from saphir.ir.builder import Builder
 from saphir.ir.graph import FALSE, NULL, TRUE, Value, const, vector_const
 from saphir.ir.module import WEAK, Label, Symbol, Variable
@@ -15,6 +15,10 @@ from saphir.opt.simplify_generated import MATCHERS
 _NEUTRAL = {ops.MUL: 1, ops.AND: -1} | dict.fromkeys(
     [ops.ADD, ops.SUB, ops.OR, ops.XOR, ops.SHL, ops.LSHR, ops.ASHR], 0
 )
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 
 class Folder:
@@ -42,7 +46,30 @@ class Folder:
             return None
         if args[-1] is NULL and (op is ops.EQ or op is ops.NE) and _is_an_object(args[0]):
             return TRUE if op is ops.NE else FALSE
+        if value.flags & ops.LICENCES:
+            return self._fold_licensed(value, matcher)
         return matcher(value, self._ahead_of(value))
+
+    def _fold_licensed(self, value: Value, matcher: Any) -> Value | None:
+        """Hand the licences of a float operation on to those that a rule puts in its place."""
+        previous = value.prev
+        result: Value | None = matcher(value, self._ahead_of(value))
+        new = value.prev
+        while new is not None and new is not previous:
+            if new.op.shape.startswith("float"):
+                new.flags |= value.flags & ops.LICENCES
+            new = new.prev
+        if result is None and value.op is ops.FDIV and value.flags & ops.REASSOC:
+            return self._multiply_by_reciprocal(value)
+        return result
+
+    def _multiply_by_reciprocal(self, division: Value) -> Value | None:
+        dividend, divisor = division.args
+        type = division.type
+        if divisor.op is not CONST or not 1e-30 < abs(floats.to_float(type, divisor.aux)) < 1e30:
+            return None
+        reciprocal = const(type, floats.divide(type, floats.from_int(type, 1), divisor.aux))
+        return self._ahead_of(division).binary(ops.FMUL, dividend, reciprocal, division.flags)
 
     def _ahead_of(self, value: Value) -> Builder:
         builder = self._builder

@@ -51,6 +51,7 @@ _PASSES = {
     "widen": (_LOOP, "opt.widen.widen_counters"),
     "hoist": (_LOOP, "opt.hoist.hoist_invariants"),
     "vectorize": (_LOOP, "opt.vectorize.vectorize_loops"),
+    "vector-math": (_PLAIN, "opt.vector_math.expand_vector_math"),
     "reduce-strength": (_LOOP, "opt.reduce_strength.reduce_strength"),
     "always-inline": (_INLINER, "inline_forced_calls"),
     "inline": (_INLINER, "inline_calls"),
@@ -62,7 +63,7 @@ _PASSES = {
 PASS_NAMES = tuple(_PASSES)
 
 # The program might not link without these, so they cannot be disabled.
-_REQUIRED = ("unreachable", "always-inline", "drop-inline-only")
+_REQUIRED = ("unreachable", "always-inline", "drop-inline-only", "vector-math")
 
 _TO_SSA = ("split-aggregates", "build-ssa")
 _TIDY = ("simplify", "dead-code", "clean-cfg")
@@ -103,7 +104,7 @@ _LOOPS = (
 _LOWER = ("division", "dead-stores")
 # Simplification would undo strength reduction, and hoisting would undo sinking.
 _LATE_1 = (*_LOOPS, *_LOWER, *_TIDY, "sink", "flatten-cfg")
-_FAST_LOOPS = ("vectorize", *_TIDY, "reduce-strength", "dead-code")
+_FAST_LOOPS = ("vectorize", "vector-math", *_TIDY, "reduce-strength", "dead-code")
 _LATE_2 = (*_LOOPS, *_LOWER, *_FAST_LOOPS, "sink", "flatten-cfg")
 
 

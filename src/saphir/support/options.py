@@ -8,13 +8,17 @@ from saphir.support.timers import Timers
 
 class Options:
     __slots__ = (
+        "approximate_math",
+        "associative_math",
         "contract_floats",
         "disabled_passes",
         "dumped_passes",
+        "finite_math",
         "include_paths",
         "level",
         "macros",
         "march",
+        "math_errno",
         "pic",
         "standard",
         "statistics",
@@ -32,6 +36,12 @@ class Options:
         self.pic = False
         # Fuse `a * b + c` into one rounding where the target can.
         self.contract_floats = False
+        # The parts of `-ffast-math`: regroup sums and products, disregard NaNs, infinities and the
+        # sign of zero, leave `errno` alone, and use vector routines that are a few ulps off.
+        self.associative_math = False
+        self.finite_math = False
+        self.math_errno = True
+        self.approximate_math = False
         self.strict_aliasing = True
         self.wrap_signed = False
         self.disabled_passes: set[str] = set()

@@ -305,11 +305,12 @@ class If(Statement):
 class Loop(Statement):
     """`while`, `for` or `do`. `token` is the keyword."""
 
-    __slots__ = ("body", "condition", "exit", "next", "step", "tests_first")
+    __slots__ = ("body", "condition", "exit", "next", "reductions", "step", "tests_first")
 
     def __init__(self, token: Token, exit: Label, next: Label) -> None:
         self.token, self.exit, self.next = token, exit, next
         self.tests_first = token.text != "do"
+        self.reductions: list[Object] = []  # Those of its `#pragma omp simd`.
         self.condition: Expr | None = None
         self.step: Expr | None = None
         self.body: Statement = Compound(token, [])

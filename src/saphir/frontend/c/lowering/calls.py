@@ -7,6 +7,7 @@ from saphir.frontend.c.lowering import expressions, memory
 from saphir.frontend.c.lowering.signatures import carrier, signature
 from saphir.frontend.c.lowering.state import Lowering
 from saphir.frontend.c.types import CType, FunctionType, PointerType, RecordType
+from saphir.frontend.c.words import words
 from saphir.ir import ops
 from saphir.ir.builder import Builder
 from saphir.ir.graph import Value, const
@@ -25,7 +26,25 @@ _OPCODES = {
     "fabsl": (ops.FABS, Signature((F80,), (F80,))),
     "sqrtf": (ops.FSQRT, Signature((F32,), (F32,))),
     "sqrt": (ops.FSQRT, Signature((F64,), (F64,))),
+    **{
+        name + suffix: (op, Signature((type,) * arity, (type,)))
+        for suffix, type in (("f", F32), ("", F64))
+        for name, op, arity in (
+            ("floor", ops.FFLOOR, 1),
+            ("ceil", ops.FCEIL, 1),
+            ("trunc", ops.FTRUNC, 1),
+            ("fmin", ops.FMIN, 2),
+            ("fmax", ops.FMAX, 2),
+        )
+    },
 }
+# These treat NaNs otherwise than the library does.
+_ONLY_IF_FINITE = (ops.FMIN, ops.FMAX)
+# But for `errno`, these depend on their arguments alone. Each has a twin that ends in "f".
+_MATH = words(
+    "acos acosh asin asinh atan atan2 atanh cbrt cos cosh erf erfc exp exp2 expm1 fmod hypot log "
+    "log10 log1p log2 pow round sin sinh tan tanh"
+)
 _STRLEN = Signature((PTR,), (I64,))
 
 
@@ -42,9 +61,13 @@ def call(f: Lowering, expr: tree.Call) -> Value:
 
     args = _arguments(f, expr.args)
     if library in _OPCODES and called == _OPCODES[library][1]:
-        builder.location = expr.token
-        return _inline(f, expr, _OPCODES[library][0], called, args)
+        op = _OPCODES[library][0]
+        if op not in _ONLY_IF_FINITE or f.options.finite_math:
+            builder.location = expr.token
+            return _inline(f, expr, op, called, args)
     callee = expressions.value(f, expr.callee)
+    if not f.options.math_errno and _is_math(library, called):
+        callee.aux.attributes.add("const")
     builder.location = expr.token
     returned = memory.temporary(f, expr.type) if isinstance(expr.type, RecordType) else None
     if returned is not None and called.returned is not None:
@@ -54,6 +77,12 @@ def call(f: Lowering, expr: tree.Call) -> Value:
         builder.unreachable()
         f.stop()
     return returned or (narrow(builder, result, expr.type) if called.results else result)
+
+
+def _is_math(name: str, called: Signature) -> bool:
+    """Is this a function of the math library, called with the types that the standard gives it?"""
+    type = F64 if name in _MATH else F32 if name[-1:] == "f" and name[:-1] in _MATH else None
+    return called.results == (type,) and all(param is type for param in called.params)
 
 
 def widen(builder: Builder, value: Value, type: CType) -> Value:
@@ -110,8 +139,8 @@ def _inline(
     if op is ops.MEMSET or op is ops.MEMCPY:
         builder.emit(op, VOID, args)
         return args[0]
-    result = builder.unary(op, args[0])
-    if op is not ops.FSQRT:
+    result = builder.emit(op, args[0].type, args)
+    if op is not ops.FSQRT or not f.options.math_errno:
         return result
     # A negative argument must set `errno`, which is left to the library.
     failed, done = f.function.new_block(), f.function.new_block()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from saphir.frontend.c import entities, types
 from saphir.frontend.c.entities import Addressable, Definition, Image, Object
-from saphir.frontend.c.lowering import arithmetic, calls, memory, statements
+from saphir.frontend.c.lowering import arithmetic, calls, licences, memory, statements
 from saphir.frontend.c.lowering.signatures import carrier
 from saphir.frontend.c.lowering.state import Lowering
 from saphir.frontend.c.lowering.symbols import Symbols, is_kept
@@ -51,6 +51,7 @@ def _function(f: Lowering, definition: Definition) -> None:
         statements.return_nothing(f)
     _computed_gotos(f, definition.labels)
     f.finish()
+    licences.license_function(f)
 
 
 def _parameters(f: Lowering, definition: Definition) -> None:

@@ -10,6 +10,7 @@ from saphir.frontend.c.lowering import (
     conditions,
     expressions,
     initializers,
+    licences,
     memory,
 )
 from saphir.frontend.c.lowering.state import Lowering
@@ -119,6 +120,8 @@ def _loop(f: Lowering, node: tree.Loop) -> None:
         f.jump(head)
     else:
         conditions.branch(f, condition, head, exit, node.token)
+    if node.reductions:
+        licences.license_reductions(f, node.reductions, head)
     f.resume(exit)
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from saphir.frontend.c import types
 from saphir.frontend.c.checker.state import Checker
 from saphir.frontend.c.entities import Typedef
-from saphir.frontend.c.parser.pragmas import Packing
+from saphir.frontend.c.parser.pragmas import Pragmas
 from saphir.frontend.c.tokens import END, IDENTIFIER, OTHER, Token
 from saphir.frontend.c.words import words
 from saphir.support.diagnostics import CompileError
@@ -50,12 +50,12 @@ def _spellings(standard: str) -> dict[str, str]:
 class Cursor:
     """`token` is the next one, and `text` its text, with keywords in their canonical spelling."""
 
-    __slots__ = ("_texts", "_tokens", "checker", "depth", "packing", "position", "text", "token")
+    __slots__ = ("_texts", "_tokens", "checker", "depth", "position", "pragmas", "text", "token")
 
     def __init__(self, tokens: list[Token], checker: Checker) -> None:
         self.checker = checker
-        self.packing = Packing()
-        tokens = self.packing.remove_pragmas(tokens, checker.context.diagnostics)
+        self.pragmas = Pragmas()
+        tokens = self.pragmas.remove_pragmas(tokens, checker.context.diagnostics)
         self._tokens = [*tokens, tokens[-1], tokens[-1]]  # Looking ahead never runs off the end.
         spelling = _spellings(checker.context.options.standard).get
         self._texts = [spelling(token.text, token.text) for token in self._tokens]

@@ -1,4 +1,4 @@
-"""`#pragma pack`, the one pragma that changes what a program means to the parser."""
+"""The pragmas that change what a program means: `pack`, and the reductions of `omp simd`."""
 
 from __future__ import annotations
 
@@ -9,26 +9,33 @@ from saphir.frontend.c.tokens import PRAGMA, Token
 from saphir.support.diagnostics import Diagnostics
 
 _PACK = re.compile(r"\s*pack\s*\((.*)\)\s*")
+_SIMD = re.compile(r"\s*omp\s+simd\b")
+_REDUCTION = re.compile(r"\breduction\s*\([^:()]*:([^()]*)\)")
 _ALIGNMENTS = ("0", "1", "2", "4", "8", "16")
 
 
-class Packing:
-    """The greatest alignment that members may have, or 0, at each position in the tokens."""
+class Pragmas:
+    """`reductions` has the names that a pragma lists, by the token that follows it."""
 
-    __slots__ = ("_positions", "_pushed", "_values")
+    __slots__ = ("_positions", "_pushed", "_values", "reductions")
 
     def __init__(self) -> None:
+        self.reductions: dict[Token, list[str]] = {}
         self._positions = [0]
         self._values = [0]
         self._pushed: list[tuple[str, int]] = []
 
-    def at(self, position: int) -> int:
+    def packing_at(self, position: int) -> int:
+        """Return the greatest alignment that members may have there, or 0."""
         return self._values[bisect_right(self._positions, position) - 1]
 
     def remove_pragmas(self, tokens: list[Token], diagnostics: Diagnostics) -> list[Token]:
         """A pragma may stand anywhere, so the grammar is simpler without them."""
         pragmas = [index for index, token in enumerate(tokens) if token.kind == PRAGMA]
         for count, index in enumerate(pragmas):
+            if _SIMD.match(tokens[index].text):
+                names = ",".join(_REDUCTION.findall(tokens[index].text))
+                self.reductions[tokens[index + 1]] = names.replace(",", " ").split()
             match = _PACK.fullmatch(tokens[index].text)
             if match is None:
                 continue

@@ -153,7 +153,7 @@ def _members(p: Cursor, type: RecordType, found: list[Attribute]) -> None:
             declarations.static_assertion(p)
         elif not p.accept(";") and not p.accept("__extension__"):
             _member_declaration(p, type, members)
-    pack = p.packing.at(p.position)
+    pack = p.pragmas.packing_at(p.position)
     brace = p.advance()
     attributes(p, found)
     tags.complete_record(brace, type, members, found, pack)

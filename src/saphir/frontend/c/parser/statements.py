@@ -6,7 +6,7 @@ from saphir.frontend.c import tree
 from saphir.frontend.c.checker import statements as check
 from saphir.frontend.c.checker.conversions import condition, rvalue
 from saphir.frontend.c.checker.state import Body
-from saphir.frontend.c.entities import Label, Region
+from saphir.frontend.c.entities import Label, Object, Region
 from saphir.frontend.c.parser import declarations, expressions, specifiers
 from saphir.frontend.c.parser.cursor import Cursor
 from saphir.frontend.c.tokens import END, IDENTIFIER, Token
@@ -177,6 +177,10 @@ def _new_loop(body: Body, token: Token) -> tree.Loop:
 
 
 def _loop_body(p: Cursor, body: Body, loop: tree.Loop) -> None:
+    for name in p.pragmas.reductions.get(loop.token, ()):
+        variable = p.checker.scopes.visible.get(name)
+        if isinstance(variable, Object):
+            loop.reductions.append(variable)
     outer = body.break_to, body.continue_to
     body.break_to, body.continue_to = loop.exit, loop.next
     loop.body = _statement(p, body)

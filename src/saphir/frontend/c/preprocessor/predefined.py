@@ -101,6 +101,10 @@ def predefined_macros(target: Target, options: Options) -> dict[str, str]:
         macros["__STDC_VERSION__"] = version
     macros["__GNUC_STDC_INLINE__" if version else "__GNUC_GNU_INLINE__"] = "1"
     macros["__OPTIMIZE__" if options.level else "__NO_INLINE__"] = "1"
+    if options.finite_math:
+        macros["__FINITE_MATH_ONLY__"] = "1"
+    if options.approximate_math:
+        macros["__FAST_MATH__"] = "1"
     if not options.pic:
         macros["__PIE__"] = macros["__pie__"] = "2"
     if not target.char_is_signed:
