@@ -28,7 +28,7 @@ def test_comparisons_with_constants():
         for edge, possible in zip(edges, [taken, set(range(256)) - taken], strict=True):
             for claim, holds in true_for.items():
                 outcomes = {n in holds for n in possible}
-                found = EdgeFacts(edge).constant(claim)
+                found = EdgeFacts(edge, [None] * function.block_count).constant(claim, [])
                 if len(outcomes) == 2:
                     assert found is None
                 elif outcomes and 0 < len(holds) < 256:

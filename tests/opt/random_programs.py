@@ -59,6 +59,7 @@ def behaviour(module):
 class _Body:
     def __init__(self, rng, module, function, callees, size):
         self.rng, self.module, self.function, self.callees = rng, module, function, callees
+        self.shapes = random.Random(repr(rng.getstate()[1][-3:]))
         module.add(function)
         entry = function.new_entry()
         b = self.builder = Builder(entry)
@@ -85,6 +86,9 @@ class _Body:
                 self.statement()
             if rng.random() < 0.4:
                 self.diamond()
+            # A generator of its own leaves the other choices of each seed as they are.
+            if self.shapes.random() < 0.12:
+                self.shapes.choice([self.state_machine, self.picking_switch])(self.shapes)
             self.terminator()
 
     def small(self):
@@ -159,6 +163,49 @@ class _Body:
         b.move_to_end(join)
         if self.rng.random() < 0.3:
             self.statement()
+
+    def state_machine(self, rng):
+        b, state = self.builder, self.scalars[0]
+        steps = b.slot(4, 4)
+        b.store(steps, const(I32, 0))
+        head, dispatch, latch, done, *cases = [self.function.new_block() for _ in range(8)]
+        b.jump(head)
+        b.move_to_end(head)
+        b.branch(b.compare(ops.ULT, b.load(I32, steps), const(I32, 5)), dispatch, done)
+        b.move_to_end(dispatch)
+        if rng.random() < 0.3:
+            self.diamond()
+        targets = [rng.choice([*cases, latch]) for _ in range(4)]
+        b.switch(b.load(I32, state), cases[0], list(enumerate(targets)))
+        for case in cases:
+            b.move_to_end(case)
+            if rng.random() < 0.8:
+                b.store(state, const(I32, rng.randrange(5)))
+            if rng.random() < 0.5:
+                self.diamond()
+            b.jump(latch)
+        b.move_to_end(latch)
+        b.store(steps, b.binary_const(ops.ADD, b.load(I32, steps), 1))
+        b.jump(head)
+        b.move_to_end(done)
+
+    def picking_switch(self, rng):
+        b = self.builder
+        numbers = rng.sample(range(-2, 7), rng.randint(3, 8))
+        join, default, *cases = [self.function.new_block() for _ in range(len(numbers) + 2)]
+        b.switch(self.variable(), default, list(zip(numbers, cases, strict=True)))
+        slots = rng.sample(self.scalars, rng.randint(1, min(2, len(self.scalars))))
+        low, high = rng.choice([(0, 255), (-128, 127), (-1, 255), (0, 1 << 16), (0, 1 << 32)])
+        is_linear = rng.random() < 0.3
+        for number, case in zip([9, *numbers], [default, *cases], strict=True):
+            b.move_to_end(case)
+            if rng.random() < (0.4 if case is default else 0.05):
+                self.statement()
+            for slot in slots:
+                picked = rng.choice([low, high, rng.randint(low, high)])
+                b.store(slot, const(I32, low + 77 * number if is_linear else picked))
+            b.jump(join)
+        b.move_to_end(join)
 
     def call(self, callee):
         b, signature = self.builder, callee.signature

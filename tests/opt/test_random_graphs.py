@@ -7,6 +7,7 @@ import pytest
 from saphir.analysis.manager import Analyses
 from saphir.ir.printer import print_module
 from saphir.ir.target import Target
+from saphir.opt import shared_slots
 from saphir.opt.pipeline import PASS_NAMES, optimize, run_passes
 from saphir.support.options import Context, Options
 from saphir.targets.x86_64.target import X86_64
@@ -21,8 +22,12 @@ IN_ORDER = [
     "infer-attributes",
     "inline",
     "thread-jumps",
+    "switch-tables",
     "tail-recursion",
+    "small-copies",
+    "if-convert",
     "sink",
+    "thread-states",
     "flatten-cfg",
     "dead-symbols",
 ]
@@ -71,6 +76,12 @@ def test_each_pass_in_order():
 def test_threading():
     for seed in range(200, 320):
         check_passes(seed, ["build-ssa", "thread-jumps", "sink"])
+
+
+def test_shared_slots(monkeypatch):
+    monkeypatch.setattr(shared_slots, "_SMALLEST_SHARED", 1)
+    for seed in range(400, 430):
+        check_passes(seed, ["always-inline", "inline", "gvn", "dead-stores", "sink"])
 
 
 def test_passes_in_any_order():

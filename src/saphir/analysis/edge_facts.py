@@ -1,73 +1,117 @@
-"""What is known about a block's values when control enters it by one particular edge."""
+"""What is known about a block's values when control enters it by one particular edge.
+
+Over a back edge, one name stands for two values: that of the iteration that ends, and that of the
+next. So values are resolved either *before* the edge or *after* it, and only the former have facts.
+"""
 
 from __future__ import annotations
 
 from saphir.ir import ops
-from saphir.ir.graph import Edge, Value, const
+from saphir.ir.graph import Block, Edge, Value, const
+from saphir.ir.module import WEAK
 from saphir.ir.ops import Op
 from saphir.ir.semantics import Undefined, evaluate
 
-_LONGEST_PATH = 4  # How many blocks back to look for tests.
+_LONGEST_CLIMB = 8  # How many dominators to search for tests.
+_LARGEST_SWITCH = 64
+_MOST_EXCLUDED = 8
 _DEEPEST_EXPRESSION = 3
 
 
 class EdgeFacts:
-    """Combines the edge's arguments with the tests on the only path to it.
-
-    The target must not dominate the source: a test of its values would be of an earlier visit.
-    """
+    """Combines the edge's arguments with the outcomes of the tests that dominate it."""
 
     __slots__ = ("_edge", "_known", "_tests")
 
-    def __init__(self, edge: Edge) -> None:
+    def __init__(self, edge: Edge, idom: list[Block | None]) -> None:
         self._edge = edge
-        self._known: dict[Value, int] = {}
+        self._known: dict[Value, Value] = {}
         self._tests: list[tuple[Op, Value, Value]] = []  # Integer comparisons that hold.
-        for _ in range(_LONGEST_PATH):
-            source = edge.source
-            test = source.terminator
-            if test.op is ops.BRANCH:
-                self._learn(test.args[0], edge is source.succs[0])
-            elif test.op is ops.SWITCH and len(source.succs) <= 64 and edge is not source.succs[0]:
-                self._known[test.args[0]] = test.aux[source.succs.index(edge) - 1]
-            if len(source.preds) != 1:
+        self._learn(edge)
+        block: Block | None = edge.source
+        for _ in range(_LONGEST_CLIMB):
+            if block is None:
                 break
-            edge = source.preds[0]
+            if len(block.preds) == 1:
+                self._learn(block.preds[0])
+            block = idom[block.id]
 
-    def _learn(self, condition: Value, holds: bool) -> None:
-        self._known[condition] = int(holds)
+    def constant(self, value: Value, steps: list[Value]) -> int | None:
+        """Return the pattern of a scalar of the target, after `steps` have been applied to it.
+
+        Each step is a pure instruction, whose one operand that is no constant takes the result so
+        far. `value` must be available at the end of the target.
+        """
+        result = self._after(value, _DEEPEST_EXPRESSION)
+        for step in steps:
+            if result is None:
+                break
+            args = [arg if arg.op is ops.CONST else result for arg in step.args]
+            folded = self._fold(step, args)
+            # With its own operands, a step is a value about which there may be facts.
+            result = folded or (self._known.get(step, step) if args == step.args else None)
+        pattern: int | None = result.aux if result is not None and result.op is ops.CONST else None
+        return pattern
+
+    def _learn(self, edge: Edge) -> None:
+        succs, test = edge.source.succs, edge.source.terminator
+        if test.op is ops.BRANCH:
+            self._learn_condition(test.args[0], edge is succs[0], _DEEPEST_EXPRESSION)
+        elif test.op is ops.SWITCH and len(succs) <= _LARGEST_SWITCH:
+            value = test.args[0]
+            if edge is not succs[0]:
+                self._learn_constant(value, const(value.type, test.aux[succs.index(edge) - 1]))
+            elif len(test.aux) <= _MOST_EXCLUDED:
+                self._tests += [(ops.NE, value, const(value.type, case)) for case in test.aux]
+
+    def _learn_condition(self, condition: Value, holds: bool, depth: int) -> None:
+        self._known[condition] = const(condition.type, holds)
         op = condition.op
         if op.shape == "int_compare":
             left, right = condition.args
             test = (op, left, right) if holds else (ops.NEGATED[op], right, left)
             self._tests.append(test)
             if test[0] is ops.EQ and right.op is ops.CONST:
-                self._known[left] = right.aux
+                self._learn_constant(left, right)
+        elif depth and op is (ops.AND if holds else ops.OR):
+            for arg in condition.args:
+                self._learn_condition(arg, holds, depth - 1)
 
-    def constant(self, value: Value) -> int | None:
-        """Return the pattern that a scalar has in the edge's target, if the edge decides it."""
-        result = self._resolve(value, _DEEPEST_EXPRESSION)
-        pattern: int | None = result.aux if result.op is ops.CONST else None
-        return pattern
+    def _learn_constant(self, value: Value, constant: Value) -> None:
+        self._known[value] = constant
+        if value.op is ops.ZEXT or value.op is ops.SEXT:
+            self._known[value.args[0]] = const(value.args[0].type, constant.aux)
 
-    def _resolve(self, value: Value, depth: int) -> Value:
-        """Return a constant, or else the best name that the edge's source has for the value."""
-        if value.op is ops.PARAM and value.block is self._edge.target:
-            value = self._edge.args[value.aux]
+    def _after(self, value: Value, depth: int) -> Value | None:
+        """Return a constant, or the name that the value had before the edge, if it had one."""
+        if value.block is not self._edge.target:
+            return self._before(value, depth)
+        if value.op is ops.PARAM:
+            return self._before(self._edge.args[value.aux], depth)
+        if not depth or not is_foldable(value):
+            return None
+        args = [found for arg in value.args if (found := self._after(arg, depth - 1)) is not None]
+        return self._fold(value, args) if len(args) == len(value.args) else None
+
+    def _before(self, value: Value, depth: int) -> Value:
+        """Return a constant, or else the value itself."""
         if value.id < 0:
             return value
         if value in self._known:
-            return const(value.type, self._known[value])
-        op = value.op
-        if not depth or not op.is_pure or value.type.is_vector or value.args[-1].type.is_vector:
+            return self._known[value]
+        if not depth or not is_foldable(value):
             return value
-        args = [self._resolve(arg, depth - 1) for arg in value.args]
+        return self._fold(value, [self._before(arg, depth - 1) for arg in value.args]) or value
+
+    def _fold(self, value: Value, args: list[Value]) -> Value | None:
+        """Return the constant that an instruction yields with these operands, if they decide it."""
+        op = value.op
         if all(arg.op is ops.CONST for arg in args):
             try:
                 patterns = [arg.aux for arg in args]
                 return const(value.type, evaluate(op, value.type, args[-1].type, patterns))
             except Undefined:
-                return value
+                return None
         if op.shape == "int_compare":
             left, right = args
             for test in self._tests:
@@ -75,9 +119,23 @@ class EdgeFacts:
                     return const(value.type, 1)
                 if _implies(test, (ops.NEGATED[op], right, left)):
                     return const(value.type, 0)
-            if left.op is ops.SLOT and right.op is ops.CONST and not right.aux and op.commutative:
+            if op.commutative and right.op is ops.CONST and not right.aux and _is_object(left):
                 return const(value.type, op is ops.NE)
-        return value
+        elif op is ops.AND or op is ops.OR:
+            absorbing = const(value.type, 0 if op is ops.AND else -1)
+            return absorbing if absorbing in args else None
+        return None
+
+
+def is_foldable(value: Value) -> bool:
+    """Is this a pure instruction on scalars?"""
+    if not value.op.is_pure or not value.args:
+        return False
+    return not (value.type.is_vector or value.args[-1].type.is_vector)
+
+
+def _is_object(pointer: Value) -> bool:
+    return pointer.op is ops.SLOT or (pointer.op is ops.SYMBOL and pointer.aux.linkage != WEAK)
 
 
 def _implies(fact: tuple[Op, Value, Value], claim: tuple[Op, Value, Value]) -> bool:

@@ -23,6 +23,7 @@ _IS_NEGATIVE = 0.4
 _CALLS = 0.55
 
 _MOST_TRIPS = 100.0
+_SWEEPS_OF_CYCLES = 8
 _MOST_FREQUENT = 1e30  # Keeps the products of very deep nests finite.
 
 
@@ -103,19 +104,14 @@ class Frequencies:
         for region in [*reversed(loops.all), None]:
             blocks = regions[region]
             arriving = {blocks[0]: 1.0}
-            for block in blocks:
-                flow = arriving.pop(block, 0.0)
-                inner = loops.loop_of(block)
-                if inner is not None and inner is not region:
-                    share[block.id] = flow
-                    for target, part in exits.pop(inner).items():
-                        arriving[target] = arriving.get(target, 0.0) + flow * part
-                    continue
-                share[block.id] = flow
-                for edge in block.succs:
-                    part = flow * self._probability.get(edge, 1.0)
-                    arriving[edge.target] = arriving.get(edge.target, 0.0) + part
+            self._sweep(blocks, arriving, region, loops, exits)
+            # A cycle with several entries is no loop, so what flows back round it goes again.
+            for _ in range(_SWEEPS_OF_CYCLES):
+                if not any(block in arriving for block in blocks[1:]):
+                    break
+                self._sweep(blocks[1:], arriving, region, loops, exits)
             if region is not None:
+                share[region.header.id] = 0.0  # It is set again in the region around.
                 leaving = {b: flow for b, flow in arriving.items() if not region.contains(b)}
                 total = sum(leaving.values())
                 trips[region] = 1 / max(total, 1 / _MOST_TRIPS)
@@ -128,6 +124,27 @@ class Frequencies:
                 loop = loop.parent
             if loop is not None:
                 share[block.id] = min(share[block.id] * share[loop.header.id], _MOST_FREQUENT)
+
+    def _sweep(
+        self,
+        blocks: list[Block],
+        arriving: dict[Block, float],
+        region: Loop | None,
+        loops: Loops,
+        exits: dict[Loop, dict[Block, float]],
+    ) -> None:
+        """Pass what is `arriving` at each block on to its successors, or to its loop's exits."""
+        for block in blocks:
+            flow = arriving.pop(block, 0.0)
+            self._frequency[block.id] += flow
+            inner = loops.loop_of(block)
+            if inner is not None and inner is not region:
+                for target, part in exits[inner].items():
+                    arriving[target] = arriving.get(target, 0.0) + flow * part
+                continue
+            for edge in block.succs:
+                part = flow * self._probability.get(edge, 1.0)
+                arriving[edge.target] = arriving.get(edge.target, 0.0) + part
 
 
 def _odds(condition: Value) -> float:

@@ -91,6 +91,16 @@ class Loops:
         if loop is not None:
             loop.own_blocks.append(block)
 
+    def add_split_edge(self, block: Block) -> None:
+        """Record a block that has been put on an edge. It is in the loops that hold both ends."""
+        onward = block.succs[0]
+        loop = self.loop_of(block.preds[0].source)
+        while loop is not None and not loop.contains(onward.target):
+            loop = loop.parent
+        self.add_block(block, loop)
+        if loop is not None and onward.target is loop.header:
+            loop.back_edges[loop.back_edges.index(block.preds[0])] = onward
+
     def _collect(self, loop: Loop, dominators: Dominators, outermost: dict[Loop, Loop]) -> None:
         innermost = self._innermost
         innermost[loop.header.id] = outermost[loop] = loop

@@ -5,9 +5,10 @@ from __future__ import annotations
 from saphir.analysis.dominators import Dominators
 from saphir.analysis.loops import Loops
 from saphir.analysis.order import reverse_postorder
-from saphir.ir.graph import Block
+from saphir.ir.graph import Block, Edge
 from saphir.ir.module import Function, Module
 from saphir.ir.target import Target
+from saphir.support.diagnostics import InternalError
 from saphir.support.options import Context
 
 
@@ -46,3 +47,52 @@ class Analyses:
     def invalidate(self) -> None:
         """Forget everything, after blocks or edges have changed."""
         self._order = self._dominators = self._loops = None
+
+    def verify(self) -> None:
+        """Check that whatever is cached agrees with a fresh analysis."""
+        fresh = Analyses(self.function, self.module, self.target, self.context)
+        if self._order is not None and not _is_valid_order(self._order, fresh):
+            raise InternalError(f"the kept order of {self.function} is stale")
+        if self._dominators is not None:
+            kept, idom = self._dominators.idom, fresh.dominators().idom
+            if any(b.id >= len(kept) or kept[b.id] is not idom[b.id] for b in fresh.order()):
+                raise InternalError(f"the kept dominator tree of {self.function} is stale")
+        self._verify_loops(fresh)
+
+    def verify_loops(self) -> None:
+        """With `-fverify`, check a loop forest that has been updated in place."""
+        if self.context.options.verify:
+            self._verify_loops(Analyses(self.function, self.module, self.target, self.context))
+
+    def _verify_loops(self, fresh: Analyses) -> None:
+        if self._loops is not None:
+            order = fresh.order()
+            if _describe(self._loops, order) != _describe(fresh.loops(), order):
+                raise InternalError(f"the kept loop forest of {self.function} is stale")
+
+
+def _is_valid_order(order: list[Block], fresh: Analyses) -> bool:
+    """Swapping a branch's edges leaves an order valid, and so it need not be the very same."""
+
+    def retreating(blocks: list[Block]) -> list[Edge]:
+        rank = {block: rank for rank, block in enumerate(blocks)}
+        edges = [e for block in blocks for e in block.succs if rank[e.target] <= rank[block]]
+        return [e for e in edges if not fresh.dominators().dominates(e.target, e.source)]
+
+    if set(order) != set(fresh.order()):
+        return False
+    return not retreating(order) or bool(retreating(fresh.order()))
+
+
+def _describe(loops: Loops, blocks: list[Block]) -> tuple[object, object]:
+    """Return what defines a forest, with each loop named by its header."""
+    members = [(loop := loops.loop_of(block)) and loop.header for block in blocks]
+    shapes = {
+        loop.header: (
+            loop.parent and loop.parent.header,
+            set(loop.back_edges),
+            set(loop.own_blocks),
+        )
+        for loop in loops.all
+    }
+    return members, shapes

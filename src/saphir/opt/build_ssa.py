@@ -91,6 +91,8 @@ def _convert_accesses(slot: Value, type: Type) -> None:
 
 def _promote(variables: dict[Value, _Variable], analyses: Analyses) -> None:
     loads = _sweep(variables, analyses.order())
+    diagnostics = analyses.context.diagnostics
+    values_before = analyses.function.value_count
     builder = None
     on_entry: dict[Value, Value] = {}
     promoted = []
@@ -100,10 +102,14 @@ def _promote(variables: dict[Value, _Variable], analyses: Analyses) -> None:
             readers = list(variable.exposed)
             values = builder.values_on_entry(variable.type, variable.definitions, readers)
             if values is None:
+                message = "a variable stays in memory, as its values meet at a computed goto"
+                diagnostics.missed("build-ssa", message, variable.slot.location)
                 continue
             for block, load in variable.exposed.items():
                 on_entry[load] = values[block]
         promoted.append(variable)
+    diagnostics.count("build-ssa", "variables promoted", len(promoted))
+    diagnostics.count("build-ssa", "parameters made", analyses.function.value_count - values_before)
 
     for variable in promoted:
         for store in variable.stores:

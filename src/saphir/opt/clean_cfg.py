@@ -4,10 +4,10 @@
     left:  jump join(1)             =>
     right: jump join(2)
 
-It folds terminators whose outcome is known, removes parameters that always get the same value,
-merges straight chains, and bypasses empty blocks. This extends Clean, from Cooper and Torczon's
-"Engineering a Compiler", to block parameters. Parallel edges are legal, so both arms of a diamond
-can go. An endless loop stays.
+It folds terminators whose outcome is known, removes parameters that always get the same value or
+only feed themselves, merges straight chains, and bypasses empty blocks. This extends Clean, from
+Cooper and Torczon's "Engineering a Compiler", to block parameters. Parallel edges are legal, so
+both arms of a diamond can go. An endless loop stays.
 """
 
 from __future__ import annotations
@@ -23,6 +23,7 @@ from saphir.transform.unreachable import remove_unreachable_blocks
 
 # Finding that a whole loop has been cut off takes a sweep, so their number is limited.
 _MOST_SWEEPS = 4
+_ARGUMENTS_SEARCHED = 32
 
 
 def clean_cfg(function: Function, analyses: Analyses) -> bool:
@@ -38,7 +39,7 @@ def flatten_cfg(function: Function, analyses: Analyses) -> bool:
 def _clean(function: Function, analyses: Analyses, keep_loop_shapes: bool) -> bool:
     changed = False
     for _ in range(_MOST_SWEEPS):
-        cleaner = _Cleaner(function, analyses.order(), keep_loop_shapes)
+        cleaner = _Cleaner(analyses, keep_loop_shapes)
         cleaner.run()
         changed |= cleaner.changed
         if cleaner.changed:
@@ -50,8 +51,10 @@ def _clean(function: Function, analyses: Analyses, keep_loop_shapes: bool) -> bo
 
 class _Cleaner:
     __slots__ = (
+        "_diagnostics",
         "_function",
         "_keep_loop_shapes",
+        "_name",
         "_queue",
         "_queued",
         "_rank",
@@ -59,8 +62,11 @@ class _Cleaner:
         "cut_edges",
     )
 
-    def __init__(self, function: Function, order: list[Block], keep_loop_shapes: bool) -> None:
-        self._function = function
+    def __init__(self, analyses: Analyses, keep_loop_shapes: bool) -> None:
+        order = analyses.order()
+        self._function = analyses.function
+        self._diagnostics = analyses.context.diagnostics
+        self._name = "clean-cfg" if keep_loop_shapes else "flatten-cfg"
         self._keep_loop_shapes = keep_loop_shapes
         # First in, first out: a huge switch is then revisited once for all its edges' changes.
         self._queue = deque(order)
@@ -101,23 +107,29 @@ class _Cleaner:
     def _delete(self, block: Block) -> None:
         targets = [edge.target for edge in block.succs]
         self._function.remove_block(block)
+        self._diagnostics.count(self._name, "unreachable blocks removed")
         for target in targets:
             self._revisit_after_losing_edge(target)
 
     def _remove_trivial_params(self, block: Block) -> None:
         for param in block.params.copy():
-            only = None
-            for edge in block.preds:
-                arg = edge.args[param.aux]
-                if arg is not only and arg is not param:
-                    if only is not None:
-                        break
-                    only = arg
-            else:
-                self._replace_param(block, param, only or const(param.type, 0))
+            only = _only_value(param, block)
+            if only is not None:
+                self._replace_param(block, param, only)
+            elif _only_feeds_itself(param, block):
+                self._remove_unused_param(block, param)
+
+    def _remove_unused_param(self, block: Block, param: Value) -> None:
+        for edge in block.preds:
+            self._revisit(edge.source)  # Its edges may now agree.
+            arg = edge.args[param.aux]
+            if arg.op is ops.PARAM and arg.block is not None:
+                self._revisit(arg.block)
+        self._replace_param(block, param, param)
 
     def _replace_param(self, block: Block, param: Value, value: Value) -> None:
         block.remove_param(param)
+        self._diagnostics.count(self._name, "parameters removed")
         for user in param.uses:
             if isinstance(user, Edge):
                 self._revisit(user.target)
@@ -142,6 +154,11 @@ class _Cleaner:
 
     def _keep_only(self, block: Block, kept: Edge) -> None:
         lost = [edge.target for edge in block.succs if edge is not kept]
+        test = block.terminator
+        if test.args[0].op is ops.CONST:
+            message = "removed a test whose outcome is known"
+            self._diagnostics.optimized(self._name, message, test.location)
+        self._diagnostics.count(self._name, "tests removed")
         block.keep_only(kept)
         self.changed = True
         for target in lost:
@@ -203,6 +220,7 @@ class _Cleaner:
         for edge in block.succs:
             edge.source = block
         self._function.remove_block(successor)
+        self._diagnostics.count(self._name, "blocks merged")
         self.changed = True
         if block.first is not None and block.first.op is ops.UNREACHABLE:
             for edge in block.preds:
@@ -253,7 +271,55 @@ class _Cleaner:
             )
             self._revisit(edge.source)
         self._function.remove_block(block)
+        self._diagnostics.count(self._name, "empty blocks bypassed")
         self._revisit(target)
+
+
+def _only_value(param: Value, block: Block) -> Value | None:
+    """Return the one value that a parameter can have, if there is only one."""
+    only = None
+    for edge in block.preds:
+        arg = edge.args[param.aux]
+        if arg is not only and arg is not param:
+            if only is not None:
+                is_passed_on = arg.op is ops.PARAM or only.op is ops.PARAM
+                return _only_value_of_web(param) if is_passed_on else None
+            only = arg
+    return only or const(param.type, 0)
+
+
+def _only_value_of_web(param: Value) -> Value | None:
+    """In a cycle with several entries, parameters can pass one value round with none trivial.
+
+    See Braun et al., "Simple and Efficient Construction of Static Single Assignment Form", 2013.
+    """
+    only = None
+    budget = _ARGUMENTS_SEARCHED
+    web = [param]
+    for member in web:
+        assert member.block is not None
+        for edge in member.block.preds:
+            arg = edge.args[member.aux]
+            budget -= 1
+            if budget < 0:
+                return None
+            if arg.op is ops.PARAM and arg.block is not None and arg.block.preds:
+                if arg not in web:
+                    web.append(arg)
+            elif only is not None and arg is not only:
+                return None
+            else:
+                only = arg
+    return only
+
+
+def _only_feeds_itself(param: Value, block: Block) -> bool:
+    """Longer cycles, and those through instructions, are left to dead code elimination."""
+    for user, count in param.uses.items():
+        is_onward = isinstance(user, Edge) and user.target is block
+        if not is_onward or count > 1 or user.args[param.aux] is not param:
+            return False
+    return True
 
 
 def _agree(a: Edge, b: Edge) -> bool:

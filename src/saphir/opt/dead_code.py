@@ -48,17 +48,18 @@ def remove_dead_code(function: Function, analyses: Analyses) -> bool:
                 live[arg.id] = True
                 work.append(arg)
 
-    changed = False
+    removed = 0
     for value in candidates:
         if not live[value.id]:
             value.remove()
-            changed = True
+            removed += 1
     for param in params[len(function.entry.params) :]:
         if not live[param.id]:
             assert param.block is not None
             param.block.remove_param(param)
-            changed = True
-    return changed
+            removed += 1
+    analyses.context.diagnostics.count("dead-code", "values removed", removed)
+    return removed > 0
 
 
 def _is_removable(call: Value) -> bool:

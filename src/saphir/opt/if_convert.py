@@ -13,12 +13,14 @@ from __future__ import annotations
 
 from saphir.analysis.alias import AliasAnalysis
 from saphir.analysis.manager import Analyses
+from saphir.analysis.state_variables import feeds_switch
 from saphir.ir import ops
 from saphir.ir.builder import Builder
 from saphir.ir.graph import Block, Edge, Value
 from saphir.ir.module import Function
 from saphir.ir.ops import BRANCH, CONST, JUMP
 from saphir.ir.types import F32, F64
+from saphir.support.diagnostics import Diagnostics
 
 # In simple instructions: what both arms and the selects may cost together.
 _BUDGET = 6
@@ -38,11 +40,14 @@ _LONGEST_ARM = 8
 
 def convert_ifs(function: Function, analyses: Analyses) -> bool:
     alias = AliasAnalysis(function)
+    diagnostics = analyses.context.diagnostics
     changed = False
     for block in reversed(analyses.order()):  # Inner branches first.
         if not block.removed and _is_even_branch(block):
-            changed |= _merge_range_check(block)
-            changed |= _convert(block, alias)
+            if _merge_range_check(block):
+                diagnostics.count("if-convert", "range checks merged")
+                changed = True
+            changed |= _convert(block, alias, diagnostics)
     if changed:
         analyses.invalidate()
     return changed
@@ -52,7 +57,7 @@ def _is_even_branch(block: Block) -> bool:
     return block.terminator.op is BRANCH and not any(edge.unlikely for edge in block.succs)
 
 
-def _convert(head: Block, alias: AliasAnalysis) -> bool:
+def _convert(head: Block, alias: AliasAnalysis, diagnostics: Diagnostics) -> bool:
     if_true, if_false = _end_of_arm(head.succs[0]), _end_of_arm(head.succs[1])
     join = if_true.target
     if if_false.target is not join:
@@ -62,8 +67,17 @@ def _convert(head: Block, alias: AliasAnalysis) -> bool:
     pairs = list(zip(if_true.args, if_false.args, strict=True))
     choices = dict.fromkeys([(a, b) for a, b in pairs if a is not b])
     cost = sum([_select_cost(condition, a) for a, _ in choices])
+    location = head.terminator.location
     if cost + sum([_arm_cost(arm, alias) for arm in arms]) > _BUDGET:
+        message = "kept a test whose arms have effects, may trap or cost too much"
+        diagnostics.missed("if-convert", message, location)
         return False
+    for param, (a, b) in zip(join.params, pairs, strict=True):
+        if a is not b and (a.op is CONST or b.op is CONST) and feeds_switch(param):
+            diagnostics.missed("if-convert", "kept a test that picks a state", location)
+            return False
+    diagnostics.optimized("if-convert", "computed both arms of this test", location)
+    diagnostics.count("if-convert", "branches removed")
 
     for arm in arms:
         _hoist(arm, head)

@@ -5,12 +5,16 @@
       return %x
 
 Callees come first, so their attributes are known. `const` and `pure` also promise that the call
-returns, so a function with a loop or a recursion gets neither.
+returns, so a function gets neither if it recurses, or has a loop whose trips cannot be counted.
 """
 
 from __future__ import annotations
 
+from saphir.analysis.alias import call_reads, call_writes
+from saphir.analysis.loops import Loop
 from saphir.analysis.manager import Analyses
+from saphir.analysis.scev import Evolution
+from saphir.analysis.trip_count import trip_count
 from saphir.ir import ops
 from saphir.ir.builder import Builder
 from saphir.ir.graph import Block, Value
@@ -33,16 +37,55 @@ def infer_attributes(function: Function, analyses: Analyses) -> bool:
         return changed
     order = analyses.order()
     if not any(block.terminator.op is ops.RETURN for block in order):
-        function.attributes.add("noreturn")
+        _mark(function, "noreturn", analyses)
     elif not function.attributes & {"const", "returns_twice"}:
         effect = _effect_of_body(order)
         # The call itself reads an aggregate that it passes by value.
         if any(isinstance(param, Aggregate) for param in function.signature.params):
             effect = max(effect, _READS)
-        if effect != _ANYTHING:
-            function.attributes.discard("pure")
-            function.attributes.add("const" if effect == _NOTHING else "pure")
+        if effect != _ANYTHING and _cycles_end(analyses):
+            _mark(function, "const" if effect == _NOTHING else "pure", analyses)
     return changed
+
+
+def _mark(function: Function, attribute: str, analyses: Analyses) -> None:
+    if attribute not in function.attributes:
+        function.attributes.discard("pure")
+        function.attributes.add(attribute)
+        diagnostics = analyses.context.diagnostics
+        message = f"found that {function.name} is {attribute}"
+        diagnostics.optimized("infer-attributes", message, function.location)
+        diagnostics.count("infer-attributes", f"{attribute} functions")
+
+
+def _cycles_end(analyses: Analyses) -> bool:
+    """Is every cycle a loop that goes round a countable number of times?"""
+    seen = set()
+    retreating = 0
+    for block in analyses.order():
+        seen.add(block)
+        retreating += sum([edge.target in seen for edge in block.succs])
+    if not retreating:
+        return True
+    loops = analyses.loops().all
+    if retreating > sum([len(loop.back_edges) for loop in loops]):
+        return False
+    endless = next((loop for loop in loops if not _is_counted(loop, analyses)), None)
+    if endless is not None:
+        message = f"{analyses.function.name} has no effects, but this loop may not end"
+        location = endless.header.terminator.location
+        analyses.context.diagnostics.missed("infer-attributes", message, location)
+    return endless is None
+
+
+def _is_counted(loop: Loop, analyses: Analyses) -> bool:
+    evolution = Evolution(loop, analyses)
+    for block in (loop.header, loop.back_edges[0].source):
+        for edge in block.succs[:2]:
+            count = None if loop.contains(edge.target) else trip_count(evolution, edge)
+            if count is not None and not count.provisos:
+                return True
+    return False
 
 
 def _stop_after_noreturn_calls(function: Function, analyses: Analyses) -> bool:
@@ -66,11 +109,7 @@ def _stop_after_noreturn_calls(function: Function, analyses: Analyses) -> bool:
 
 def _effect_of_body(order: list[Block]) -> int:
     effect = _NOTHING
-    seen = set()
     for block in order:
-        seen.add(block)
-        if any(edge.target in seen for edge in block.succs):
-            return _ANYTHING
         value = block.first
         while value is not None:
             if not value.op.is_pure:
@@ -91,11 +130,9 @@ def _effect(value: Value) -> int:
         return _effect_of_reading(value.args[1]) if op is ops.MEMCPY else _NOTHING
     if op is ops.CALL:
         callee = direct_callee(value)
-        if callee is None or value.aux.returned is not None or "noreturn" in callee.attributes:
+        if callee is None or call_writes(value) or "noreturn" in callee.attributes:
             return _ANYTHING
-        if "const" in callee.attributes:
-            return _NOTHING
-        return _READS if "pure" in callee.attributes else _ANYTHING
+        return _READS if call_reads(value) else _NOTHING
     return _ANYTHING if op is ops.TRAP or op.writes or op.reads else _NOTHING
 
 

@@ -10,7 +10,8 @@ arguments that will fold. A cold path lowers it to nothing. The last call of an 
 costs no space at all, as the original goes.
 
 Compile time stays linear, because a caller's growth is capped, and so is the number of times that
-one piece of code is copied on its way up a chain of calls.
+one piece of code is copied on its way up a chain of calls. Frames stay small,
+because their growth is capped too, and the callees' large slots are shared (`shared_slots.py`).
 """
 
 from __future__ import annotations
@@ -22,6 +23,7 @@ from saphir.ir import ops
 from saphir.ir.graph import Value
 from saphir.ir.module import INTERNAL, Function, direct_callee, returns_twice
 from saphir.ir.types import Aggregate
+from saphir.opt.shared_slots import LargeSlots, SlotPool, share_slots
 from saphir.support.location import Location
 from saphir.support.options import Options
 from saphir.transform.splice import splice_call
@@ -44,11 +46,12 @@ _FREE = (ops.SLOT, ops.JUMP, ops.RETURN, ops.UNREACHABLE, ops.PTRTOINT, ops.INTT
 class _Summary:
     """What a function's body would cost where it is inlined."""
 
-    __slots__ = ("allocates", "calls", "frame", "obstacle", "size")
+    __slots__ = ("allocates", "calls", "frame", "large_slots", "obstacle", "size")
 
     def __init__(self, function: Function) -> None:
         self.size = 0
         self.frame = 0
+        self.large_slots = LargeSlots(function)
         self.allocates = False
         self.calls: list[Value] = []
         self.obstacle = "is variadic" if function.signature.fixed is not None else ""
@@ -59,6 +62,7 @@ class _Summary:
             while value is not None:
                 self._add(value)
                 value = value.next
+        self.large_slots.classify(self.calls)
 
     def _add(self, value: Value) -> None:
         op = value.op
@@ -69,6 +73,7 @@ class _Summary:
                 self.obstacle = "calls setjmp"
         elif op is ops.SLOT:
             self.frame += value.aux[0]
+            self.large_slots.add(value)
         elif op is ops.SWITCH:
             self.size += 2 + len(value.aux)
         elif op is ops.ALLOCA:
@@ -150,10 +155,11 @@ class Inliner:
             heat = -1 if is_cold else loops.depth(call.block)
             ranked.append((-heat, self._summary(callee).size, index))
         chosen = set()
+        pool = SlotPool()
         for negated_heat, _, index in sorted(ranked):
             call, callee = sites[index]
             reason = self._obstacle(call, callee)
-            reason = reason or self._charge(function, caller, call, callee, -negated_heat)
+            reason = reason or self._charge(function, caller, pool, call, -negated_heat)
             if not reason:
                 chosen.add(call)
             elif (call.location, callee) not in self._reported:
@@ -184,11 +190,14 @@ class Inliner:
         return obstacle
 
     def _charge(
-        self, function: Function, caller: _Summary, call: Value, callee: Function, heat: int
+        self, function: Function, caller: _Summary, pool: SlotPool, call: Value, heat: int
     ) -> str:
         """Charge a call to the caller, or say why it does not pay. `heat` is -1 or a loop depth."""
+        callee = direct_callee(call)
+        assert callee is not None
         body = self._summary(callee)
         frame = body.frame + sum([p.size for p in call.aux.params if isinstance(p, Aggregate)])
+        frame -= pool.saving(body.large_slots)
         if body.allocates or (frame and not self._frame_fits(function, caller, frame, heat)):
             return "needs too much stack"
         growth = body.size - _size_of_call(call)
@@ -213,6 +222,7 @@ class Inliner:
             self._allowance[function] -= charge
             self._copies[function] = max(self._copies.get(function, 0), copies)
         caller.frame += frame
+        pool.reserve(body.large_slots)
         return ""
 
     def _frame_fits(self, function: Function, caller: _Summary, frame: int, heat: int) -> bool:
@@ -243,14 +253,18 @@ class Inliner:
     def _splice(self, function: Function, analyses: Analyses, calls: list[Value]) -> bool:
         if not calls:
             return False
+        diagnostics = analyses.context.diagnostics
         callees = []
+        copies = []
         for call in reversed(calls):
             callee = direct_callee(call)
             assert callee is not None
             message = f"inlined {callee.name} into {function.name}"
-            analyses.context.diagnostics.optimized("inline", message, call.location)
-            splice_call(call, callee)
+            diagnostics.optimized("inline", message, call.location)
+            copies.append((self._summary(callee).large_slots, splice_call(call, callee)))
             callees.append(callee)
+        diagnostics.count("inline", "calls inlined", len(calls))
+        diagnostics.count("inline", "slots shared", share_slots(copies))
         analyses.invalidate()
         remove_unreachable_blocks(function, analyses)
         self._graph.refresh(function)

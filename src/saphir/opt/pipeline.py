@@ -41,6 +41,9 @@ _PASSES = {
     "gvn": (_CLEAN_UP, "opt.gvn.number_values"),
     "dead-stores": (_CLEAN_UP, "opt.dead_stores.remove_dead_stores"),
     "thread-jumps": (_CLEAN_UP, "opt.thread_jumps.thread_jumps"),
+    "thread-states": (_LOOP, "opt.thread_jumps.thread_state_machines"),
+    "switch-tables": (_PLAIN, "opt.switch_tables.convert_switches"),
+    "small-copies": (_PLAIN, "opt.small_copies.expand_small_copies"),
     "tail-recursion": (_PLAIN, "opt.tail_recursion.remove_tail_recursion"),
     "infer-attributes": (_PLAIN, "opt.infer_attributes.infer_attributes"),
     "if-convert": (_CLEAN_UP, "opt.if_convert.convert_ifs"),
@@ -82,6 +85,7 @@ _BOTTOM_UP = (
     "gvn",
     *_TIDY,
     "thread-jumps",
+    "switch-tables",
     "tail-recursion",
     "infer-attributes",
     "clean-cfg",
@@ -93,6 +97,7 @@ _LOOPS = (
     "clean-cfg",
     "simplify",
     *_TO_SSA,
+    "small-copies",
     "if-convert",
     "rotate",
     *_TIDY,
@@ -105,7 +110,7 @@ _LOWER = ("division", "dead-stores")
 # Simplification would undo strength reduction, and hoisting would undo sinking.
 _LATE_1 = (*_LOOPS, *_LOWER, *_TIDY, "sink", "flatten-cfg")
 _FAST_LOOPS = ("vectorize", "vector-math", *_TIDY, "reduce-strength", "dead-code")
-_LATE_2 = (*_LOOPS, *_LOWER, *_FAST_LOOPS, "sink", "flatten-cfg")
+_LATE_2 = (*_LOOPS, *_LOWER, *_FAST_LOOPS, "sink", "thread-states", "dead-code", "flatten-cfg")
 
 
 def _optimizing(late: tuple[str, ...]) -> tuple[str | tuple[str, ...], ...]:
@@ -210,7 +215,7 @@ class _Runner:
                 clean.clear()
                 self._context.diagnostics.count(name, "runs that changed a function")
                 self._dump(name, function)
-                self._verify(name, function)
+                self._verify(name, analyses)
             if kind == _CLEAN_UP:
                 clean.add(name)
 
@@ -229,21 +234,23 @@ class _Runner:
         text = print_module(self._module) if function is None else print_function(function)
         self._context.diagnostics.dumps.append((name, f"; after {name}\n{text.rstrip()}\n"))
 
-    def _verify(self, name: str, function: Function | None) -> None:
+    def _verify(self, name: str, analyses: Analyses | None) -> None:
+        """Check a function and what is cached about it, or else the whole module."""
         if not self._context.options.verify:
             return
         from saphir.ir.verifier import VerifyError, verify_function, verify_module
 
         self._context.timers.start("verify")
         try:
-            if function is None:
+            if analyses is None:
                 verify_module(self._module)
-            else:
-                verify_function(function)
-        except VerifyError as error:
+                return
+            verify_function(analyses.function)
+            analyses.verify()
+        except (VerifyError, InternalError) as error:
             raise InternalError(f"after the pass '{name}': {error}") from error
-        if function is not None and len(self._analyses(function).order()) < len(function.blocks):
-            raise InternalError(f"the pass '{name}' left unreachable blocks in {function}")
+        if len(analyses.order()) < len(analyses.function.blocks):
+            raise InternalError(f"the pass '{name}' left unreachable blocks in {analyses.function}")
 
 
 _loaded: dict[str, Any] = {}

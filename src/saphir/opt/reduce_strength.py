@@ -44,6 +44,7 @@ def reduce_strength(function: Function, analyses: Analyses) -> bool:
     for loop in loops:
         changed |= _end_old_values(loop, analyses)
     if function.block_count > blocks:
+        analyses.verify_loops()
         analyses.invalidate()
     return changed
 
@@ -214,7 +215,7 @@ def _load_through_next(branch: Value, param: Value, next: Value) -> bool:
 def _step_back_after(loop: Loop, exit: Edge, param: Value, next: Value, analyses: Analyses) -> None:
     """Recompute the old value after the loop, rather than copy it in each iteration."""
     builder = Builder.ahead_of(split_edge(exit).terminator)
-    analyses.loops().add_block(builder.block, loop.parent)
+    analyses.loops().add_split_edge(builder.block)
     stride = next.args[1]
     old = builder.binary(next.op, next, const(stride.type, -stride.aux))
     for user in outside_users(loop, param):

@@ -7,21 +7,28 @@
 
 A pure instruction may go anywhere in the dominator tree between its block and the common dominator
 of its uses (Click, "Global Code Motion / Global Value Numbering", 1995). It moves only to where it
-runs less often: behind a branch or out of a loop, and never into one.
+runs less often: behind a branch or out of a loop, and never into one. A load moves too, if
+nothing on the way may overwrite what it reads.
 """
 
 from __future__ import annotations
 
+from saphir.analysis.alias import AliasAnalysis, Footprint
 from saphir.analysis.cold import cold_blocks
 from saphir.analysis.dominators import Dominators
 from saphir.analysis.loops import Loops
 from saphir.analysis.manager import Analyses
-from saphir.ir.graph import Block, Value
+from saphir.ir import ops
+from saphir.ir.graph import ANY, Block, Value
 from saphir.ir.module import Function
 from saphir.transform.edges import split_edge
 from saphir.transform.ssa import block_of
 
 _LONGEST_CLIMB = 32
+_LONGEST_WAY = 64  # How many instructions and edges a load may pass.
+
+# Other writers, such as volatile accesses, may order memory beyond their own bytes.
+_PLAIN_WRITERS = (ops.STORE, ops.MEMCPY, ops.MEMSET, ops.CALL)
 
 
 def sink(function: Function, analyses: Analyses) -> bool:
@@ -37,6 +44,8 @@ def sink(function: Function, analyses: Analyses) -> bool:
         order, dominators, loops = analyses.order(), analyses.dominators(), analyses.loops()
     cold = cold_blocks(order)
     rarer = {block for block in order if _is_rarer_than_above(block, cold)}
+    alias = AliasAnalysis(function)
+    diagnostics = analyses.context.diagnostics
     # Users move before their operands, which can then follow them.
     for block in reversed(order):
         if not dominators.children[block.id]:
@@ -44,14 +53,54 @@ def sink(function: Function, analyses: Analyses) -> bool:
         value = block.terminator.prev
         while value is not None:
             previous = value.prev
-            latest = _latest_block(value, dominators) if value.op.is_pure else None
+            latest = _latest_block(value, dominators) if _is_movable(value) else None
             target = latest and _choose(latest, block, rarer, dominators, loops)
+            if target is not None and value.op is ops.LOAD:
+                if _is_clobbered(value, target, alias):
+                    message = "did not sink a load, as memory may change on the way"
+                    diagnostics.missed("sink", message, value.location)
+                    target = None
+                else:
+                    diagnostics.optimized("sink", "sank a load to its uses", value.location)
             if target is not None:
+                diagnostics.count("sink", "instructions sunk")
                 value.unlink()
                 target.insert(value, target.first)
                 changed = True
             value = previous
     return changed
+
+
+def _is_movable(value: Value) -> bool:
+    return value.op.is_pure or value.op is ops.LOAD
+
+
+def _is_clobbered(load: Value, target: Block, alias: AliasAnalysis) -> bool:
+    """Might something write the load's bytes between it and the start of a block below it?"""
+    # Types prove nothing here: a later store may put the same memory to another use.
+    place = Footprint(alias.address(load.args[0]), load.type.size, ANY)
+    budget = _LONGEST_WAY
+    seen = set()
+    work = [target]
+    while work:
+        for edge in work.pop().preds:
+            budget -= 1
+            if budget < 0:
+                return True
+            if edge.source in seen:
+                continue
+            seen.add(edge.source)
+            value = edge.source.last
+            while value is not None and value is not load:
+                budget -= 1
+                if budget < 0 or (value.op.writes and value.op not in _PLAIN_WRITERS):
+                    return True
+                if alias.may_write(value, place):
+                    return True
+                value = value.prev
+            if value is None:
+                work.append(edge.source)
+    return False
 
 
 def _split_rare_edges(order: list[Block], loops: Loops) -> bool:
@@ -62,7 +111,7 @@ def _split_rare_edges(order: list[Block], loops: Loops) -> bool:
             loop = loops.loop_of(block)
             for edge in block.succs:
                 if edge.unlikely or (loop is not None and not loop.contains(edge.target)):
-                    own = [arg for arg in edge.args if arg.op.is_pure and len(arg.uses) == 1]
+                    own = [arg for arg in edge.args if _is_movable(arg) and len(arg.uses) == 1]
                     if any(arg.block and loops.loop_of(arg.block) is loop for arg in own):
                         rare.append(edge)
     for edge in rare:

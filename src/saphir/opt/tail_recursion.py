@@ -14,6 +14,7 @@ Transformation System for Developing Recursive Programs", 1977).
 from __future__ import annotations
 
 from saphir.analysis.manager import Analyses
+from saphir.analysis.origins import Origins
 from saphir.ir import ops
 from saphir.ir.builder import Builder
 from saphir.ir.graph import Block, Value, const
@@ -38,13 +39,22 @@ class _TailCall:
 
 def remove_tail_recursion(function: Function, analyses: Analyses) -> bool:
     sites = [site for block in analyses.order() if (site := _find_tail_call(block))]
-    if not sites or not _can_reuse_frame(function, analyses):
+    if not sites:
+        return False
+    diagnostics = analyses.context.diagnostics
+    location = sites[0].call.location
+    obstacle = _obstacle(function, analyses)
+    if obstacle:
+        diagnostics.missed(
+            "tail-recursion", f"{function.name} stays recursive: {obstacle}", location
+        )
         return False
     op = next((site.combine.op for site in sites if site.combine), None)
     header = _make_header(function, op)
     for site in sites:
         if site.combine is None or site.combine.op is op:
             _jump_back(site, header, op)
+            diagnostics.count("tail-recursion", "calls removed")
     if op is not None:
         for block in function.blocks:
             leave = block.terminator
@@ -55,8 +65,7 @@ def remove_tail_recursion(function: Function, analyses: Analyses) -> bool:
     function.restricted = set()
     analyses.invalidate()
     remove_unreachable_blocks(function, analyses)
-    message = "turned recursion into a loop"
-    analyses.context.diagnostics.optimized("tail-recursion", message, sites[0].call.location)
+    diagnostics.optimized("tail-recursion", "turned recursion into a loop", location)
     return True
 
 
@@ -95,23 +104,24 @@ def _returned_values(block: Block) -> list[Value] | None:
     return None
 
 
-def _can_reuse_frame(function: Function, analyses: Analyses) -> bool:
-    """Could no call tell its caller's frame from its own? It might hold a pointer into it."""
+def _obstacle(function: Function, analyses: Analyses) -> str:
+    """Say why a call might not be this very body, or might need its caller's frame."""
     signature = function.signature
-    if function.is_replaceable(analyses.context.options.pic) or signature.fixed is not None:
-        return False
     # Headers write inline-only wrappers that reach the library's definition by its own name.
-    if function.linkage == INLINE_ONLY:
-        return False
+    if function.is_replaceable(analyses.context.options.pic) or function.linkage == INLINE_ONLY:
+        return "it may be replaced when the program is linked"
+    if signature.fixed is not None:
+        return "it is variadic"
     if any(isinstance(param, Aggregate) for param in signature.params):
-        return False
-    return not any(
-        value.op is ops.SLOT
-        or value.op is ops.ALLOCA
-        or (value.op is ops.CALL and returns_twice(value))
-        for block in analyses.order()
-        for value in block.instructions()
-    )
+        return "it takes a structure by value"
+    origins = Origins(function)
+    for block in analyses.order():
+        for value in block.instructions():
+            if value.op is ops.ALLOCA or (value.op is ops.SLOT and origins.escapes(value)):
+                return "a call may get a pointer into its frame"
+            if value.op is ops.CALL and returns_twice(value):
+                return "it calls setjmp"
+    return ""
 
 
 def _make_header(function: Function, op: Op | None) -> Block:
@@ -119,6 +129,10 @@ def _make_header(function: Function, op: Op | None) -> Block:
     entry = function.entry
     assert entry.first is not None
     header = split_block(entry.first)
+    for value in header.instructions():
+        if value.op is ops.SLOT:
+            value.unlink()
+            entry.insert(value)
     for param in entry.params:
         param.replace_uses(header.add_param(param.type))
     args = entry.params.copy()

@@ -16,8 +16,8 @@ from saphir.transform.clone import clone_blocks, clone_instruction
 from saphir.transform.edges import split_block
 
 
-def splice_call(call: Value, callee: Function) -> None:
-    """Inline one call whose signature is the callee's.
+def splice_call(call: Value, callee: Function) -> dict[Value, Value]:
+    """Inline one call whose signature is the callee's, and return the copy of each value.
 
     What follows the call moves to a new block, so take the calls of one block from last to first.
     That block is unreachable if the callee never returns.
@@ -38,6 +38,7 @@ def splice_call(call: Value, callee: Function) -> None:
     for old, new in zip(call.results or (call,), results, strict=False):
         old.replace_uses(new)
     call.remove()
+    return values
 
 
 def _pass_arguments(builder: Builder, call: Value) -> list[Value]:

@@ -34,7 +34,11 @@ def split_aggregates(function: Function, analyses: Analyses) -> bool:
         for bulk, offset in layout.bulk_accesses:
             if bulk.block is not None:  # A copy between two slots is listed by both.
                 _expand(bulk, layout, offset, places)
+    diagnostics = analyses.context.diagnostics
     for layout in layouts:
+        message = f"split {layout.slot.aux[0]} bytes into {len(layout.pieces)} scalars"
+        diagnostics.optimized("split-aggregates", message, layout.slot.location)
+        diagnostics.count("split-aggregates", "slots split")
         _split(layout)
     return bool(layouts)
 
