@@ -11,6 +11,7 @@ from tools.commands import SAPHIR_CC
 PROGRAMS = Path(__file__).resolve().parent / "programs"
 
 _AVX2 = "-march=x86-64-v3"
+_NATIVE = "-march=native"
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,7 @@ class Compiler:
 
     @property
     def label(self) -> str:
-        return " ".join([self.name, *[flag for flag in self.flags if flag != _AVX2]])
+        return " ".join([self.name, *[flag for flag in self.flags if flag not in (_AVX2, _NATIVE)]])
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,8 @@ class Group:
     # A further compiler against which to give the mean speed.
     second_baseline: Compiler | None = None
     cpu_feature: str | None = None
+    # Also give the last compiler's speed against whichever of the others is the fastest.
+    against_fastest: bool = False
 
     def workloads(self) -> dict[str, Path]:
         paths = sorted((PROGRAMS / self.name).glob("*.lua" if self is LUA else "*.c"))
@@ -78,6 +81,12 @@ _WITH_AVX2 = (
     _UNVECTORIZED,
     saphir("-O2", _AVX2),
 )
+_FOR_THIS_CPU = (peer("gcc", "-O3", _NATIVE), peer("clang", "-O3", _NATIVE), saphir("-O3", _NATIVE))
 
 LUA = Group("lua", _AT_O2)
-GROUPS = (LUA, Group("scalar", _AT_O2), Group("vector", _WITH_AVX2, _UNVECTORIZED, "avx2"))
+GROUPS = (
+    LUA,
+    Group("scalar", _AT_O2),
+    Group("vector", _WITH_AVX2, _UNVECTORIZED, "avx2"),
+    Group("kernels", _FOR_THIS_CPU, against_fastest=True),
+)

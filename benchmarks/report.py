@@ -56,12 +56,27 @@ class Report:
             table.title = f"{self.group.name}: {table.title} ({unit.label} = 1)"
         return [speed, time, memory]
 
+    def _against_fastest(self) -> list[str]:
+        """Give the last compiler's speed against the fastest other, by row and then as a mean."""
+        *peers, ours = self.compilers
+        ratios = []
+        for row in self.run_seconds.values():
+            _, fastest = min((row[peer] or float("inf"), n) for n, peer in enumerate(peers))
+            ratios.append(_ratio(row, ours, peers[fastest], inverse=True))
+        known = [ratio for ratio in ratios if ratio is not None]
+        mean = geometric_mean(known) if len(known) == len(ratios) else None
+        return [_ratio_text(ratio) for ratio in [*ratios, mean]]
+
     def _table(self, title: str, figures: Figures, form: str, inverse: bool = False) -> Table:
         unit = self.compilers[0]
         table = Table("", title=title, title_justify="left", box=box.SIMPLE, min_width=60)
         for compiler in self.compilers:
             table.add_column(compiler.label, justify="right", overflow="fold")
-        for name, row in figures.items():
+        last_column = []
+        if figures is self.run_seconds and self.group.against_fastest and len(self.compilers) > 1:
+            table.add_column("to the faster", justify="right")
+            last_column = self._against_fastest()
+        for index, (name, row) in enumerate(figures.items()):
             cells = []
             for compiler, figure in row.items():
                 text = _ratio_text(_ratio(row, compiler, unit, inverse))
@@ -70,12 +85,11 @@ class Report:
                 elif compiler is unit:
                     text += f" ({form.format(figure)})"
                 cells.append(text)
-            table.add_row(name, *cells)
+            table.add_row(name, *cells, *last_column[index : index + 1])
         if len(figures) > 1:
             table.add_section()
-            table.add_row(
-                "geometric mean", *map(_ratio_text, mean_ratios(figures, unit, inverse).values())
-            )
+            means = map(_ratio_text, mean_ratios(figures, unit, inverse).values())
+            table.add_row("geometric mean", *means, *last_column[-1:])
         return table
 
     def to_json(self) -> dict[str, object]:
