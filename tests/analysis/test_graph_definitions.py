@@ -4,7 +4,7 @@ import random
 
 from saphir.analysis.call_graph import CallGraph
 from saphir.analysis.manager import Analyses
-from saphir.analysis.phi_placement import PhiPlacement, live_in_blocks
+from saphir.analysis.phi_placement import PhiPlacement
 from saphir.ir.builder import Builder
 from saphir.ir.module import Function, Module
 from saphir.ir.target import Target
@@ -88,8 +88,12 @@ def test_iterated_frontier():
             found = list(placement.iterated_frontier(definitions))
             assert set(found) == expected and len(found) == len(expected)
 
-            live = live_in_blocks([rng.choice(order)], definitions)
-            assert set(placement.iterated_frontier(definitions, live)) == expected & live
+            readers = rng.sample(order, rng.randint(1, min(3, len(order))))
+            live = set(readers)
+            for _ in function.blocks:
+                live |= {e.source for block in live for e in block.preds} - set(definitions)
+            found = list(placement.live_frontier(definitions, readers))
+            assert set(found) == expected & live and len(found) == len(set(found))
 
 
 def test_call_graph():

@@ -17,14 +17,14 @@ and no subtree is searched twice.
 from __future__ import annotations
 
 from bisect import bisect_left
-from heapq import heapify, heappop, heappush
+from heapq import heappop, heappush
 
 from saphir.analysis.dominators import Dominators
 from saphir.ir.graph import Block
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Container, Iterable, Iterator
+    from collections.abc import Collection, Container, Iterable, Iterator
 
 
 class PhiPlacement:
@@ -72,32 +72,55 @@ class PhiPlacement:
             self._minima.append(row)
             span *= 2
 
-    def iterated_frontier(
-        self, definitions: Iterable[Block], live: Container[Block] | None = None
-    ) -> Iterator[Block]:
-        """Yield the `live` blocks where the definitions meet. Stopping early saves the rest."""
-        number, depth = self.number, self._dominators.depth
-        queued = {block for block in definitions if number[block.id] >= 0}
-        queue = [(-depth[block.id], number[block.id]) for block in queued]
-        heapify(queue)
+    def iterated_frontier(self, definitions: Iterable[Block]) -> Iterator[Block]:
+        """Yield the blocks where the definitions meet. Stopping early saves the rest."""
+        queued = set(definitions)
+        queue = self._deepest_first(queued)
         found: set[Block] = set()
         searched: list[int] = []  # The starts and stops of disjoint slices, in order.
         while queue:
-            root = self._dominators.preorder[heappop(queue)[1]]
-            for join in self._frontier(root, searched):
-                if join in found or (live is not None and join not in live):
-                    continue
-                found.add(join)
-                yield join
-                if join not in queued:
-                    heappush(queue, (-depth[join.id], number[join.id]))
+            for join in self._frontier(self._dominators.preorder[heappop(queue)[1]], searched):
+                if join not in found:
+                    found.add(join)
+                    yield join
+                    if join not in queued:
+                        heappush(queue, (-self._dominators.depth[join.id], self.number[join.id]))
 
-    def _frontier(self, root: Block, searched: list[int]) -> list[Block]:
-        """List a block's frontier, but for what its `searched` subtrees have already given."""
+    def live_frontier(
+        self, definitions: Collection[Block], readers: Iterable[Block]
+    ) -> Iterator[Block]:
+        """Yield those of the same blocks where the variable is live, at the cost of its live range.
+
+        Each definition spreads along the edges that carry the variable, and needs a φ wherever it
+        leaves the blocks that it strictly dominates. Deep ones go first, so no block is seen twice.
+        """
+        number, end = self.number, self.end
+        onward = _live_edges(readers, definitions)
+        queue = self._deepest_first([block for block in onward if block in definitions])
+        found: set[Block] = set()
+        while queue:
+            root = self._dominators.preorder[heappop(queue)[1]]
+            work = onward.pop(root, [])
+            while work:
+                block = work.pop()
+                if number[root.id] < number[block.id] < end[root.id]:
+                    work += onward.pop(block, ())
+                elif block not in found:
+                    found.add(block)
+                    yield block
+                    heappush(queue, (-self._dominators.depth[block.id], number[block.id]))
+
+    def _deepest_first(self, blocks: Iterable[Block]) -> list[tuple[int, int]]:
+        """Return a heap of the reachable blocks' negated depths and numbers."""
+        number, depth = self.number, self._dominators.depth
+        return sorted([(-depth[b.id], number[b.id]) for b in blocks if number[b.id] >= 0])
+
+    def _frontier(self, root: Block, searched: list[int]) -> Iterator[Block]:
+        """Yield a block's frontier, but for what its `searched` subtrees have already given."""
         first, end = self.number[root.id], self.end[root.id]
         starts, targets = self._starts, self._targets
         if starts[first] == starts[end]:
-            return []
+            return
         # A slice that stops just where this one starts stays: `+ 1` steps over its stop.
         low = (bisect_left(searched, first) + 1) & ~1
         high = (bisect_left(searched, end) + 1) & ~1
@@ -105,7 +128,6 @@ class PhiPlacement:
         searched[low:high] = [first, end]
 
         count = len(targets)
-        frontier = []
         while gaps:
             stop, start = gaps.pop(), gaps.pop()
             if start < stop:
@@ -114,19 +136,28 @@ class PhiPlacement:
                 least = min(row[start], row[stop - (1 << level)])
                 if least < first * count:
                     index = least % count
-                    frontier.append(targets[index])
+                    yield targets[index]
                     gaps += (start, index, index + 1, stop)
-        return frontier
 
 
-def live_in_blocks(readers: Iterable[Block], definitions: Container[Block]) -> set[Block]:
-    """Find where one variable is live on entry, given the blocks that read it before writing it."""
-    live = set(readers)
-    work = list(live)
+def _live_edges(
+    readers: Iterable[Block], definitions: Container[Block]
+) -> dict[Block, list[Block]]:
+    """Map each block to the successors that need one variable from it.
+
+    `readers` are the blocks that read the variable before they write it.
+    """
+    onward: dict[Block, list[Block]] = {}
+    work = list(readers)
+    reading = set(work)
     while work:
-        for edge in work.pop().preds:
+        block = work.pop()
+        for edge in block.preds:
             source = edge.source
-            if source not in live and source not in definitions:
-                live.add(source)
+            if source in onward:
+                onward[source].append(block)
+                continue
+            onward[source] = [block]
+            if source not in reading and source not in definitions:
                 work.append(source)
-    return live
+    return onward

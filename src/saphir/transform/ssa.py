@@ -19,7 +19,7 @@ from __future__ import annotations
 from bisect import bisect_right
 
 from saphir.analysis.manager import Analyses
-from saphir.analysis.phi_placement import PhiPlacement, live_in_blocks
+from saphir.analysis.phi_placement import PhiPlacement
 from saphir.ir import ops
 from saphir.ir.builder import Builder
 from saphir.ir.graph import Block, Edge, User, Value, const
@@ -72,11 +72,27 @@ class SsaBuilder:
 
     def _place(self, definitions: dict[Block, Value], readers: list[Block]) -> list[Block] | None:
         budget = _ARGUMENTS_PER_VARIABLE + _ARGUMENTS_PER_DEFINITION * len(definitions)
-        joins = _accept(self._placement.iterated_frontier(definitions), budget)
+        joins = _accept(
+            self._placement.iterated_frontier(self._rivals(definitions, readers)), budget
+        )
         if joins is None:
-            live = live_in_blocks(readers, definitions)
-            joins = _accept(self._placement.iterated_frontier(definitions, live), _UNLIMITED)
+            joins = _accept(self._placement.live_frontier(definitions, readers), _UNLIMITED)
         return joins
+
+    def _rivals(self, definitions: dict[Block, Value], readers: list[Block]) -> list[Block]:
+        """List the definitions that may call for a φ.
+
+        One that strictly dominates every reader hides all but those below it. So a variable that
+        is assigned once costs nothing, however far it lives.
+        """
+        number, end = self._placement.number, self._placement.end
+        positions = [number[block.id] for block in readers]
+        first, last = min(positions, default=-1), max(positions, default=-1)
+        low, high = -1, len(number)
+        for block in definitions:
+            if low < number[block.id] < first and last < end[block.id]:
+                low, high = number[block.id], end[block.id]
+        return [block for block in definitions if low < number[block.id] < high]
 
 
 def _accept(frontier: Iterable[Block], budget: int) -> list[Block] | None:
