@@ -41,7 +41,8 @@ def _is_exported(entity: Addressable) -> bool:
 def _function(f: Lowering, definition: Definition) -> None:
     f.builder.location = f.function.location
     for label in definition.labels:
-        symbol = Label(f.symbols.unique_name(f"{f.function.name}.{label.name}"), f.function)
+        # The linker drops names that start with .L, so profilers see the function whole.
+        symbol = Label(f.symbols.unique_name(f".L{f.function.name}.{label.name}"), f.function)
         f.function.labels.append(symbol)
         f.symbols.labels[label] = symbol
     _parameters(f, definition)

@@ -6,12 +6,23 @@ import re
 from bisect import bisect_right
 
 from saphir.frontend.c.tokens import PRAGMA, Token
-from saphir.support.diagnostics import Diagnostics
+from saphir.support.diagnostics import CompileError, Diagnostics
 
 _PACK = re.compile(r"\s*pack\s*\((.*)\)\s*")
 _SIMD = re.compile(r"\s*omp\s+simd\b")
 _REDUCTION = re.compile(r"\breduction\s*\([^:()]*:([^()]*)\)")
 _ALIGNMENTS = ("0", "1", "2", "4", "8", "16")
+# Ignoring one of these would change what the program does.
+_UNSUPPORTED = ("weak", "redefine_extname", "scalar_storage_order", "ms_struct")
+_DIALECT_OPTIONS = ("no-strict-aliasing", "no-strict-overflow", "wrapv", "trapv", "no-fast-math")
+
+
+def check_optimize_options(text: str, token: Token) -> None:
+    """`optimize`, as a pragma or an attribute, is ignored only as long as it merely tunes."""
+    for option in _DIALECT_OPTIONS:
+        if option in text:
+            message = f"-f{option} for part of a file is not supported; pass it as a flag"
+            raise CompileError(message, token)
 
 
 class Pragmas:
@@ -33,6 +44,11 @@ class Pragmas:
         """A pragma may stand anywhere, so the grammar is simpler without them."""
         pragmas = [index for index, token in enumerate(tokens) if token.kind == PRAGMA]
         for count, index in enumerate(pragmas):
+            words = [*re.findall(r"\w+", tokens[index].text), ""]
+            if words[0] in _UNSUPPORTED:
+                raise CompileError(f"'#pragma {words[0]}' is not supported", tokens[index])
+            if words[:2] == ["GCC", "optimize"]:
+                check_optimize_options(tokens[index].text, tokens[index])
             if _SIMD.match(tokens[index].text):
                 names = ",".join(_REDUCTION.findall(tokens[index].text))
                 self.reductions[tokens[index + 1]] = names.replace(",", " ").split()

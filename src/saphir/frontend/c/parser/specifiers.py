@@ -17,6 +17,7 @@ from saphir.frontend.c.parser.cursor import (
     Cursor,
 )
 from saphir.frontend.c.syntax import Attribute, Declarator, Specifiers
+from saphir.frontend.c.parser.pragmas import check_optimize_options
 from saphir.frontend.c.tokens import IDENTIFIER, Token
 from saphir.frontend.c.types import CType, RecordType
 from saphir.support.diagnostics import CompileError
@@ -230,6 +231,9 @@ def _attribute(p: Cursor, found: list[Attribute]) -> None:
             if name in known_attributes.UNSUPPORTED:
                 raise CompileError(f"the attribute '{name}' is not supported", token)
             p.checker.warn(f"ignoring the unknown attribute '{name}'", token)
+        if p.text == "(" and name == "optimize":
+            words = [p.peek(distance) for distance in range(p.past_parentheses(0))]
+            check_optimize_options(" ".join(words), token)
         if p.text == "(":
             p.skip_parentheses()
         return
