@@ -7,7 +7,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c c
 # Under PYTHONDONTWRITEBYTECODE, each run of the compiler would otherwise compile its own source.
 BYTECODE := $(BIN)/python -m compileall -q src
 
-.PHONY: demo test test-install lint bench rules csmith
+.PHONY: demo test test-install lint bench bench-instructions rules csmith
 
 demo: .venv/.saphir
 	@$(REQUIRE) binutils libc6-dev libgcc
@@ -34,6 +34,12 @@ bench: .venv/.dev
 	@$(REQUIRE) binutils libc6-dev gcc
 	@$(BYTECODE)
 	$(BIN)/python -m benchmarks
+
+# `make bench-instructions FLAGS=--ablate` shows what each pass is worth.
+bench-instructions: .venv/.dev
+	@$(REQUIRE) binutils libc6-dev gcc valgrind
+	@$(BYTECODE)
+	$(BIN)/python -m benchmarks.instructions $(FLAGS)
 
 # Regenerates the matchers after a change to a .rules file.
 rules: .venv/.dev

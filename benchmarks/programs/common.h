@@ -4,6 +4,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* -DSHRINK=100 asks for a hundredth of the work, where a run under a simulator would be slow. */
+#ifndef SHRINK
+#define SHRINK 1
+#endif
+#define SCALED(count) (((count) + SHRINK - 1) / SHRINK)
+
 static uint64_t random_state = 0x2545f4914f6cdd1d;
 static uint64_t checksum;
 

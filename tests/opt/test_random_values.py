@@ -19,6 +19,7 @@ from saphir.opt.pipeline import run_passes
 from saphir.support.options import Context, Options
 
 PASSES = ["simplify", "gvn", "dead-stores", "if-convert", "division"]
+PASSES += ["sccp", "ranges", "reassociate", "pre"]
 INTS = [I8, I16, I32, I32, I32, I64, I64]
 BINARY = [ops.ADD] * 3 + [ops.SUB] * 2 + [ops.MUL, ops.AND, ops.OR, ops.XOR, ops.SHL, ops.LSHR]
 BINARY += [ops.ASHR, ops.SMIN, ops.UMAX, ops.SDIV, ops.UDIV, ops.SREM, ops.UREM]

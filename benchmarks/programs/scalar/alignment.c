@@ -1,7 +1,7 @@
 /* Aligns mutated DNA by dynamic programming with affine gaps, and traces each alignment back. */
 #include "../common.h"
 
-enum { LENGTH = 500, PAIRS = 700, MATCH = 2, MISMATCH = -3, OPEN = -5, EXTEND = -1 };
+enum { LENGTH = 500, PAIRS = SCALED(700), MATCH = 2, MISMATCH = -3, OPEN = -5, EXTEND = -1 };
 enum { IMPOSSIBLE = -1000000 };
 
 static int scores[2 * LENGTH + 1][LENGTH + 1];

@@ -1,7 +1,7 @@
 /* Arithmetic on long integers: factorials, Fibonacci numbers, products and decimal conversion. */
 #include "../common.h"
 
-enum { CAPACITY = 8192, ROUNDS = 4 };
+enum { CAPACITY = 8192, ROUNDS = SCALED(4) };
 
 typedef struct {
     int length;

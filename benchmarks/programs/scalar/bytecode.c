@@ -1,7 +1,7 @@
 /* A stack machine that dispatches with a switch. It runs Fibonacci, Collatz and a sieve. */
 #include "../common.h"
 
-enum { ROUNDS = 12 };
+enum { ROUNDS = SCALED(12) };
 
 enum Opcode {
     PUSH, GET, SET, LOAD, STORE, ADD, SUBTRACT, MULTIPLY, HALVE, AND, LESS,

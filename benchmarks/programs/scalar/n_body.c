@@ -3,7 +3,7 @@
 
 #include "../common.h"
 
-enum { STARS = 48, STEPS = 45000 };
+enum { STARS = 48, STEPS = SCALED(45000) };
 
 typedef struct {
     double position[3], velocity[3], mass;

@@ -3,7 +3,7 @@
 
 #include "../common.h"
 
-enum { WIDTH = 1280, HEIGHT = 960, SPHERES = 32, BOUNCES = 4 };
+enum { WIDTH = 1280, HEIGHT = SCALED(960), SPHERES = 32, BOUNCES = 4 };
 
 typedef struct {
     float x, y, z;

@@ -1,7 +1,7 @@
 /* Insertions, deletions and range queries in an AVL tree whose nodes come from malloc. */
 #include "../common.h"
 
-enum { KEYS = 30000, OPERATIONS = 800000 };
+enum { KEYS = 30000, OPERATIONS = SCALED(800000) };
 
 typedef struct Node {
     struct Node *child[2];

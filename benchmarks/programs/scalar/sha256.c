@@ -3,7 +3,7 @@
 
 #include "../common.h"
 
-enum { LONGEST = 1 << 16, MESSAGES = 2400 };
+enum { LONGEST = 1 << 16, MESSAGES = SCALED(2400) };
 
 static uint32_t initial[8], constants[64];
 

@@ -3,7 +3,7 @@
 
 #include "../common.h"
 
-enum { SIDE = 160, TOWNS = SIDE * SIDE, MOST_ROADS = 6 * TOWNS, SOURCES = 130 };
+enum { SIDE = 160, TOWNS = SIDE * SIDE, MOST_ROADS = 6 * TOWNS, SOURCES = SCALED(130) };
 
 typedef struct {
     int to, length;

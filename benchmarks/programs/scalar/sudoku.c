@@ -1,7 +1,7 @@
 /* Makes Sudoku puzzles by backtracking: removes each clue that a unique solution can do without. */
 #include "../common.h"
 
-enum { PUZZLES = 200, CELLS = 81, ALL_DIGITS = 0x3fe };
+enum { PUZZLES = SCALED(200), CELLS = 81, ALL_DIGITS = 0x3fe };
 
 typedef struct {
     unsigned char digits[CELLS];

@@ -97,7 +97,11 @@ class AliasAnalysis:
             return self.may_overlap(written, place) and not self._is_readonly(place)
         if op is ops.CALL and not call_writes(instruction):
             return False
-        return self._is_exposed(place, instruction) and not self._is_readonly(place)
+        return (
+            self._is_exposed(place, instruction)
+            and not self._is_readonly(place)
+            and not (op is ops.CALL and self._is_restricted(place))
+        )
 
     def may_read(self, instruction: Value, place: Footprint) -> bool:
         op = instruction.op
@@ -157,6 +161,12 @@ class AliasAnalysis:
         if origins is None:
             return False
         return all(isinstance(origin.aux, Variable) and origin.aux.readonly for origin in origins)
+
+    def _is_restricted(self, place: Footprint) -> bool:
+        """Does `restrict` keep callees from writing the place? They must still be taken to read it,
+        since after a `longjmp` anyone may."""
+        origins = self.origins.of(place.address.base)
+        return origins is not None and all(map(self.origins.is_exclusive, origins))
 
     def _is_exposed(self, place: Footprint, instruction: Value) -> bool:
         """Can a call, or an instruction that moves the stack pointer, reach the place?"""

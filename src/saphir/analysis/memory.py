@@ -23,15 +23,17 @@ Version = Value | Block
 
 # The most versions that one question may visit.
 _STEPS = 100
+_CLIMB = 24
 
 
 class MemoryVersions:
     """It survives the removal of instructions and edges, but not the addition of either."""
 
-    __slots__ = ("_alias", "_at_entry", "_at_exit", "_previous")
+    __slots__ = ("_alias", "_at_entry", "_at_exit", "_previous", "_tree")
 
     def __init__(self, dominators: Dominators, alias: AliasAnalysis) -> None:
         self._alias = alias
+        self._tree = dominators
         self._previous: dict[Value, Version] = {}
         self._at_entry: dict[Block, Version] = {}
         self._at_exit: dict[Block, Version] = {}
@@ -52,15 +54,40 @@ class MemoryVersions:
     def at_entry(self, block: Block) -> Version:
         return self._at_entry[block]
 
+    def at_exit(self, block: Block) -> Version:
+        return self._at_exit[block]
+
     def makes_version(self, instruction: Value) -> bool:
         return instruction in self._previous
 
-    def is_unchanged(self, place: Footprint, since: Version, now: Version) -> bool:
+    def last_writer(self, place: Footprint, now: Version, home: Block) -> Version:
+        """Go back up the dominator tree from `now`, for as long as the place keeps its contents.
+
+        `home` is where the address is defined. The walk stops at a join above that, since around
+        a loop the same address would be another place.
+        """
+        for _ in range(_CLIMB):
+            if isinstance(now, Block):
+                parent = self._tree.idom[now.id]
+                if parent is None or self._tree.dominates(now, home):
+                    break
+                earlier = self._at_exit[parent]
+                if not self.is_unchanged(place, earlier, now, _CLIMB):
+                    break
+                now = earlier
+            elif self._alias.may_write(now, place):
+                break
+            else:
+                now = self._previous[now]
+        return now
+
+    def is_unchanged(
+        self, place: Footprint, since: Version, now: Version, budget: int = _STEPS
+    ) -> bool:
         """Does nothing write the place between two points, of which the first dominates?
 
         Every path back from `now` leads to `since`, so the walk sees through joins and loops.
         """
-        budget = _STEPS
         seen = {since}
         work = [now]
         while work:

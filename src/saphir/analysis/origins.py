@@ -66,6 +66,10 @@ class Origins:
         """Is this object out of every callee's reach?"""
         return self._is_local(origin) and not self.escapes(origin)
 
+    def is_exclusive(self, origin: Value) -> bool:
+        """Is this a `restrict` pointer of which no callee can have a copy?"""
+        return origin in self._restricted and not self.escapes(origin)
+
     def escapes(self, origin: Value) -> bool:
         """Might a pointer with this origin be stored, passed on or turned into an integer?"""
         if origin not in self._escapes:

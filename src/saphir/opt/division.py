@@ -36,6 +36,12 @@ def expand_division(function: Function, analyses: Analyses) -> bool:
     changed = False
     for (division, _, _), group in groups.items():
         changed |= _expand_group(division, group, analyses.dominators())
+        for value in group:
+            if value.block is None:
+                diagnostics = analyses.context.diagnostics
+                message = f"computed the {value.op} without a division of its own"
+                diagnostics.optimized("division", message, value.location)
+                diagnostics.count("division", "divisions removed")
     return changed
 
 

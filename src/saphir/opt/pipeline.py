@@ -39,6 +39,10 @@ _PASSES = {
     "clean-cfg": (_CLEAN_UP, "opt.clean_cfg.clean_cfg"),
     "flatten-cfg": (_PLAIN, "opt.clean_cfg.flatten_cfg"),
     "gvn": (_CLEAN_UP, "opt.gvn.number_values"),
+    "sccp": (_CLEAN_UP, "opt.sccp.propagate_constants"),
+    "ranges": (_PLAIN, "opt.ranges.simplify_by_ranges"),
+    "reassociate": (_PLAIN, "opt.reassociate.reassociate"),
+    "pre": (_PLAIN, "opt.pre.eliminate_partial_redundancies"),
     "dead-stores": (_CLEAN_UP, "opt.dead_stores.remove_dead_stores"),
     "thread-jumps": (_CLEAN_UP, "opt.thread_jumps.thread_jumps"),
     "thread-states": (_LOOP, "opt.thread_jumps.thread_state_machines"),
@@ -82,6 +86,7 @@ _BOTTOM_UP = (
     "simplify",
     "inline",  # Inlining may have turned calls through pointers into direct ones.
     *_TO_SSA,
+    "sccp",
     "gvn",
     *_TIDY,
     "thread-jumps",
@@ -102,6 +107,8 @@ _LOOPS = (
     "rotate",
     *_TIDY,
     "widen",
+    "ranges",
+    "reassociate",  # After the counters have used their flags, and in time for hoisting.
     "hoist",
     "gvn",
     *_TIDY,
@@ -109,7 +116,8 @@ _LOOPS = (
 _LOWER = ("division", "dead-stores")
 # Simplification would undo strength reduction, and hoisting would undo sinking.
 _LATE_1 = (*_LOOPS, *_LOWER, *_TIDY, "sink", "flatten-cfg")
-_FAST_LOOPS = ("vectorize", "vector-math", *_TIDY, "reduce-strength", "dead-code")
+# PRE makes values flow around loops, which would defeat the vectorizer.
+_FAST_LOOPS = ("vectorize", "vector-math", *_TIDY, "pre", *_TIDY, "reduce-strength", "dead-code")
 _LATE_2 = (*_LOOPS, *_LOWER, *_FAST_LOOPS, "sink", "thread-states", "dead-code", "flatten-cfg")
 
 

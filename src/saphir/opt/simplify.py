@@ -33,7 +33,8 @@ def simplify(function: Function, analyses: Analyses) -> bool:
 class Simplifier:
     """Value numbering extends this through `enter`, `prepare` and `reuse`."""
 
-    def __init__(self, function: Function, analyses: Analyses) -> None:
+    def __init__(self, function: Function, analyses: Analyses, name: str = "simplify") -> None:
+        self.name = name
         self.function = function
         self.analyses = analyses
         self.changed = False
@@ -51,7 +52,7 @@ class Simplifier:
             self.changed |= simplifier.changed
             if not again:
                 break
-            simplifier = Simplifier(self.function, self.analyses)
+            simplifier = Simplifier(self.function, self.analyses, self.name)
             order = self.analyses.order()
         return self.changed
 
@@ -66,6 +67,7 @@ class Simplifier:
         return None
 
     def replace(self, value: Value, replacement: Value) -> None:
+        self.analyses.context.diagnostics.count(self.name, "values replaced")
         value.replace_uses(replacement)
         self.delete(value)
 
@@ -172,6 +174,9 @@ class Simplifier:
         taken = _edge_taken(block)
         if taken is not None:
             operands = [arg for edge in block.succs for arg in edge.args]
+            diagnostics, location = self.analyses.context.diagnostics, block.terminator.location
+            diagnostics.optimized(self.name, "the branch always goes one way", location)
+            diagnostics.count(self.name, "branches folded")
             block.keep_only(taken)
             self._delete_unused(operands)
             self.changed = self._lost_edges = True
@@ -238,7 +243,12 @@ def _edge_taken(block: Block) -> Edge | None:
     op = terminator.op
     if (op is not BRANCH and op is not SWITCH) or terminator.args[0].op is not CONST:
         return None
-    pattern = terminator.args[0].aux
-    if op is BRANCH:
+    return edge_for(block, terminator.args[0].aux)
+
+
+def edge_for(block: Block, pattern: int) -> Edge:
+    """Return the edge that a block's branch or switch takes when it tests this pattern."""
+    terminator = block.terminator
+    if terminator.op is BRANCH:
         return block.succs[0 if pattern else 1]
     return block.succs[terminator.aux.index(pattern) + 1 if pattern in terminator.aux else 0]

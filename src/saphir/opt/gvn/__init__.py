@@ -35,7 +35,7 @@ def number_values(function: Function, analyses: Analyses) -> bool:
 
 class _Numbering(Simplifier):
     def __init__(self, function: Function, analyses: Analyses) -> None:
-        super().__init__(function, analyses)
+        super().__init__(function, analyses, "gvn")
         self._tree = analyses.dominators()
         self._scopes = Scopes()
         self._facts = Facts(self._scopes)
@@ -63,7 +63,7 @@ class _Numbering(Simplifier):
     def reuse(self, value: Value) -> Value | None:
         op = value.op
         if not op.is_pure:
-            return self._contents.visit(value) if op.reads or op.writes else None
+            return self._reuse_contents(value) if op.reads or op.writes else None
         args = value.args
         key: tuple[object, ...]
         if len(args) != 2 or value.aux is not None:
@@ -86,6 +86,14 @@ class _Numbering(Simplifier):
                 return self._facts.constants.get(leader, leader)
         self._leaders[key] = value
         return None
+
+    def _reuse_contents(self, access: Value) -> Value | None:
+        known = self._contents.visit(access)
+        if known is not None:
+            diagnostics = self.analyses.context.diagnostics
+            diagnostics.optimized("gvn", f"removed a redundant {access.op}", access.location)
+            diagnostics.count("gvn", f"{access.op}s removed")
+        return known
 
     def _merge_congruent_params(self, block: Block) -> None:
         """Merge parameters that get the same arguments, or start alike and take the same steps."""

@@ -1,0 +1,197 @@
+"""Counts executed instructions, which unlike times are the same on every run.
+
+By default, the programs in `programs/decided/` are compared with gcc's. With `--ablate`, each pass
+is turned off in turn, on short runs of those programs, of the scalar ones and of Lua.
+"""
+
+from __future__ import annotations
+
+import argparse
+import hashlib
+import json
+import re
+import shutil
+import sys
+import tempfile
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import geometric_mean
+
+from benchmarks import lua_source
+from benchmarks.catalog import PROGRAMS
+from saphir.opt.pipeline import PASS_NAMES
+from tools.commands import SAPHIR_CC, Outcome, progress_display, run
+
+_CACHE = Path(__file__).resolve().parent / ".cache" / "instructions"
+_TIMEOUT = 900
+_COMMON = ("-O2", "-fno-tree-vectorize", "-ffp-contract=off", "-w")
+_SHRINK = "-DSHRINK=100"
+
+# Turning one of these off leaves no optimizer to measure, or changes nothing.
+_NOT_ABLATED = ("unreachable", "always-inline", "drop-inline-only", "build-ssa", "vectorize")
+# Lua's workload spends nearly all its time in these files. The others are compiled only once.
+_HOT_IN_LUA = ("lvm", "ltable", "ldo")
+# Lua's hashes would otherwise depend on the clock.
+_LUA_FLAGS = (*lua_source.FLAGS, "-Dluai_makeseed(L)=1")
+
+_TIME = re.compile(r"^(\S+(?: \S+)*) +(\d+\.\d+) s ", re.MULTILINE)
+_CHANGE = re.compile(r"^ *\d+ (\S+): runs that changed", re.MULTILINE)
+
+
+class _Failure(Exception):
+    """A program did not build, did not run, or gave the wrong answer."""
+
+
+@dataclass(frozen=True)
+class Count:
+    instructions: int
+    output: str
+
+
+@dataclass(frozen=True)
+class _Workload:
+    name: str
+    sources: tuple[Path, ...]
+    flags: tuple[str, ...]
+    arguments: tuple[str, ...] = ()
+    objects: tuple[Path, ...] = ()
+
+
+def count(executable: Path, arguments: Sequence[str] = (), cache: Path = _CACHE) -> Count:
+    """Run a program under callgrind, counting from `main` on, unless its count is known."""
+    inputs = [executable, *[Path(word) for word in arguments if Path(word).is_file()]]
+    contents = [*[path.read_bytes() for path in inputs], repr(arguments).encode()]
+    known = cache / hashlib.sha256(b"\0".join(contents)).hexdigest()
+    if not known.is_file():
+        report = executable.with_suffix(".callgrind")
+        tool = ["valgrind", "--tool=callgrind", "--toggle-collect=main"]
+        outcome = _succeed([*tool, f"--callgrind-out-file={report}", executable, *arguments])
+        total = re.search(r"^summary: (\d+)", report.read_text(errors="replace"), re.MULTILINE)
+        if total is None:
+            raise _Failure(f"callgrind gave no count for {executable.name}")
+        cache.mkdir(parents=True, exist_ok=True)
+        with tempfile.NamedTemporaryFile("w", dir=cache, delete=False) as entry:
+            json.dump([int(total[1]), outcome.stdout.decode(errors="replace")], entry)
+        Path(entry.name).replace(known)
+    return Count(*json.loads(known.read_text()))
+
+
+def _succeed(command: Sequence[str | Path], folder: Path | None = None) -> Outcome:
+    outcome = run(command, _TIMEOUT, folder)
+    if outcome.status != 0:
+        raise _Failure(f"{' '.join(map(str, command))} {outcome.describe()}")
+    return outcome
+
+
+def _measure(
+    workload: _Workload, compiler: Sequence[str], flags: Sequence[str], scratch: Path
+) -> tuple[Count, str]:
+    """Return a workload's count, and what the compiler had to say."""
+    executable = scratch / workload.name
+    files = [*workload.sources, *workload.objects, "-lm", "-o", executable]
+    built = _succeed([*compiler, *_COMMON, *workload.flags, *flags, *files])
+    return count(executable, workload.arguments), built.stderr.decode(errors="replace")
+
+
+def _ratio(workload: _Workload, measured: Count, unit: Count, how: str) -> float:
+    if measured.output != unit.output:
+        raise _Failure(f"{workload.name} printed {measured.output!r} {how}, not {unit.output!r}")
+    return measured.instructions / unit.instructions
+
+
+def _workloads(groups: Sequence[str], names: Sequence[str], *flags: str) -> list[_Workload]:
+    paths = [path for group in groups for path in sorted((PROGRAMS / group).glob("*.c"))]
+    chosen = [path for path in paths if not names or {path.stem, path.parent.name} & set(names)]
+    return [_Workload(path.stem, (path,), flags) for path in chosen]
+
+
+def _lua(scratch: Path) -> _Workload:
+    sources = lua_source.sources(lua_source.folder())
+    cold = [path for path in sources if path.stem not in _HOT_IN_LUA]
+    _succeed([*SAPHIR_CC, *_COMMON, *_LUA_FLAGS, "-c", *cold], scratch)
+    hot = tuple(path for path in sources if path not in cold)
+    objects = tuple(scratch / f"{path.stem}.o" for path in cold)
+    return _Workload("lua", hot, _LUA_FLAGS, (str(PROGRAMS / "brief.lua"),), objects)
+
+
+def _compare(workloads: list[_Workload], scratch: Path) -> None:
+    print("| Program | gcc -O2 | saphir -O2 | Ratio |\n|---|--:|--:|--:|")
+    ratios = []
+    for workload in workloads:
+        theirs, _ = _measure(workload, ["gcc"], [], scratch)
+        ours, _ = _measure(workload, SAPHIR_CC, [], scratch)
+        ratios.append(_ratio(workload, ours, theirs, "under saphir"))
+        counts = f"{theirs.instructions:,} | {ours.instructions:,}"
+        print(f"| {workload.name} | {counts} | {ratios[-1]:.3f} |", flush=True)
+    print(f"| Geometric mean | | | {geometric_mean(ratios):.3f} |")
+
+
+def _ablate(workloads: list[_Workload], passes: Sequence[str], scratch: Path) -> None:
+    ratios: dict[str, dict[str, float]] = {name: {} for name in passes}
+    seconds: Counter[str] = Counter()
+    with progress_display() as progress:
+        for workload in progress.track(workloads, description="turning passes off"):
+            unit, report = _measure(workload, SAPHIR_CC, ["-ftime-report", "-fstats"], scratch)
+            for phase, time in _TIME.findall(report):
+                seconds[phase] += round(1000 * float(time))
+            active = _CHANGE.findall(report)
+            for name in passes:
+                ratios[name][workload.name] = 1.0
+                if name in active:  # Otherwise the executable would be the same.
+                    without, _ = _measure(workload, SAPHIR_CC, [f"-fno-{name}"], scratch)
+                    ratios[name][workload.name] = _ratio(workload, without, unit, f"without {name}")
+
+    print("| Without | Mean | Most | Least | The pass's share of compile time |")
+    print("|---|--:|--:|--:|--:|")
+    for name in sorted(passes, key=lambda name: -geometric_mean(ratios[name].values())):
+        ranked = sorted(ratios[name].items(), key=lambda item: item[1])
+        cells = [_change(geometric_mean(ratios[name].values()))]
+        cells += [_change(ratio, program) for program, ratio in (ranked[-1], ranked[0])]
+        print(f"| `{name}` | {' | '.join(cells)} | {seconds[name] / seconds['total']:.1%} |")
+
+
+def _change(ratio: float, program: str = "") -> str:
+    text = f"{ratio - 1:+.1%}"
+    if float(text[:-1]) == 0:
+        return "0.0%"
+    return f"{text} ({program})" if program else text
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    passes = [name for name in PASS_NAMES if name not in _NOT_ABLATED]
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.instructions", description=__doc__)
+    parser.add_argument("names", nargs="*", help="programs or groups: decided, scalar or lua")
+    parser.add_argument("--ablate", action="store_true", help="turn off each pass in turn")
+    parser.add_argument(
+        "--only", action="append", choices=passes, metavar="PASS", help="turn off only this pass"
+    )
+    options = parser.parse_args(arguments)
+    names, ablate = options.names, options.ablate or options.only
+    for tool in ("valgrind", "gcc"):
+        if shutil.which(tool) is None:
+            parser.error(f"{tool} is not installed")
+    known = {workload.name for workload in _workloads(["decided", "scalar"], [])}
+    for name in names:
+        if name not in {*known, "decided", "scalar", *(["lua"] if ablate else [])}:
+            parser.error(f"no program or group is called {name!r}")
+
+    try:
+        with tempfile.TemporaryDirectory(prefix="saphir-count-") as folder:
+            scratch = Path(folder)
+            if ablate:
+                workloads = _workloads(["decided", "scalar"], names, _SHRINK)
+                workloads += [_lua(scratch)] if not names or "lua" in names else []
+                _ablate(workloads, options.only or passes, scratch)
+            else:
+                shrunk = _workloads(["scalar"], names, _SHRINK) if names else []
+                _compare(_workloads(["decided"], names) + shrunk, scratch)
+    except (_Failure, lua_source.DownloadError) as failure:
+        print(f"error: {failure}", file=sys.stderr)
+        return 1
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
