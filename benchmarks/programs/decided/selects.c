@@ -6,13 +6,12 @@ enum { COUNT = 1024, ROUNDS = 200 };
 static int sorted[COUNT], keys[COUNT], merged[2 * COUNT];
 
 __attribute__((noinline)) static long search(const int *items, long count, int key) {
-    long low = 0, high = count;
-    while (low < high) {
-        long middle = (low + high) >> 1;
-        if (items[middle] < key)
-            low = middle + 1;
-        else
-            high = middle;
+    long low = 0;
+    while (count > 1) {
+        long half = count >> 1;
+        if (items[low + half] <= key)
+            low += half;
+        count -= half;
     }
     return low;
 }

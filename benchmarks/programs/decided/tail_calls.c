@@ -44,7 +44,7 @@ int main(void) {
     for (int round = 0; round < ROUNDS; round++) {
         long common = 0;
         for (int i = round; i < COUNT; i += 2)
-            common += divisor(nodes[i].value, 720720 + round);
+            common += divisor(nodes[i].value, nodes[i - round].value);
         record(common);
         record(total(&nodes[round]));
         record(rising(&nodes[round], 0, 0));

@@ -150,6 +150,8 @@ class Frequencies:
 def _odds(condition: Value) -> float:
     """Weigh "true" against "false": values are seldom equal, and seldom negative."""
     op = condition.op
+    if op.commutative and condition.args[0].op is ops.AND:
+        return 1.0  # Nothing is known of flags.
     if op is ops.EQ or op is ops.FEQ:
         return _IS_EQUAL
     if op is ops.NE or op is ops.FNE:

@@ -2,7 +2,8 @@
 
 The allocator's edge moves get a place, and jumps to jumps are cut short. A short block that leaves
 by an indirect jump is copied into its predecessors, so that each has a branch of its own for the
-CPU to predict. So is a short block that returns.
+CPU to predict. So is a short block that returns, and, once the layout is known, a short test that
+would be reached by a jump.
 """
 
 from __future__ import annotations
@@ -20,6 +21,8 @@ from saphir.codegen.machine import (
 _LONGEST_COPIED_DISPATCH = 10
 _LONGEST_COPIED_RETURN = 3
 _WORTH_A_RETURN = 0.1  # Executions per call.
+_LONGEST_COPIED_TEST = 4
+_WORTH_A_TEST = 0.02  # The share of the test's executions that come by this jump.
 
 
 def tidy_jumps(function: MachineFunction) -> None:
@@ -29,6 +32,27 @@ def tidy_jumps(function: MachineFunction) -> None:
         if block.instructions[-1].form is JUMP:
             _absorb_short_successor(block)
     drop_unreachable(function)
+
+
+def copy_short_tests(function: MachineFunction) -> None:
+    """After layout, replace hot jumps in loops by copies of the tests that they lead to.
+
+    The lists of predecessors go stale.
+    """
+    blocks = function.blocks
+    for block, following in zip(blocks, [*blocks[1:], None], strict=True):
+        if block.instructions[-1].form is not JUMP or block.loop is None:
+            continue
+        test = block.succs[0].target
+        is_short = len(test.succs) == 2 and len(test.instructions) <= _LONGEST_COPIED_TEST
+        if test is following or not is_short or block.frequency < test.frequency * _WORTH_A_TEST:
+            continue
+        # The copy needs a jump of its own for one outcome, unless that one comes next.
+        if any(edge.target is following or edge.probability < 0.2 for edge in test.succs):
+            block.instructions[-1:] = test.instructions
+            block.succs = []
+            for edge in test.succs:
+                MachineEdge(block, edge.target, [], edge.probability)
 
 
 def divert(function: MachineFunction, edge: MachineEdge, code: list[Instruction]) -> MachineBlock:

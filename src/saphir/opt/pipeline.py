@@ -53,6 +53,7 @@ _PASSES = {
     "if-convert": (_CLEAN_UP, "opt.if_convert.convert_ifs"),
     "division": (_PLAIN, "opt.division.expand_division"),
     "sink": (_PLAIN, "opt.sink.sink"),
+    "delay-updates": (_PLAIN, "opt.delay_updates.delay_updates"),
     "unroll": (_LOOP, "opt.unroll.unroll_tiny_loops"),
     "rotate": (_LOOP, "opt.rotate.rotate_loops"),
     "widen": (_LOOP, "opt.widen.widen_counters"),
@@ -114,11 +115,12 @@ _LOOPS = (
     *_TIDY,
 )
 _LOWER = ("division", "dead-stores")
+_LAST = ("flatten-cfg", "delay-updates")
 # Simplification would undo strength reduction, and hoisting would undo sinking.
-_LATE_1 = (*_LOOPS, *_LOWER, *_TIDY, "sink", "flatten-cfg")
+_LATE_1 = (*_LOOPS, *_LOWER, *_TIDY, "sink", *_LAST)
 # PRE makes values flow around loops, which would defeat the vectorizer.
 _FAST_LOOPS = ("vectorize", "vector-math", *_TIDY, "pre", *_TIDY, "reduce-strength", "dead-code")
-_LATE_2 = (*_LOOPS, *_LOWER, *_FAST_LOOPS, "sink", "thread-states", "dead-code", "flatten-cfg")
+_LATE_2 = (*_LOOPS, *_LOWER, *_FAST_LOOPS, "sink", "thread-states", "dead-code", *_LAST)
 
 
 def _optimizing(late: tuple[str, ...]) -> tuple[str | tuple[str, ...], ...]:

@@ -21,9 +21,8 @@ def float_const(type: Type, number: int) -> Value:
 
 def min_max(at: Legalizer, value: Value) -> Value:
     a, b = value.args
-    order = _ORDERS[value.op]
-    first = at.compare(order, a, b) if value.op in _MINIMA else at.compare(order, b, a)
-    return at.select(first, a, b)
+    is_less = at.compare(_ORDERS[value.op], a, b)  # The same for both, which may then share it.
+    return at.select(is_less, a, b) if value.op in _MINIMA else at.select(is_less, b, a)
 
 
 def saturate_unsigned(at: Legalizer, value: Value) -> Value:

@@ -215,6 +215,10 @@ class _Assigner:
             for value in crossing:
                 if value not in self.where:
                     self._put(value, self._choose(value, ESCAPES, self.occupied | ~saved))
+        for value in header.params:
+            demanded = self.preferences.demanded[value]
+            if demanded != FREE and not calls[value] and value in values:
+                self._keep(value, demanded, self.occupied | self.preferences.avoid[value])
         for value in values:
             if value in before and value not in self.where:
                 self._keep(value, before[value], self.occupied | self.preferences.avoid[value])
@@ -284,9 +288,16 @@ class _Assigner:
                 uses[0], uses[1] = uses[1], uses[0]
                 regs[0], regs[1] = regs[1], regs[0]
         if uses[0] not in dying:
-            register = self._choose(result, fate, self.occupied | taken)
+            # If a loop awaits the result in the operand's register, it is the operand that moves.
+            may_stay = instruction.constraint is None and self.reserved >> regs[0] & 1
+            is_awaited = may_stay and self._wanted(result, fate, 1 << regs[0]) == regs[0]
+            mover, mover_fate = (uses[0], LOCAL) if is_awaited else (result, fate)
+            register = self._choose(mover, mover_fate, self.occupied | taken)
             self.output.append(transfer(register, regs[0], self.function.sizes[uses[0]]))
-            regs[0] = register
+            if is_awaited:
+                self._put(mover, register)
+            else:
+                regs[0] = register
         return regs[0]
 
     def _satisfy(self, instruction: Instruction, constraint: Constraint, dying: list[int]) -> int:

@@ -66,11 +66,14 @@ class Preferences:
             for value in residence.stores.get(edge, ()):
                 live[value] = ESCAPES
             weight = edge.frequency
+            siblings = set(edge.target.params) if edge.target.id <= block.id else set()
             for param, arg in zip(edge.target.params, edge.args, strict=True):
                 if arg in held:
                     live[arg] = ESCAPES
-                    # An argument that lives on beside its parameter needs a register of its own.
-                    if param in residence.register_params and arg != param and arg not in staying:
+                    # An argument that lives on beside its parameter needs a register of its own,
+                    # and so does another parameter of the same loop.
+                    is_apart = arg == param or arg in staying or arg in siblings
+                    if param in residence.register_params and not is_apart:
                         self._flow(arg, param, weight)
         return live
 

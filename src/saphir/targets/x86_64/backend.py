@@ -5,7 +5,7 @@ from __future__ import annotations
 from saphir.analysis.manager import Analyses
 from saphir.codegen.copies import remove_redundant_copies
 from saphir.codegen.frame import Frame
-from saphir.codegen.jumps import tidy_jumps
+from saphir.codegen.jumps import copy_short_tests, tidy_jumps
 from saphir.codegen.layout import lay_out
 from saphir.codegen.regalloc import allocate_registers
 from saphir.ir.module import INLINE_ONLY, Function, Module
@@ -76,6 +76,8 @@ def _compile(function: Function, analyses: Analyses, output: Output) -> None:
     code.outgoing.size += -code.outgoing.size % 16
     frame = Frame(code, registers, _NEED_FRAME)
     lay_out(code)
+    if options.level >= 2:
+        copy_short_tests(code)
 
     timers.start("emit")
     emit_function(code, frame, output, "avx" in analyses.target.features)

@@ -5,7 +5,6 @@ from __future__ import annotations
 from saphir.analysis.manager import Analyses
 from saphir.codegen.legalize import arithmetic, memory, scalars, switches, vectors
 from saphir.codegen.legalize.driver import Legalizer
-from saphir.codegen.legalize.increments import delay_increments
 from saphir.ir import ops
 from saphir.ir.builder import Builder
 from saphir.ir.graph import Block, Value
@@ -56,10 +55,8 @@ def legalize(function: Function, analyses: Analyses) -> bool:
         if block.params and any(param.type is F80 for param in block.params):
             memory.demote_params(block, F80)
             reshaped = True
-    level = analyses.context.options.level
-    for block in analyses.order() if level > 0 else ():
-        changed |= delay_increments(block)
-        reshaped |= level >= 2 and _expose_tail_call(block)
+    for block in analyses.order() if analyses.context.options.level >= 2 else ():
+        reshaped |= _expose_tail_call(block)
     if reshaped:
         analyses.invalidate()
     return changed or reshaped

@@ -13,6 +13,7 @@ from saphir.support.diagnostics import CompileError
 from saphir.targets.x86_64 import pseudo
 from saphir.targets.x86_64.select import scalars_generated
 from saphir.targets.x86_64.select.calls import Calls
+from saphir.targets.x86_64.select.comparisons import share_comparisons
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,7 +24,10 @@ _WITH_SCRATCH = Constraint(early=True)
 
 def select_instructions(function: Function, analyses: Analyses) -> MachineFunction:
     """Translate a legalized function. Its constants may be added to the module as variables."""
-    return _Selector(function, analyses).run()
+    machine = _Selector(function, analyses).run()
+    for block in machine.blocks if analyses.context.options.level else ():
+        share_comparisons(block)
+    return machine
 
 
 class _Selector(Calls):

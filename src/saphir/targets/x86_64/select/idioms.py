@@ -103,6 +103,10 @@ class Idioms(X87):
     def conditional_move(self, condition: Value, if_true: Value, if_false: Value) -> int:
         # The instruction overwrites one of the two, so let that be one that is not needed again.
         swap = not self.dies(if_false) and (self.dies(if_true) or if_true.op is ops.CONST)
+        if self._is_replaced(if_true) != self._is_replaced(if_false):
+            swap = self._is_replaced(if_true)
+        elif _only_feeds(if_true, if_false) or _only_feeds(if_false, if_true):
+            swap = _only_feeds(if_true, if_false)
         moved, kept = (if_false, if_true) if swap else (if_true, if_false)
         source, target = self.use(moved), self.own(kept)
         holds = self.condition(condition)
@@ -114,6 +118,13 @@ class Idioms(X87):
         if holds == "ne_or_p":
             target, holds = self.emit("CMOVPn", type, [target, source]), "ne"
         return self.emit(f"CMOV{holds.upper()}n", type, [target, source], self.result)
+
+    def _is_replaced(self, value: Value) -> bool:
+        """Is this a parameter whose next value the root computes?"""
+        return value.op is ops.PARAM and any(
+            edge.target is value.block and edge.args[value.aux] is self.root
+            for edge in self.block.succs[:2]
+        )
 
     def float_mask(self, compare: Value) -> int:
         a, b = compare.args
@@ -229,3 +240,8 @@ class Idioms(X87):
                 upper = self.emit("VPSRLDQ128", type, [register, Immediate(size)])
             register = self.emit(_COMBINERS[value.aux], type, [register, upper])
         self._read_lane(register, 0, value.type)
+
+
+def _only_feeds(value: Value, other: Value) -> bool:
+    """Is one choice of a select otherwise used only to compute the other, as `x` in `x ^ 1`?"""
+    return len(value.uses) == 2 and other in value.uses and value.block is other.block
