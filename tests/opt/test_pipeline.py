@@ -12,6 +12,7 @@ from saphir.opt.pipeline import PASS_NAMES, optimize, run_passes
 from saphir.support.diagnostics import CompileError, InternalError
 from saphir.support.location import Source
 from saphir.support.options import Context, Options
+from saphir.transform.edges import split_edge
 
 SMALL = """
 func @unused() internal {
@@ -142,3 +143,16 @@ def test_short_lived_variables_stay_away_from_a_wide_join():
     run_passes(module, ["build-ssa"], Target(), Context(Options(verify=True)))
     assert function.value_count == values
     assert function.entry.first.op is ops.JUMP
+
+
+@pytest.mark.parametrize("analysis", ["order", "dominators", "loops"])
+def test_verification_finds_stale_analyses(monkeypatch, analysis):
+    def forget_to_invalidate(function, analyses):
+        getattr(analyses, analysis)()
+        split_edge(function.entry.succs[0].target.succs[0])
+        return True
+
+    monkeypatch.setitem(pipeline._loaded, "sink", forget_to_invalidate)
+    module = parse(f"func @f() {{\n{LOOP_IN_FRONT}  return\n}}\n")
+    with pytest.raises(InternalError, match=r"after the pass 'sink': the kept .* is stale"):
+        run_passes(module, ["sink"], Target(), Context(Options(verify=True)))

@@ -4,13 +4,16 @@ import random
 
 import pytest
 
+from saphir.analysis.loops import Loop
 from saphir.analysis.manager import Analyses
 from saphir.ir.printer import print_module
 from saphir.ir.target import Target
 from saphir.opt import shared_slots
 from saphir.opt.pipeline import PASS_NAMES, optimize, run_passes
+from saphir.support.diagnostics import InternalError
 from saphir.support.options import Context, Options
 from saphir.targets.x86_64.target import X86_64
+from saphir.transform.edges import split_edge
 from tests.opt.random_programs import behaviour, random_module
 
 IN_ORDER = [
@@ -114,3 +117,18 @@ def test_output_is_deterministic():
         for module in modules:
             optimize(module, X86_64(), Context(Options(level=2)))
         assert print_module(modules[0]) == print_module(modules[1])
+
+
+def test_loops_are_kept_true_while_edges_are_split():
+    for seed in range(40):
+        module = random_module(seed)
+        function = module.symbols["main"]
+        analyses = Analyses(function, module, Target(), checking())
+        loops = analyses.loops()
+        edges = [e for block in analyses.order() for e in block.succs if e.target.label is None]
+        for edge in edges:
+            loops.add_split_edge(split_edge(edge))
+        analyses.verify_loops()
+        loops.add_block(function.entry.succs[0].target, Loop(loops, function.entry, []))
+        with pytest.raises(InternalError, match="loop forest"):
+            analyses.verify_loops()

@@ -233,22 +233,19 @@ def test_128_bit_integers_are_refused(text):
         mnemonics(text)
 
 
-def test_an_increment_waits_for_the_last_read_of_the_old_pointer():
+def test_selects_share_a_comparison_until_the_flags_change():
     text = """
-func @f(ptr %start) -> ptr {
-  jump loop(%start)
-loop(ptr %p):
-  %next = ptradd %p, 1
-  %byte = volatile_load i8 %p
-  %more = ne i8 %byte, 0
-  branch %more, loop(%next), done
-done:
-  return %next
+func @f(i64 %a, i64 %b) -> i64 {
+  %low = smin i64 %a, %b
+  %high = smax i64 %a, %b
+  %span = sub i64 %high, %low
+  %less = slt i64 %a, %b
+  %result = select i64 %less, %span, %b
+  return %result
 }"""
-    code = mnemonics(text)
-    assert code.index("movzbl") < code.index("leaq")
-    string = ctypes.create_string_buffer(b"four")
-    assert native(text, level=2)("f", ctypes.addressof(string)) == ctypes.addressof(string) + 5
+    assert mnemonics(text).count("cmpq") == 2
+    run = native(text, level=2)
+    assert (run("f", 3, 10), run("f", 10, 3)) == (7, 3)
 
 
 @needs("gcc")

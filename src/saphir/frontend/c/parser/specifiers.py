@@ -16,8 +16,8 @@ from saphir.frontend.c.parser.cursor import (
     TYPE_WORDS,
     Cursor,
 )
-from saphir.frontend.c.syntax import Attribute, Declarator, Specifiers
 from saphir.frontend.c.parser.pragmas import check_optimize_options
+from saphir.frontend.c.syntax import Attribute, Declarator, Specifiers
 from saphir.frontend.c.tokens import IDENTIFIER, Token
 from saphir.frontend.c.types import CType, RecordType
 from saphir.support.diagnostics import CompileError
