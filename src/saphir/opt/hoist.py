@@ -22,10 +22,9 @@ from saphir.ir.builder import Builder
 from saphir.ir.graph import Block, Value, const
 from saphir.ir.module import Function
 from saphir.ir.types import I1, I64
-from saphir.opt.promote import promote_cells
 from saphir.transform.clone import clone_instruction
 from saphir.transform.expander import scale
-from saphir.transform.loop_forms import ensure_preheaders, preheader_of
+from saphir.transform.loop_forms import preheader_of
 
 _BIG_LOOP = 120  # Instructions, not counting those of inner loops.
 _MOST_WRITERS = 48  # Past this many in a loop, any load is taken to be clobbered.
@@ -36,9 +35,7 @@ _EXPENSIVE = frozenset([ops.SDIV, ops.UDIV, ops.SREM, ops.UREM, ops.FDIV, ops.FS
 
 
 def hoist_invariants(function: Function, analyses: Analyses) -> bool:
-    if not analyses.loops().all:
-        return False
-    changed = ensure_preheaders(analyses, analyses.loops().all)
+    changed = False
     alias = AliasAnalysis(function)
     writers: dict[Loop, list[Value]] = {}
     levels: dict[Value, int] = {}
@@ -52,7 +49,8 @@ def hoist_invariants(function: Function, analyses: Analyses) -> bool:
         if preheader is not None:
             hoister = _Hoister(loop, preheader, alias, writers[loop], levels)
             changed |= hoister.hoist(body, analyses)
-    return promote_cells(analyses, alias) or changed
+    analyses.context.diagnostics.count("hoist", "values hoisted", len(levels))
+    return changed
 
 
 class _Hoister:

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 _PLAIN = "plain"
 _CLEAN_UP = "clean-up"  # Finds nothing new in its own output, so it waits for another's change.
 _LOOP = "loop"  # Has nothing to do in a function without loops.
+_IN_FORM = "in form"  # A loop pass that is given the loop forms, and must keep them.
 _INLINER = "inliner"  # A method of the module's `Inliner`.
 _MODULE = "module"  # Returns the functions that now deserve another clean-up.
 
@@ -56,8 +57,10 @@ _PASSES = {
     "delay-updates": (_PLAIN, "opt.delay_updates.delay_updates"),
     "unroll": (_LOOP, "opt.unroll.unroll_tiny_loops"),
     "rotate": (_LOOP, "opt.rotate.rotate_loops"),
-    "widen": (_LOOP, "opt.widen.widen_counters"),
-    "hoist": (_LOOP, "opt.hoist.hoist_invariants"),
+    "loop-forms": (_LOOP, "transform.loop_forms.establish_forms"),
+    "widen": (_IN_FORM, "opt.widen.widen_counters"),
+    "hoist": (_IN_FORM, "opt.hoist.hoist_invariants"),
+    "promote": (_LOOP, "opt.promote.promote_cells"),
     "vectorize": (_LOOP, "opt.vectorize.vectorize_loops"),
     "vector-math": (_PLAIN, "opt.vector_math.expand_vector_math"),
     "reduce-strength": (_LOOP, "opt.reduce_strength.reduce_strength"),
@@ -112,6 +115,9 @@ _LOOPS = (
     "reassociate",  # After the counters have used their flags, and in time for hoisting.
     "hoist",
     "gvn",
+    *_TIDY,
+    "promote",
+    "if-convert",
     *_TIDY,
 )
 _LOWER = ("division", "dead-stores")
@@ -218,8 +224,11 @@ class _Runner:
             if name in clean or not self._is_enabled(name):
                 continue
             self._context.timers.start(name)
-            if kind == _LOOP and not analyses.loops().all:
+            if kind in (_LOOP, _IN_FORM) and not analyses.loops().all:
                 continue
+            if kind == _IN_FORM:
+                self.run_on_function(function, analyses, ("loop-forms",))
+                self._context.timers.start(name)
             run = getattr(self._inliner, place) if kind == _INLINER else _load(name)
             if run(function, analyses):
                 clean.clear()
@@ -228,6 +237,8 @@ class _Runner:
                 self._verify(name, analyses)
             if kind == _CLEAN_UP:
                 clean.add(name)
+            elif _has_forms_after(name):
+                clean.add("loop-forms")
 
     def _analyses(self, function: Function) -> Analyses:
         return Analyses(function, self._module, self._target, self._context)
@@ -261,6 +272,17 @@ class _Runner:
             raise InternalError(f"after the pass '{name}': {error}") from error
         if len(analyses.order()) < len(analyses.function.blocks):
             raise InternalError(f"the pass '{name}' left unreachable blocks in {analyses.function}")
+
+        if analyses is not None and _has_forms_after(name):
+            from saphir.transform.loop_forms import missing_form
+
+            fault = missing_form(analyses)
+            if fault is not None:
+                raise InternalError(f"after the pass '{name}', in {analyses.function}: {fault}")
+
+
+def _has_forms_after(name: str) -> bool:
+    return name == "loop-forms" or _PASSES[name][0] == _IN_FORM
 
 
 _loaded: dict[str, Any] = {}

@@ -4,24 +4,28 @@
     while (++i < n);              do t += a[i]; while (++i < n);
                                   *total = t;
 
-Nothing else in the loop may touch the cell. One of its stores must be certain to run, since
-otherwise the new store could trap, or race with another thread.
+Nothing else in the loop may touch the cell, and the new load must not be able to trap. If the loop
+might have stored nothing, a new store could trap or race with another thread. So then it is made
+only if `t` differs from what was loaded, which proves that the program wrote the cell. Unlike a
+flag, that leaves `if (a[i] > *top) *top = a[i]` a plain maximum for the vectorizer.
 
-This is the last step of hoisting, which has made the addresses invariant.
+See Lu and Cooper, "Register Promotion in C Programs", 1997.
 """
 
 from __future__ import annotations
 
 from saphir.analysis.alias import AliasAnalysis
+from saphir.analysis.counters import entry_edge
 from saphir.analysis.execution import certain_instructions
 from saphir.analysis.loops import Loop
 from saphir.analysis.manager import Analyses
 from saphir.ir import ops
 from saphir.ir.builder import Builder
 from saphir.ir.graph import ANY, Block, Value
-from saphir.ir.types import Type
-from saphir.transform.edges import split_edge
-from saphir.transform.loop_forms import preheader_of
+from saphir.ir.module import Function
+from saphir.ir.types import INTEGERS, Type
+from saphir.transform.edges import split_block, split_edge
+from saphir.transform.loop_forms import is_regular, preheader_of
 from saphir.transform.ssa import SsaBuilder, block_of
 
 _MOST_ACCESSES = 96
@@ -30,34 +34,49 @@ _MOST_EXITS = 8
 
 
 class _Cell:
-    """`accesses` lists its loads and stores in order. `store` is one that is certain to run."""
+    """`accesses` lists its loads and stores in order. `is_written` says that one store must run."""
 
-    __slots__ = ("accesses", "store")
+    __slots__ = ("accesses", "is_written", "store")
 
-    def __init__(self, store: Value, accesses: list[Value]) -> None:
+    def __init__(self, store: Value, accesses: list[Value], is_written: bool) -> None:
         self.store = store
         self.accesses = accesses
+        self.is_written = is_written
 
 
-def promote_cells(analyses: Analyses, alias: AliasAnalysis) -> bool:
+def promote_cells(function: Function, analyses: Analyses) -> bool:
+    alias = AliasAnalysis(function)
     found = []
     for loop in analyses.loops().all:
-        preheader = None if loop.children else preheader_of(loop)
-        cells = [] if preheader is None else _find_cells(loop, alias)
-        if preheader is not None and cells:
-            found.append((loop, preheader, cells, loop.exit_edges()))
+        entry = None if loop.children else entry_edge(loop)
+        cells = [] if entry is None else _find_cells(loop, alias)
+        if entry is not None and cells:
+            found.append((loop, entry, cells, loop.exit_edges()))
     if not found:
         return False
-    work = [
-        (cells, [_load_ahead(cell, loop, preheader) for cell in cells], edges)
-        for loop, preheader, cells, edges in found
-    ]
+    # One loop's exit may be the next one's entry, and must come ahead of that one's preheader.
+    work = []
+    for loop, entry, cells, edges in found:
+        preheader = preheader_of(loop) or split_edge(entry)
+        work.append((cells, [_load_ahead(cell, loop, preheader) for cell in cells], edges))
     exits = {edge: split_edge(edge) for _, _, edges in work for edge in edges}
     analyses.invalidate()
+
     ssa = SsaBuilder(analyses)
+    diagnostics = analyses.context.diagnostics
+    doubtful = []
     for cells, loads, edges in work:
         for cell, load in zip(cells, loads, strict=True):
-            _rewrite(cell, load, [exits[edge] for edge in edges], ssa)
+            diagnostics.count("promote", "cells promoted")
+            diagnostics.optimized("promote", "memory kept in a register in a loop", load.location)
+            stores = _rewrite(cell, load, [exits[edge] for edge in edges], ssa)
+            if not cell.is_written:
+                doubtful += [(store, load) for store in stores]
+            elif not load.uses:
+                load.remove()
+    for store, first in reversed(doubtful):
+        _store_if_changed(store, first)
+    analyses.invalidate()
     return True
 
 
@@ -69,18 +88,22 @@ def _find_cells(loop: Loop, alias: AliasAnalysis) -> list[_Cell]:
         return []
     if any(value.op is not ops.LOAD and value.op is not ops.STORE for value in accesses):
         return []
-    if any(value.op is ops.INDIRECT_JUMP for value in body):
-        return []
-    if not 0 < len(loop.exit_edges()) <= _MOST_EXITS:
+    if not is_regular(loop) or not 0 < len(loop.exit_edges()) <= _MOST_EXITS:
         return []
 
     certain = certain_instructions(loop)
     cells: list[_Cell] = []
     for store in stores:
-        if store in certain and not any(store in cell.accesses for cell in cells):
-            touching = [other for other in accesses if alias.may_alias(store, other)]
-            if all(_is_same_cell(store, other, alias) for other in touching):
-                cells.append(_Cell(store, touching))
+        if any(store in cell.accesses for cell in cells):
+            continue
+        touching = [other for other in accesses if alias.may_alias(store, other)]
+        if not all(_is_same_cell(store, other, alias) for other in touching):
+            continue
+        sure = [other.op for other in touching if other in certain]
+        type = _type(store)
+        is_readable = bool(sure) or alias.is_dereferenceable(store.args[0], type.size)
+        if ops.STORE in sure or (is_readable and not type.is_vector and type.bits <= 64):
+            cells.append(_Cell(store, touching, ops.STORE in sure))
     return cells[:_MOST_CELLS]
 
 
@@ -111,7 +134,8 @@ def _load_ahead(cell: _Cell, loop: Loop, preheader: Block) -> Value:
     return builder.load(_type(store), address, store.aux if agree else ANY)
 
 
-def _rewrite(cell: _Cell, first: Value, exits: list[Block], ssa: SsaBuilder) -> None:
+def _rewrite(cell: _Cell, first: Value, exits: list[Block], ssa: SsaBuilder) -> list[Value]:
+    """Return the stores that take the place of the loop's."""
     # What is stored may be a load that is about to go, so each store becomes a copy for a while.
     definitions = {block_of(first): first}
     copies = []
@@ -132,11 +156,26 @@ def _rewrite(cell: _Cell, first: Value, exits: list[Block], ssa: SsaBuilder) -> 
     assert values is not None, "the loop has no landing blocks"
     for load in exposed:
         load.replace_with(values[block_of(load)])
+    stores = []
     for block in exits:
         builder = Builder.ahead_of(block.terminator)
         builder.location = first.location
-        builder.store(first.args[0], values[block], first.aux)
+        stores.append(builder.store(first.args[0], values[block], first.aux))
     for copy in copies:
         copy.replace_with(copy.args[0])
-    if not first.uses:
-        first.remove()
+    return stores
+
+
+def _store_if_changed(store: Value, first: Value) -> None:
+    head, following = block_of(store), store.next
+    assert following is not None
+    rest = split_block(following)
+    storing = split_block(store)
+    builder = Builder(head)
+    builder.location = store.location
+    old, new = first, store.args[1]
+    if old.type.is_float:  # Compare the bits, for the sake of NaNs and the two zeros.
+        old, new = [builder.convert(ops.BITCAST, INTEGERS[v.type.bits], v) for v in (old, new)]
+    builder.branch(builder.compare(ops.NE, old, new), storing, rest)
+    builder.move_to_end(storing)
+    builder.jump(rest)

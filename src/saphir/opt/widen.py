@@ -22,7 +22,7 @@ from saphir.ir.builder import Builder
 from saphir.ir.graph import Value, const
 from saphir.ir.module import Function
 from saphir.ir.types import I8, I16, I32, I64
-from saphir.transform.loop_forms import ensure_preheaders, preheader_of
+from saphir.transform.loop_forms import loop_location, preheader_of
 
 _NARROW = (I8, I16, I32)
 _ARITHMETIC = frozenset([ops.ADD, ops.SUB, ops.MUL, ops.SHL])
@@ -47,7 +47,6 @@ def widen_counters(function: Function, analyses: Analyses) -> bool:
     ]
     if not extensions:
         return False
-    changed = ensure_preheaders(analyses, analyses.loops().all)
     widener = _Widener(analyses.loops())
     for extension in extensions:
         widener.demand(extension, _EXTENSIONS[extension.op])
@@ -60,9 +59,13 @@ def widen_counters(function: Function, analyses: Analyses) -> bool:
         for param in loop.header.params
         if param.type in _NARROW and preheader_of(loop) is not None
     ]
+    diagnostics = analyses.context.diagnostics
+    changed = False
     for loop, counter in counters:
-        if counter is not None:
-            changed |= widener.widen(loop, counter)
+        if counter is not None and widener.widen(loop, counter):
+            diagnostics.count("widen", "counters widened")
+            diagnostics.optimized("widen", "counter widened to 64 bits", loop_location(loop))
+            changed = True
     return changed
 
 
