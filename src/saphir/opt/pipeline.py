@@ -60,6 +60,7 @@ _PASSES = {
     "loop-forms": (_LOOP, "transform.loop_forms.establish_forms"),
     "widen": (_IN_FORM, "opt.widen.widen_counters"),
     "hoist": (_IN_FORM, "opt.hoist.hoist_invariants"),
+    "nests": (_LOOP, "opt.nests.rearrange_nests"),
     "promote": (_LOOP, "opt.promote.promote_cells"),
     "vectorize": (_LOOP, "opt.vectorize.vectorize_loops"),
     "vector-math": (_PLAIN, "opt.vector_math.expand_vector_math"),
@@ -116,6 +117,7 @@ _LOOPS = (
     "hoist",
     "gvn",
     *_TIDY,
+    "nests",  # Ahead of promotion, which would put a load and a store between the loops.
     "promote",
     "if-convert",
     *_TIDY,
