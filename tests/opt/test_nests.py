@@ -138,7 +138,7 @@ def test_sums_pass_through_several_strips(columns, tmp_path):
 @pytest.mark.parametrize("first", [0, 101, 102, 127])
 def test_an_index_that_wraps_gets_the_original_nest(first, tmp_path):
     text = """void f(int *a, int first, int n) {
-        for (int j = 0; j < n; j++)
+        for (int j = 0; j < 27; j++)
             for (int i = 0; i < n; i++) {
                 signed char k = first + j;
                 (a + 128 + 256L * i)[k] += i + j;
