@@ -21,6 +21,11 @@ needs_avx2 = pytest.mark.skipif(
 )
 
 
+def needs_march(march):
+    runs = IS_X86_64 and X86_64(march).features <= X86_64("native").features
+    return pytest.mark.skipif(not runs, reason=f"the host cannot run -march={march}")
+
+
 def needs(program):
     return pytest.mark.skipif(shutil.which(program) is None, reason=f"{program} is not installed")
 

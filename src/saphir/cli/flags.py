@@ -10,6 +10,7 @@ from saphir.frontend.c.preprocessor.predefined import STANDARD_VERSIONS
 from saphir.support.diagnostics import CompileError
 from saphir.support.options import Options
 
+_VECTOR_WIDTHS = {"128": 16, "256": 32, "512": 64, "none": 64}
 _LEVELS = {"": 1, "0": 0, "1": 1, "2": 2, "3": 3, "g": 1, "s": 2, "z": 2, "fast": 3}
 # Of several such flags, the one that stops earliest wins.
 _PRODUCTS = {
@@ -156,6 +157,10 @@ class Request:
                 self._set_fast_math(True)
         elif name == "-march":
             options.march = value
+        elif name == "-mprefer-vector-width":
+            if value not in _VECTOR_WIDTHS:
+                raise CompileError(f"unknown width '{value}'; {name} takes 128, 256, 512 or none")
+            options.widest_vector = _VECTOR_WIDTHS[value]
         elif name == "-std" or flag == "-ansi":
             options.standard = _standard("c89" if flag == "-ansi" else value)
         elif name == "-fdump-ir":

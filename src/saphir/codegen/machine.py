@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 # Register classes.
 INTEGER = 0
 FLOAT = 1  # Vectors too.
+MASK = 2  # On a target that has mask registers.
 
 FREE = -1  # In a constraint: any register of the operand's class.
 

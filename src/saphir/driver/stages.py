@@ -30,7 +30,7 @@ OBJECT = "object"
 def make_target(options: Options) -> X86_64:
     from saphir.targets.x86_64.target import X86_64
 
-    return X86_64(options.march)
+    return X86_64(options.march, options.widest_vector)
 
 
 def read_module(path: str, target: Target, context: Context) -> Module:

@@ -52,8 +52,9 @@ class Op:
         # Its result depends on its operands alone. It may still trap.
         self.is_pure = not (self.has_effect or self.reads or "unique" in words)
         self.index = len(ALL)
-        ALL.append(self)
-        BY_NAME[name] = self
+        if "unlisted" not in words:  # A back end has opcodes of its own, which no pass sees.
+            ALL.append(self)
+            BY_NAME[name] = self
 
     def __repr__(self) -> str:
         return self.name

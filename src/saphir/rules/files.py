@@ -16,7 +16,6 @@ RULE_FILES: list[tuple[str, Dialect]] = [
     ("opt/simplify.rules", Simplification()),
     ("targets/x86_64/select/conditions.rules", Selection(f"{_X86}.operands.Operands", "str")),
     ("targets/x86_64/select/scalars.rules", Selection(f"{_X86}.idioms.Idioms")),
-    ("targets/x86_64/select/vectors.rules", Selection(f"{_X86}.idioms.Idioms", vectors=True)),
 ]
 
 

@@ -23,13 +23,13 @@ from saphir.rules.scope import Scope, is_literal
 class Selection(Dialect):
     """`selector` names the class of `s`, in a module that also has `Immediate`."""
 
-    def __init__(self, selector: str, returns: str = "int", vectors: bool = False) -> None:
+    def __init__(self, selector: str, returns: str = "int") -> None:
         super().__init__()
         module, _, name = selector.rpartition(".")
         self.parameters = [("s", name)]
         self.returns = returns
         self.names = {module: [name, "Immediate"]}
-        self.scalars_only = not vectors
+        self.scalars_only = True
 
     def result(self, node: Node, scope: Scope) -> list[str]:
         if node.head[0].isupper():

@@ -24,12 +24,14 @@ class Options:
         "statistics",
         "strict_aliasing",
         "verify",
+        "widest_vector",
         "wrap_signed",
     )
 
     def __init__(self, level: int = 0, march: str = "x86-64", verify: bool = False) -> None:
         self.level = level
         self.march = march
+        self.widest_vector = 64  # In bytes. The processor may allow less.
         # Run the IR verifier after every pass, and the allocation checker.
         self.verify = verify
         # The code may go into a shared library, where other modules can replace its symbols.

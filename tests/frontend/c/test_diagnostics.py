@@ -49,7 +49,7 @@ ERRORS = [
     ("_Alignas@(3) int x;", "power of 2"),
     ("int x = @_Generic(1, long: 0);", "no association"),
     ("int x __attribute__((@cleanup(f)));", "not supported"),
-    ("void f(void) __attribute__((@optimize(\"-fno-strict-aliasing\")));", "as a flag"),
+    ('void f(void) __attribute__((@optimize("-fno-strict-aliasing")));', "as a flag"),
     ("#@pragma weak f", "not supported"),
     ("_Complex double z; int f(void) { return @z; }", "not supported"),
     ("_Atomic int a; void f(void) { a@++; }", "not supported"),

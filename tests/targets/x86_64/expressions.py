@@ -14,7 +14,7 @@ from saphir.support.options import Context, Options
 from saphir.targets.x86_64.backend import compile_to_object
 from saphir.targets.x86_64.target import X86_64
 
-STRIDE = 40  # Between operands in memory, which leaves them unaligned and with room to spare.
+STRIDE = 520  # Between operands in memory, which leaves them unaligned and with room to spare.
 OPERANDS = 4
 
 

@@ -14,8 +14,11 @@ from saphir.targets.x86_64.encoder import encode, encodings
 from saphir.targets.x86_64.instructions import FORMS
 from saphir.targets.x86_64.listing import Listing
 from saphir.targets.x86_64.output import Memory
-from saphir.targets.x86_64.registers import R12, R13, RAX, RBP, RCX, RSP, XMM0
+from saphir.targets.x86_64.registers import K0, R12, R13, RAX, RBP, RCX, RSP, XMM0
+from saphir.targets.x86_64.vectors.instructions import SSE, fill_table
 from tests.targets.x86_64.support import function, gnu_assemble, needs_binutils, run, section_bytes
+
+fill_table((SSE, 128, 256, 512))
 
 SYMBOL = Symbol("elsewhere", EXTERNAL)
 REGISTERS = (0, 1, 4, 5, 7, 8, 12, 13, 15)
@@ -28,6 +31,10 @@ ADDRESSES = [
     Memory(RCX, 9, 2, 128),
     Memory(-1, RBP, 4, 8),
     Memory(offset=40),
+    Memory(RAX, offset=64),
+    Memory(RCX, offset=24),
+    Memory(RSP, offset=127 * 16),
+    Memory(RBP, offset=-128 * 64),
     Memory(symbol=SYMBOL, offset=12),
 ]
 EDGES = [n + d for bits in (7, 8, 15, 16, 31, 32) for n in (2**bits, -(2**bits)) for d in (-1, 0)]
@@ -36,6 +43,9 @@ IMMEDIATES = [0, 1, 2, -1, *EDGES, 2**16 - 128, 2**32 - 129, 2**64 - 1, 2**64 - 
 
 def choices(row, index):
     role, lines = row.roles[index], encodings(row)
+    if role == "m" and lines[0].index_kind != "r64":  # These differ from all of REGISTERS.
+        places = [(RAX, 2, 4, 0), (R13, 11, 8, 8), (RSP, 14, 1, -512), (RBP, 3, 2, 1016)]
+        return [Memory(base, XMM0 + n, scale, offset) for base, n, scale, offset in places]
     if role == "m":
         return ADDRESSES
     if role == "l":
@@ -43,6 +53,8 @@ def choices(row, index):
     if role == "i":
         fitting = [e for e in lines if e.immediate >= 0]
         return [v for v in IMMEDIATES if any(e.immediate_value(v) is not None for e in fitting)]
+    if lines[0].kinds[index] == "k":
+        return list(range(K0 + 1, K0 + 8))
     return [r + (0 if lines[0].kinds[index][0] == "r" else XMM0) for r in REGISTERS]
 
 
@@ -55,7 +67,7 @@ def samples(row, rng):
     for _ in range(2):
         shuffled = [rng.sample(column, len(column)) for column in columns]
         yield from (tuple(c[n % len(c)] for c in shuffled) for n in range(count))
-    if row.roles in ("xi", "ri", "wi"):
+    if row.roles in ("xi", "ri", "wi") and RAX in columns[0]:
         yield from itertools.product((RAX, RCX), columns[1])
 
 
@@ -92,6 +104,8 @@ def test_every_row_agrees_with_gnu_as(tmp_path):
     cases = [(row, operands) for row in FORMS.values() for operands in samples(row, rng)]
     # as turns this one into `nop`.
     cases = [case for case in cases if case != (FORMS["xchg64_rr"], (RAX, RAX))]
+    # A gather's mask must differ from its result.
+    cases = [(row, o) for row, o in cases if row.roles != "wmw" or o[0] != o[2]]
     assert {row for row, _ in cases} == set(FORMS.values())
     assert_agreement(cases, tmp_path)
 
@@ -124,7 +138,10 @@ def test_names_say_what_the_bytes_do(tmp_path):
     code = bytearray()
     for row in rows:
         operands = [choices(row, n)[0] for n in range(len(row.roles))]
-        operands = [o + 9 + n if isinstance(o, int) else o for n, o in enumerate(operands)]
+        steps = [n if kind == "k" else 9 + n for n, kind in enumerate(encodings(row)[0].kinds)]
+        operands = [
+            o + n if isinstance(o, int) else o for n, o in zip(steps, operands, strict=True)
+        ]
         operands = [-1 if role == "i" else o for role, o in zip(row.roles, operands, strict=True)]
         code += encode(row, tuple(operands))[0]
     (tmp_path / "code").write_bytes(code)
@@ -136,11 +153,13 @@ def test_names_say_what_the_bytes_do(tmp_path):
         mnemonic, _, operands = line.replace("rep ", "rep_").partition(" ")
         mnemonic = "movsx" if mnemonic == "movsxd" else mnemonic
         assert row.name.startswith(mnemonic), line
-        numbers = [int(n) for n in re.findall(r"\b(?:r|[xy]mm)(\d+)", operands)]
+        registers = re.findall(r"\b(r|k|[xyz]mm)(\d+)", re.sub(r"\[.*\]", "", operands))
+        numbers = [int(n) + 8 * (kind == "k") for kind, n in registers]
         assert numbers == [9 + n for n, role in enumerate(row.roles) if role in "wrx"], line
         bits = re.match(r"(?:fs)?(\d*)", row.name[len(mnemonic) :])[1]
-        if bits in ("128", "256"):
-            assert ("ymm" in operands.lower()) == (bits == "256"), line
+        if bits in ("128", "256", "512"):
+            widest = max(re.findall(r"([xyz])mm", operands.lower()), default="x")
+            assert widest == {"128": "x", "256": "y", "512": "z"}[bits], line
         elif bits:
             first = re.search(
                 r"\br\d+(\w?)|(\w+) PTR" if "cvt" not in line else r"\br\d+(\w?)", line

@@ -5,12 +5,10 @@ import random
 
 import pytest
 
-from saphir.ir import floats, ops
-from saphir.ir.types import F32, F64, F80, I1, I8, I16, I32, I64, PTR, vector
+from saphir.ir import ops
+from saphir.ir.types import F32, F64, F80, I1, I8, I16, I32, I64, PTR
 from saphir.rules.reader import read_rules
 from saphir.rules.scope import is_literal
-from saphir.support.diagnostics import CompileError
-from saphir.targets.x86_64.target import X86_64
 from tests.helpers import ROOT, needs_avx2, needs_x86_64
 from tests.targets.x86_64.expressions import (
     Apply,
@@ -167,82 +165,6 @@ def test_scalar_idioms(march):
     check(trees, march, 3, trials=30)
 
 
-def vector_leaf(rng, kind, type, index):
-    """A mask comes from comparing lanes of any width that fits."""
-    if type.bits == 1 and kind != "c":
-        lane = rng.choice([t for t in INTEGERS[1:] + FLOATS[:2] if t.size * type.lanes <= 32])
-        shape = "float_compare" if lane.is_float else "int_compare"
-        op = rng.choice([op for op in ops.ALL if op.shape == shape])
-        compared = vector(lane, type.lanes)
-        args = [Operand(compared, index, kind == "m"), leaf(rng, "c", compared, index)]
-        return Apply(op, type, args)
-    if kind == "s":
-        return Apply(ops.SPLAT, type, [leaf(rng, rng.choice("rm"), type.element, index)])
-    if kind == "u":
-        return Constant(type, (random_pattern(rng, type.element),) * type.lanes)
-    return leaf(rng, kind, type, index)
-
-
-def consume_mask(rng, tree):
-    type = tree.type
-    if not type.is_vector or type.bits > 1:
-        return tree
-    lane = rng.choice([t for t in INTEGERS[1:] + FLOATS[:2] if t.size * type.lanes <= 32])
-    wide = vector(lane, type.lanes)
-    if lane.is_int and rng.random() < 0.6:
-        return Apply(rng.choice([ops.ZEXT, ops.SEXT]), wide, [tree])
-    arms = [
-        Operand(wide, 3, True),
-        rng.choice([Constant(wide, (0,) * type.lanes), leaf(rng, "c", wide, 3)]),
-    ]
-    rng.shuffle(arms)
-    return Apply(ops.SELECT, wide, [tree, *arms])
-
-
-def vector_operations(lanes):
-    """Yield (op, result, operand types, flags, aux), supported or not."""
-    for op, result, types, flags in operations(INTEGERS, FLOATS[:2]):
-        yield op, vector(result, lanes), [vector(type, lanes) for type in types], flags, None
-    for lane in INTEGERS + FLOATS[:2]:
-        type = vector(lane, lanes)
-        yield ops.SPLAT, type, [lane], 0, None
-        yield ops.SELECT, type, [I1, type, type], 0, None
-        for index in sorted({0, 1, lanes // 2, lanes - 1}):
-            yield ops.EXTRACT, lane, [type], 0, index
-        if lane.is_int:
-            for op in [ops.ADD, ops.MUL, ops.AND, ops.OR, ops.XOR]:
-                yield ops.REDUCE, lane, [type], 0, op
-            for op in [ops.SMIN, ops.SMAX, ops.UMIN, ops.UMAX]:
-                yield ops.REDUCE, lane, [type], 0, op
-        for other in [I16, I32, I64, F32, F64]:
-            if other.size == type.size and lane is not I1:
-                yield ops.BITCAST, other, [type], 0, None
-                yield ops.BITCAST, type, [other], 0, None
-
-
-@needs_avx2
-@pytest.mark.parametrize("lanes", [2, 4, 8, 16, 32])
-def test_vector_opcodes_that_have_a_price(lanes):
-    rng, target = random.Random(lanes), X86_64("x86-64-v3")
-    trees = []
-    for op, result, types, flags, aux in vector_operations(lanes):
-        if target.vector_cost(op, result, types[-1], aux) is None:
-            continue
-        variants = ["rrr", "mmm"] if len(types) == 1 else ["rrr", "mmm", "rcm", "rur", "rsr"]
-        for kinds in variants:
-            args = [
-                vector_leaf(rng, kinds[n], type, n) if type.is_vector else Operand(type, n, False)
-                for n, type in enumerate(types)
-            ]
-            if flags:
-                numbers = [
-                    floats.from_ratio(types[0].element, n * 10**8 + 1, 7) for n in range(-9, 9)
-                ]
-                args = [Constant(types[0], tuple(rng.sample(numbers, lanes)))]
-            trees.append(consume_mask(rng, Apply(op, result, args, flags, aux)))
-    check(trees, "x86-64-v3", lanes, trials=4)
-
-
 def random_graph(rng, type, depth, recipes, known):
     """Make an expression in which values, and so masks and flags too, have several users."""
     shared = known.setdefault(type, [])
@@ -274,53 +196,3 @@ def random_graphs(rng, recipes, count):
 def test_random_scalar_graphs(march):
     trees = random_graphs(random.Random(march), operations(INTEGERS, FLOATS), 300)
     check(trees, march, 6, trials=4)
-
-
-@needs_avx2
-@pytest.mark.parametrize("lanes", [2, 4, 8])
-def test_random_vector_graphs(lanes):
-    target = X86_64("x86-64-v3")
-    recipes = [
-        (op, result, types, flags)
-        for op, result, types, flags, _ in vector_operations(lanes)
-        if result.is_vector and not flags and target.vector_cost(op, result, types[-1]) is not None
-    ]
-    check(random_graphs(random.Random(lanes), recipes, 100), "x86-64-v3", 7, trials=3)
-
-
-@needs_avx2
-def test_vector_idioms():
-    trees = []
-    for lanes in [2, 4]:
-        narrow, wide = vector(I32, lanes), vector(I64, lanes)
-        for op in [ops.ZEXT, ops.SEXT]:
-            args = [Apply(op, wide, [Operand(narrow, n, True)]) for n in range(2)]
-            trees.append(Apply(ops.MUL, wide, args))
-        for type in [vector(F32, lanes), vector(F64, lanes)]:
-            a, b = Operand(type, 0, False), Operand(type, 1, False)
-            less = Apply(ops.FLT, vector(I1, lanes), [a, b])
-            trees += [Apply(ops.SELECT, type, [less, a, b]), Apply(ops.SELECT, type, [less, b, a])]
-            ones, total = Apply(ops.ZEXT, wide, [less]), Operand(wide, 2, True)
-            trees += [Apply(ops.ADD, wide, [total, ones]), Apply(ops.ADD, wide, [ones, total])]
-            # One mask at two widths, which are asked for in either order.
-            for first, second in itertools.permutations([vector(I8, lanes), narrow, wide], 2):
-                other = Apply(ops.SEXT, first, [less])
-                other = Apply(ops.ZEXT if first.bits < second.bits else ops.TRUNC, second, [other])
-                trees.append(
-                    Apply(ops.SELECT, second, [less, other, Constant(second, (5,) * lanes)])
-                )
-    check(trees, "x86-64-v3", 4)
-
-
-@pytest.mark.parametrize(
-    ("march", "op", "type"),
-    [
-        ("x86-64", ops.ADD, vector(I32, 4)),
-        ("x86-64-v3", ops.SDIV, vector(I32, 8)),
-        ("x86-64-v3", ops.ADD, vector(I64, 8)),
-    ],
-)
-def test_a_vector_operation_without_a_price_is_refused(march, op, type):
-    assert X86_64(march).vector_cost(op, type, type) is None
-    with pytest.raises(CompileError, match="this processor"):
-        check([Apply(op, type, [Operand(type, 0, True), Operand(type, 1, True)])], march, 5)

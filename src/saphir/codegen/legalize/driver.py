@@ -29,13 +29,12 @@ NO_I128 = "128-bit integers are not supported"
 class Legalizer(Builder):
     """A target subclasses this and overrides `choose`."""
 
-    __slots__ = ("_work", "analyses", "reshaped", "wide_masks")
+    __slots__ = ("_work", "analyses", "reshaped")
 
     def __init__(self, function: Function, analyses: Analyses) -> None:
         super().__init__(function.entry)
         self.analyses = analyses
         self.reshaped = False  # Blocks or edges have changed.
-        self.wide_masks: dict[tuple[Value, Type], Value] = {}
         self._work: list[Value] = []
 
     def choose(self, value: Value) -> Expansion | None:

@@ -33,13 +33,13 @@ def promote(at: Legalizer, value: Value) -> Value:
     elif op is ops.CTZ:
         result = at.unary(op, at.binary_const(ops.OR, args[0], 1 << bits))
     elif op in _SHIFTS:
-        result = at.binary(op, args[0], wrap_count(at, args[1], bits))
+        result = at.binary(op, args[0], _wrap_count(at, args[1], bits))
     else:
         result = at.emit(op, wide, args)
     return at.convert(ops.TRUNC, narrow, result)
 
 
-def wrap_count(at: Legalizer, count: Value, bits: int) -> Value:
+def _wrap_count(at: Legalizer, count: Value, bits: int) -> Value:
     if count.op is ops.CONST:
         return const(count.type, count.aux % bits)
     return at.binary_const(ops.AND, count, bits - 1)
@@ -48,20 +48,6 @@ def wrap_count(at: Legalizer, count: Value, bits: int) -> Value:
 def identity(at: Legalizer, value: Value) -> Value:
     """For reordering the bits or bytes of what has only one."""
     return value.args[0]
-
-
-def popcount(at: Legalizer, value: Value) -> Value:
-    """Add neighbouring fields of 1, 2 and 4 bits, and then all the bytes."""
-    x, ones = value.args[0], value.type.mask
-
-    def fields(of: Value, shift: int, mask: int) -> Value:
-        return at.binary_const(ops.AND, at.binary_const(ops.LSHR, of, shift), mask)
-
-    x = at.binary(ops.SUB, x, fields(x, 1, ones // 3))
-    x = at.binary(ops.ADD, at.binary_const(ops.AND, x, ones // 5), fields(x, 2, ones // 5))
-    x = at.binary(ops.ADD, x, at.binary_const(ops.LSHR, x, 4))
-    x = at.binary_const(ops.MUL, at.binary_const(ops.AND, x, ones // 17), ones // 255)
-    return at.binary_const(ops.LSHR, x, value.type.bits - 8)
 
 
 def fma(at: Legalizer, value: Value) -> Value:

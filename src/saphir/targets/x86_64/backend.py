@@ -7,6 +7,7 @@ from saphir.codegen.copies import remove_redundant_copies
 from saphir.codegen.frame import Frame
 from saphir.codegen.jumps import copy_short_tests, tidy_jumps
 from saphir.codegen.layout import lay_out
+from saphir.codegen.machine import MASK
 from saphir.codegen.regalloc import allocate_registers
 from saphir.ir.module import INLINE_ONLY, Function, Module
 from saphir.ir.target import Target
@@ -19,8 +20,8 @@ from saphir.targets.x86_64.assembler import Assembler
 from saphir.targets.x86_64.emit import emit_function
 from saphir.targets.x86_64.lower import legalize
 from saphir.targets.x86_64.output import Output
-from saphir.targets.x86_64.registers import WITH_FRAME_POINTER, WITHOUT_FRAME_POINTER
-from saphir.targets.x86_64.select import select_instructions
+from saphir.targets.x86_64.registers import WITH_FRAME_POINTER, WITHOUT_FRAME_POINTER, with_masks
+from saphir.targets.x86_64.select.dispatch import Dispatch
 from saphir.transform.unreachable import remove_unreachable_blocks
 
 _NEED_FRAME = (pseudo.CALL, pseudo.ALLOCA, pseudo.STACK_SAVE, pseudo.STACK_RESTORE)
@@ -49,6 +50,22 @@ def _compile_functions(module: Module, target: Target, context: Context, output:
             function.discard_body()
 
 
+def _has_vectors(function: Function) -> bool:
+    for block in function.blocks:
+        for param in block.params:
+            if param.type.is_vector:
+                return True
+        value = block.first
+        while value is not None:
+            for arg in value.args:
+                if arg.type.is_vector:
+                    return True
+            if value.type.is_vector:
+                return True
+            value = value.next
+    return False
+
+
 def _compile(function: Function, analyses: Analyses, output: Output) -> None:
     options, timers = analyses.context.options, analyses.context.timers
     timers.start("legalize")
@@ -56,13 +73,22 @@ def _compile(function: Function, analyses: Analyses, output: Output) -> None:
     if lower_abi(function, analyses) and options.level > 0:
         clean_up_after_lowering(function, analyses)
         timers.start("legalize")
+    selector: type[Dispatch] = Dispatch
+    if _has_vectors(function):
+        from saphir.targets.x86_64.vectors.lower import lower_vectors
+        from saphir.targets.x86_64.vectors.select import VectorSelector
+
+        lower_vectors(analyses)
+        selector = VectorSelector
     legalize(function, analyses)
 
     timers.start("select")
-    code = select_instructions(function, analyses)
+    code = selector(function, analyses).run()
 
     timers.start("allocate")
     registers = WITH_FRAME_POINTER if code.has_dynamic_stack else WITHOUT_FRAME_POINTER
+    if MASK in code.classes:
+        registers = with_masks(registers)
     allocate_registers(code, registers)
     if options.verify:
         from saphir.codegen.checker import check_allocation

@@ -19,7 +19,7 @@ from saphir.support.diagnostics import CompileError, InternalError
 from saphir.targets.x86_64 import pseudo
 from saphir.targets.x86_64.instructions import CONDITIONS, FORMS, Row
 from saphir.targets.x86_64.output import Memory, Output
-from saphir.targets.x86_64.registers import RBP, RSP, XMM0
+from saphir.targets.x86_64.registers import K0, RBP, RSP, XMM0
 
 # The bytes below rsp that signal handlers leave alone, and so a function without calls may use.
 _RED_ZONE = 128
@@ -35,6 +35,7 @@ _VECTOR_MOVES = {
     8: ("movsd", "vmovsd"),
     16: ("movups", "vmovups128"),
     32: ("", "vmovups256"),
+    64: ("", "vmovups512"),
 }
 
 
@@ -49,7 +50,7 @@ class _Emitter:
         self.output = output
         self.avx = avx
         # Code that is not AVX runs slowly while the upper halves of the registers are in use.
-        self.uses_ymm = 32 in function.sizes
+        self.uses_ymm = 32 in function.sizes or 64 in function.sizes
         self.labels: dict[MachineBlock, int] = {}
 
         pushed = 8 * (1 + len(frame.saved) + function.has_dynamic_stack)
@@ -137,13 +138,7 @@ class _Emitter:
     def _pseudo(self, instruction: Instruction) -> None:
         form, defs, uses = instruction.form, instruction.def_regs, instruction.use_regs
         if form is machine.MOVE:
-            if defs[0] < XMM0:
-                self._op("mov64_rr", defs[0], uses[0])
-            elif self.avx:
-                name = "vmovaps256_rr" if instruction.immediate == 32 else "vmovaps128_rr"
-                self._op(name, defs[0], uses[0])
-            else:
-                self._op("movaps_rr", defs[0], uses[0])
+            self._move(defs[0], uses[0], instruction.immediate)
         elif form is machine.RELOAD:
             name = self._mover(defs[0], instruction.immediate)
             self._op(name + "_rm", defs[0], self._memory(instruction))
@@ -152,6 +147,12 @@ class _Emitter:
             self._op(name + "_mr", self._memory(instruction), uses[0])
         elif form is pseudo.CALL:
             self._transfer("call", instruction)
+        elif form is pseudo.ZERO:
+            self._clear(defs[0])
+        elif form is pseudo.ONES:
+            self._fill(defs[0], instruction.immediate)
+        elif form is pseudo.GATHER or form is pseudo.SCATTER:
+            self._access_by_index(instruction)
         elif form is machine.PROLOGUE:
             self._prologue()
         elif form is pseudo.STACK_SAVE:
@@ -166,7 +167,49 @@ class _Emitter:
             raise InternalError(f"{form} cannot stand in the middle of a block")
 
     def _mover(self, register: int, size: int) -> str:
-        return "mov64" if register < XMM0 else _VECTOR_MOVES[size][self.avx]
+        if register < XMM0:
+            return "mov64"
+        return "kmovq" if register >= K0 else _VECTOR_MOVES[size][self.avx]
+
+    def _move(self, target: int, source: int, size: int) -> None:
+        if not XMM0 <= target < K0:
+            name = self._mover(target, size)
+        else:
+            name = f"vmovaps{8 * max(size, 16)}" if self.avx else "movaps"
+        self._op(name + "_rr", target, source)
+
+    def _clear(self, register: int) -> None:
+        """An AVX instruction also clears what lies above its own width."""
+        if self.avx:
+            name = "kxorq_rrr" if register >= K0 else "vxorps128_rrr"
+            self._op(name, register, register, register)
+        else:
+            self._op("xorps_rr", register, register)
+
+    def _fill(self, register: int, size: int) -> None:
+        if register >= K0:
+            self._op("kxnorq_rrr", register, K0, K0)  # Nothing writes k0, so there is no wait.
+        elif size == 64:
+            self._op("vpternlogd512_rrri", register, register, register, 0xFF)
+        elif self.avx:
+            self._op(f"vpcmpeqd{8 * max(size, 16)}_rrr", register, register, register)
+        else:
+            self._op("pcmpeqd_rr", register, register)
+
+    def _access_by_index(self, instruction: Instruction) -> None:
+        mask, uses, row = instruction.def_regs[0], instruction.use_regs, instruction.immediate
+        size, memory = self.function.sizes[instruction.defs[0]], self._memory(instruction)
+        scatters = instruction.form is pseudo.SCATTER
+        if len(uses) - scatters == 2:
+            self._fill(mask, size)
+        else:
+            self._move(mask, uses[-3], size)
+        if scatters:
+            self.output.emit(row, memory, mask, uses[0])
+            return
+        result = instruction.def_regs[1]
+        self._clear(result)
+        self.output.emit(row, result, *((mask, memory) if mask >= K0 else (memory, mask)))
 
     def _transfer(self, mnemonic: str, instruction: Instruction) -> None:
         if self.uses_ymm:

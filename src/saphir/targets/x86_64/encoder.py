@@ -1,7 +1,7 @@
 """Turns a row of the instruction table and its operands into bytes.
 
-An instruction is: prefixes, REX or VEX, opcode, ModRM, SIB, displacement, immediate. See volume 2,
-chapter 2 of Intel's Software Developer's Manual.
+An instruction is: prefixes, REX, VEX or EVEX, opcode, ModRM, SIB, displacement, immediate. See
+volume 2, chapter 2 of Intel's Software Developer's Manual.
 """
 
 from __future__ import annotations
@@ -9,7 +9,7 @@ from __future__ import annotations
 from saphir.support.diagnostics import InternalError
 from saphir.targets.x86_64.instructions import Row
 from saphir.targets.x86_64.output import Memory
-from saphir.targets.x86_64.registers import RBP, RSP, XMM0
+from saphir.targets.x86_64.registers import K0, RBP, RSP, XMM0
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,6 +21,9 @@ _REX_R = 0x04
 _REX_X = 0x02
 _REX_B = 0x01
 
+_EVEX_LOW_REGISTER = 0x08  # The inverted fifth bit of a register's number, which is always 0.
+
+_FIRST_REGISTERS = {"r": 0, "k": K0}
 _LEGACY_PREFIXES = ("64", "66", "F2", "F3")
 _VEX_PREFIXES = {"66": 1, "F3": 2, "F2": 3}
 _VEX_SPACES = {"0F": 1, "0F38": 2, "0F3A": 3}
@@ -39,9 +42,11 @@ class Encoding:
     __slots__ = (
         "_byte_registers",
         "_digit",
+        "_evex_tail",
         "_fixed",
         "_in_immediate",
         "_in_opcode",
+        "_memory_bytes",
         "_opcode",
         "_prefixes",
         "_reg",
@@ -53,9 +58,12 @@ class Encoding:
         "_vvvv",
         "_width",
         "immediate",
+        "index_kind",
         "kinds",
+        "mask",
         "mnemonic",
         "trailer",
+        "zeroes",
     )
 
     def __init__(self, roles: str, line: tuple[str, str, str, str]) -> None:
@@ -65,6 +73,8 @@ class Encoding:
         self._registers: list[tuple[int, int]] = []  # (operand, the first register of its class)
         self._byte_registers: list[int] = []
         self._width = 64
+        self._memory_bytes = 1
+        self.index_kind = "r64"  # A gather or a scatter has a vector of indices.
         for index, operand in enumerate(operands.split(", ") if operands else []):
             self._add_operand(index, roles[index], operand)
 
@@ -75,6 +85,9 @@ class Encoding:
         self._in_opcode = places.find("O")
         self._in_immediate = places.find("H")
         self.immediate = places.find("I")
+        self.mask = places.find("K")
+        self.zeroes = False  # The lanes that are off in the mask.
+        self._evex_tail = 0
 
         self._prefixes = self._opcode = b""
         self._rex = self._digit = self._vex_space = self._vex_tail = 0
@@ -90,16 +103,27 @@ class Encoding:
             kind = _ACCUMULATORS.get(operand, operand)
         elif role == "m":
             kind = "fs:m" if operand.startswith("fs:") else "m"
+            bits, _, vector = operand.removeprefix("fs:").partition(":")
+            self._memory_bytes = int(bits.rpartition("m")[2] or 8) // 8
+            self.index_kind = vector or "r64"
         else:
-            kind = operand.replace("/m", "")
+            kind = operand.replace("/m", "") if operand[:2] == "r/" else operand.partition("/")[0]
             if role in "wrx":
-                self._registers.append((index, 0 if kind[0] == "r" else XMM0))
+                self._registers.append((index, _FIRST_REGISTERS.get(kind[0], XMM0)))
             if kind == "r8":
                 self._byte_registers.append(index)
         self.kinds.append(kind)
 
     def _add_opcode_word(self, word: str) -> None:
-        if word.startswith("VEX"):
+        if word.startswith("EVEX"):
+            fields = word.split(".")
+            self._vex_space = _VEX_SPACES[fields[-2]]
+            self._vex_tail = 4 | _VEX_PREFIXES.get(fields[2], 0)
+            self._evex_tail = int(fields[1]) // 256 << 5 | _EVEX_LOW_REGISTER
+            self._rex = _REX_W if fields[-1] == "W1" else 0
+        elif word == "z":
+            self.zeroes = True
+        elif word.startswith("VEX"):
             fields = word.split(".")
             self._vex_space = _VEX_SPACES[fields[-2]]
             self._vex_tail = (fields[1] == "256") << 2 | _VEX_PREFIXES.get(fields[2], 0)
@@ -133,8 +157,10 @@ class Encoding:
             if operands[index] != value:
                 return None
         for index, first in self._registers:
-            if not 0 <= operands[index] - first < 16:
+            if not 0 <= operands[index] - first < (8 if first == K0 else 16):
                 return None
+        if self.mask >= 0 and operands[self.mask] == K0:
+            return None
 
         trailer = 0
         if self.immediate >= 0:
@@ -151,8 +177,10 @@ class Encoding:
             rm = operands[self._rm]
             rex |= _REX_R if reg & 8 else 0
             if isinstance(rm, Memory):
-                rex |= (_REX_B if rm.base >= 8 else 0) | (_REX_X if rm.index >= 8 else 0)
-                body += _encode_address((reg & 7) << 3, rm)
+                rex |= _REX_B if rm.base >= 8 else 0
+                rex |= _REX_X if rm.index >= 0 and rm.index & 8 else 0
+                unit = self._memory_bytes if self._evex_tail else 1
+                body += _encode_address((reg & 7) << 3, rm, unit, self.index_kind != "r64")
             else:
                 rex |= _REX_B if rm & 8 else 0
                 body += bytes((0xC0 | (reg & 7) << 3 | rm & 7,))
@@ -164,7 +192,12 @@ class Encoding:
             body += trailer.to_bytes(self.trailer, "little")
 
         if self._vex_space:
-            return self._vex(rex, operands[self._vvvv] if self._vvvv >= 0 else 0) + body
+            register = operands[self._vvvv] if self._vvvv >= 0 else 0
+            if self._evex_tail:
+                return (
+                    self._evex(rex, register, operands[self.mask] if self.mask >= 0 else 0) + body
+                )
+            return self._vex(rex, register) + body
         for index in self._byte_registers:
             # Without REX, the numbers of spl, bpl, sil and dil mean ah, ch, dh and bh.
             rex |= _REX if operands[index] >= RSP else 0
@@ -177,12 +210,22 @@ class Encoding:
             return bytes((0xC5, (~rex & _REX_R) << 5 | tail))
         return bytes((0xC4, (~rex & 7) << 5 | self._vex_space, (rex & _REX_W) << 4 | tail))
 
+    def _evex(self, rex: int, register: int, mask: int) -> bytes:
+        """Like the long form of VEX, with a further byte for the width and the mask."""
+        first = (~rex & 7) << 5 | _EVEX_LOW_REGISTER << 1 | self._vex_space
+        second = (rex & _REX_W) << 4 | (~register & 15) << 3 | self._vex_tail
+        return bytes((0x62, first, second, self.zeroes << 7 | self._evex_tail | mask & 7))
 
-def _encode_address(reg: int, memory: Memory) -> bytes:
-    """Return ModRM, with `reg` already in position, SIB and the displacement."""
+
+def _encode_address(reg: int, memory: Memory, unit: int, by_vector: bool) -> bytes:
+    """Return ModRM, with `reg` already in position, SIB and the displacement.
+
+    A displacement of one byte counts in steps of `unit`, which for EVEX is the operand's size.
+    """
     base, index, offset = memory.base, memory.index, memory.offset
+    index_fits = XMM0 <= index < K0 if by_vector else -1 <= index < XMM0
     if (
-        not (-1 <= base < XMM0 and -1 <= index < XMM0 and -(1 << 31) <= offset < 1 << 31)
+        not (-1 <= base < XMM0 and index_fits and -(1 << 31) <= offset < 1 << 31)
         or (index >= 0 and (index == RSP or memory.scale not in _SCALES))
         or (memory.is_rip_relative() and (base >= 0 or index >= 0))
     ):
@@ -192,10 +235,10 @@ def _encode_address(reg: int, memory: Memory) -> bytes:
 
     if memory.symbol is not None:
         mode, displacement = 0x80, bytes(4)
-    elif base < 0 or not -128 <= offset < 128:
+    elif base < 0 or offset % unit or not -128 <= offset // unit < 128:
         mode, displacement = 0x80, offset.to_bytes(4, "little", signed=True)
     elif offset or base & 7 == _NO_BASE:
-        mode, displacement = 0x40, bytes((offset & 0xFF,))
+        mode, displacement = 0x40, bytes((offset // unit & 0xFF,))
     else:
         mode, displacement = 0x00, b""
 

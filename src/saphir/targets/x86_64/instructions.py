@@ -10,12 +10,13 @@ order: r for a register, m for memory, i for an immediate, and l for a label or 
     addsd_rr  vaddsd_rrr  xorps_rr  vfmadd231sd_rrm                   SSE and scalar AVX: no bits,
     cvtsi2sd64_rr  vcvttss2si32_rm                                    or those of the integer.
     movd_to_xmm_rr  vmovq_from_xmm_rr  movq_rm                        Between register classes.
-    vpaddd256_rrm  vmovaps128_rr  vpmovzxbd256_rr  vextracti128_rri   Packed AVX: the widest vector.
+    vxorps128_rrm  vmovaps128_rr                                      Packed AVX: the vector's.
     sete_into_r  sqrtsd_into_rr                                       Reads the bits that it keeps.
     fld80_m  fistp64_m  faddp  fstp_st0                               x87: the bits in memory.
 
 The table's columns are those of Intel's manual. `r/m32` or `xmm/m` makes two rows. Several lines
 may define the same row, and then the shortest that fits the operands is used.
+`vectors/instructions.py` adds the rest of the packed instructions when a program needs them.
 """
 
 from __future__ import annotations
@@ -35,7 +36,7 @@ class Row(Form):
     - The operands. `imm32` is any pattern of 32 bits, `simm32` is sign-extended to the width of the
       first operand, and `uimm32` is zero-extended. `RAX` and `1` match only themselves.
     - Where each operand goes: in ModRM's Reg or r/M field, in Vex.vvvv, the Opcode, an Immediate or
-      a Displacement, in the upper Half of an immediate, or (-) nowhere.
+      a Displacement, in the upper Half of an immediate, in EVEX's masK field, or (-) nowhere.
     - The opcode.
     """
 
@@ -44,7 +45,7 @@ class Row(Form):
     def __init__(self, name: str, roles: str, traits: int) -> None:
         self.name = name
         self.tied = roles[:1] == "x"
-        self.commutative = bool(traits & _COMMUTES) and (
+        self.commutative = bool(traits & COMMUTES) and (
             roles.count("r") + roles.count("x") >= 2 and roles[:2] != "mr"
         )
         self.roles = roles
@@ -58,7 +59,7 @@ FORMS: dict[str, Row] = {}
 # The suffixes of jcc, setcc and cmovcc, by their number. Neighbours negate each other.
 CONDITIONS = tuple("o no b ae e ne be a s ns p np l ge le g".split())  # noqa: SIM905
 
-_COMMUTES = 1
+COMMUTES = 1
 _READS_FLAGS = 2
 _WRITES_FLAGS = 4
 
@@ -70,12 +71,11 @@ _WIDTHS = (
     (64, "q", "REX.W ", "simm32", "id"),
 )
 _ACCUMULATORS = {8: "AL", 16: "AX", 32: "EAX", 64: "RAX"}
-_VECTORS = ((128, "xmm"), (256, "ymm"))
 
 _variants: dict[tuple[str, str], list[tuple[str, str]]] = {}
 
 
-def _line(
+def add_line(
     stem: str, text: str, roles: str, operands: str, places: str, opcode: str, traits: int = 0
 ) -> None:
     """Enter one line of the manual. `roles` describes an `r/m` operand as a register."""
@@ -101,10 +101,10 @@ def _expand(roles: str, operands: str) -> list[tuple[str, str]]:
 
 
 def _bare(name: str, text: str, opcode: str, traits: int = 0) -> None:
-    _line(name, text, "", "", "", opcode, traits)
+    add_line(name, text, "", "", "", opcode, traits)
 
 
-def _pairs(table: str) -> list[tuple[str, str]]:
+def pairs(table: str) -> list[tuple[str, str]]:
     """Read mnemonics that alternate with opcodes."""
     words = table.split()
     return list(zip(words[::2], words[1::2], strict=True))
@@ -125,76 +125,77 @@ def _arithmetic(bits: int, suffix: str, prefix: str, imm: str, i: str) -> None:
     for n, op in enumerate(("add", "or", "adc", "sbb", "and", "sub", "xor", "cmp")):
         stem, text, x = f"{op}{bits}", op + suffix, "r" if op == "cmp" else "x"
         traits = _WRITES_FLAGS | (_READS_FLAGS if op in ("adc", "sbb") else 0)
-        traits |= 0 if op in ("sbb", "sub", "cmp") else _COMMUTES
-        _line(stem, text, x + "r", f"{rm}, {r}", "MR", f"{code(8 * n)} /r", traits)
-        _line(stem, text, x + "m", f"{r}, {m}", "RM", f"{code(8 * n + 2)} /r", traits)
+        traits |= 0 if op in ("sbb", "sub", "cmp") else COMMUTES
+        add_line(stem, text, x + "r", f"{rm}, {r}", "MR", f"{code(8 * n)} /r", traits)
+        add_line(stem, text, x + "m", f"{r}, {m}", "RM", f"{code(8 * n + 2)} /r", traits)
         if wide:
-            _line(stem, text, x + "i", f"{rm}, simm8", "MI", f"{prefix}83 /{n} ib", traits)
-        _line(stem, text, x + "i", f"{rm}, {imm}", "MI", f"{code(0x80)} /{n} {i}", traits)
-        _line(stem, text, x + "i", f"{accumulator}, {imm}", "-I", f"{code(8 * n + 4)} {i}")
+            add_line(stem, text, x + "i", f"{rm}, simm8", "MI", f"{prefix}83 /{n} ib", traits)
+        add_line(stem, text, x + "i", f"{rm}, {imm}", "MI", f"{code(0x80)} /{n} {i}", traits)
+        add_line(stem, text, x + "i", f"{accumulator}, {imm}", "-I", f"{code(8 * n + 4)} {i}")
 
     stem, text = f"test{bits}", "test" + suffix
-    _line(stem, text, "rr", f"{rm}, {r}", "MR", f"{code(0x84)} /r", _WRITES_FLAGS | _COMMUTES)
-    _line(stem, text, "ri", f"{rm}, {imm}", "MI", f"{code(0xF6)} /0 {i}", _WRITES_FLAGS)
-    _line(stem, text, "ri", f"{accumulator}, {imm}", "-I", f"{code(0xA8)} {i}")
+    add_line(stem, text, "rr", f"{rm}, {r}", "MR", f"{code(0x84)} /r", _WRITES_FLAGS | COMMUTES)
+    add_line(stem, text, "ri", f"{rm}, {imm}", "MI", f"{code(0xF6)} /0 {i}", _WRITES_FLAGS)
+    add_line(stem, text, "ri", f"{accumulator}, {imm}", "-I", f"{code(0xA8)} {i}")
 
-    _line(f"not{bits}", "not" + suffix, "x", rm, "M", f"{code(0xF6)} /2")
-    _line(f"neg{bits}", "neg" + suffix, "x", rm, "M", f"{code(0xF6)} /3", _WRITES_FLAGS)
-    _line(f"inc{bits}", "inc" + suffix, "x", rm, "M", f"{code(0xFE)} /0", _WRITES_FLAGS)
-    _line(f"dec{bits}", "dec" + suffix, "x", rm, "M", f"{code(0xFE)} /1", _WRITES_FLAGS)
+    add_line(f"not{bits}", "not" + suffix, "x", rm, "M", f"{code(0xF6)} /2")
+    add_line(f"neg{bits}", "neg" + suffix, "x", rm, "M", f"{code(0xF6)} /3", _WRITES_FLAGS)
+    add_line(f"inc{bits}", "inc" + suffix, "x", rm, "M", f"{code(0xFE)} /0", _WRITES_FLAGS)
+    add_line(f"dec{bits}", "dec" + suffix, "x", rm, "M", f"{code(0xFE)} /1", _WRITES_FLAGS)
     # These work on rdx:rax.
-    for op, digit in _pairs("mul 4  imul 5  div 6  idiv 7"):
-        _line(f"{op}{bits}", op + suffix, "r", rm, "M", f"{code(0xF6)} /{digit}", _WRITES_FLAGS)
+    for op, digit in pairs("mul 4  imul 5  div 6  idiv 7"):
+        add_line(f"{op}{bits}", op + suffix, "r", rm, "M", f"{code(0xF6)} /{digit}", _WRITES_FLAGS)
 
-    for op, digit in _pairs("rol 0  ror 1  shl 4  shr 5  sar 7"):
+    for op, digit in pairs("rol 0  ror 1  shl 4  shr 5  sar 7"):
         stem, text = f"{op}{bits}", op + suffix
-        _line(stem, text, "xi", f"{rm}, imm8", "MI", f"{code(0xC0)} /{digit} ib", _WRITES_FLAGS)
-        _line(stem, text, "xi", f"{rm}, 1", "M-", f"{code(0xD0)} /{digit}")
-        _line(stem, text + " %cl,", "x", rm, "M", f"{code(0xD2)} /{digit}", _WRITES_FLAGS)
+        add_line(stem, text, "xi", f"{rm}, imm8", "MI", f"{code(0xC0)} /{digit} ib", _WRITES_FLAGS)
+        add_line(stem, text, "xi", f"{rm}, 1", "M-", f"{code(0xD0)} /{digit}")
+        add_line(stem, text + " %cl,", "x", rm, "M", f"{code(0xD2)} /{digit}", _WRITES_FLAGS)
 
     stem, text = f"mov{bits}", "mov" + suffix
-    _line(stem, text, "wr", f"{rm}, {r}", "MR", f"{code(0x88)} /r")
-    _line(stem, text, "wm", f"{r}, {m}", "RM", f"{code(0x8A)} /r")
-    _line(stem, text, "wi", f"{rm}, {imm}", "MI", f"{code(0xC6)} /0 {i}")
+    add_line(stem, text, "wr", f"{rm}, {r}", "MR", f"{code(0x88)} /r")
+    add_line(stem, text, "wm", f"{r}, {m}", "RM", f"{code(0x8A)} /r")
+    add_line(stem, text, "wi", f"{rm}, {imm}", "MI", f"{code(0xC6)} /0 {i}")
     if bits < 64:
-        _line(stem, text, "wi", f"{r}, {imm}", "OI", f"{prefix}{0xB0 + 8 * wide:02X}+r {i}")
-    _line(f"xchg{bits}", "xchg" + suffix, "mx", f"{m}, {r}", "MR", f"{code(0x86)} /r")
+        add_line(stem, text, "wi", f"{r}, {imm}", "OI", f"{prefix}{0xB0 + 8 * wide:02X}+r {i}")
+    add_line(f"xchg{bits}", "xchg" + suffix, "mx", f"{m}, {r}", "MR", f"{code(0x86)} /r")
 
 
 def _words(bits: int, suffix: str, prefix: str, imm: str, i: str) -> None:
     """The integer instructions that have no form for bytes."""
     r, rm, flags = f"r{bits}", f"r/m{bits}", _WRITES_FLAGS
     stem, text = f"imul{bits}", "imul" + suffix
-    _line(stem, text, "xr", f"{r}, {rm}", "RM", f"{prefix}0F AF /r", flags | _COMMUTES)
-    _line(stem, text, "wri", f"{r}, {rm}, simm8", "RMI", f"{prefix}6B /r ib", flags)
-    _line(stem, text, "wri", f"{r}, {rm}, {imm}", "RMI", f"{prefix}69 /r {i}")
+    add_line(stem, text, "xr", f"{r}, {rm}", "RM", f"{prefix}0F AF /r", flags | COMMUTES)
+    add_line(stem, text, "wri", f"{r}, {rm}, simm8", "RMI", f"{prefix}6B /r ib", flags)
+    add_line(stem, text, "wri", f"{r}, {rm}, {imm}", "RMI", f"{prefix}69 /r {i}")
     for n, cc in enumerate(CONDITIONS):
         opcode = f"{prefix}0F {0x40 + n:02X} /r"
-        _line(f"cmov{cc}{bits}", "cmov" + cc, "xr", f"{r}, {rm}", "RM", opcode, _READS_FLAGS)
-    for op, byte in _pairs("bsf BC  bsr BD"):
-        _line(f"{op}{bits}", op + suffix, "wr", f"{r}, {rm}", "RM", f"{prefix}0F {byte} /r", flags)
-    for op, byte in _pairs("popcnt B8  tzcnt BC  lzcnt BD"):
+        add_line(f"cmov{cc}{bits}", "cmov" + cc, "xr", f"{r}, {rm}", "RM", opcode, _READS_FLAGS)
+    for op, byte in pairs("bsf BC  bsr BD"):
+        opcode = f"{prefix}0F {byte} /r"
+        add_line(f"{op}{bits}", op + suffix, "wr", f"{r}, {rm}", "RM", opcode, flags)
+    for op, byte in pairs("popcnt B8  tzcnt BC  lzcnt BD"):
         opcode = f"66 F3 0F {byte} /r" if bits == 16 else f"F3 {prefix}0F {byte} /r"
-        _line(f"{op}{bits}", op + suffix, "wr", f"{r}, {rm}", "RM", opcode, flags)
+        add_line(f"{op}{bits}", op + suffix, "wr", f"{r}, {rm}", "RM", opcode, flags)
     for op, base in (("movzx", 0xB6), ("movsx", 0xBE)):
         for n, (source, letter, _, _, _) in enumerate(_WIDTHS[: 1 if bits == 16 else 2]):
             stem, text = f"{op}{bits}_{source}", op[:4] + letter + suffix
-            _line(stem, text, "wr", f"{r}, r/m{source}", "RM", f"{prefix}0F {base + n:02X} /r")
+            add_line(stem, text, "wr", f"{r}, r/m{source}", "RM", f"{prefix}0F {base + n:02X} /r")
 
 
 def _bit_manipulation(bits: int, suffix: str, prefix: str) -> None:
     """Instructions for 32 and 64 bits, with those of BMI1 and BMI2."""
     r, rm, w, flags = f"r{bits}", f"r/m{bits}", f"W{bits // 64}", _WRITES_FLAGS
-    _line(f"lea{bits}", "lea" + suffix, "wm", f"{r}, m", "RM", f"{prefix}8D /r")
-    _line(f"bswap{bits}", "bswap" + suffix, "x", r, "O", f"{prefix}0F C8+r")
+    add_line(f"lea{bits}", "lea" + suffix, "wm", f"{r}, m", "RM", f"{prefix}8D /r")
+    add_line(f"bswap{bits}", "bswap" + suffix, "x", r, "O", f"{prefix}0F C8+r")
     for n, op in enumerate(("bt", "bts", "btr", "btc")):
         stem, text, x = f"{op}{bits}", op + suffix, "x" if n else "r"
-        _line(stem, text, x + "r", f"{r}, {r}", "MR", f"{prefix}0F {0xA3 + 8 * n:02X} /r", flags)
-        _line(stem, text, x + "i", f"{rm}, imm8", "MI", f"{prefix}0F BA /{4 + n} ib", flags)
+        add_line(stem, text, x + "r", f"{r}, {r}", "MR", f"{prefix}0F {0xA3 + 8 * n:02X} /r", flags)
+        add_line(stem, text, x + "i", f"{rm}, imm8", "MI", f"{prefix}0F BA /{4 + n} ib", flags)
     for op, by_imm, by_cl in (("shld", "A4", "A5"), ("shrd", "AC", "AD")):
         stem, text = f"{op}{bits}", op + suffix
-        _line(stem, text, "xri", f"{r}, {r}, imm8", "MRI", f"{prefix}0F {by_imm} /r ib", flags)
-        _line(stem, text + " %cl,", "xr", f"{r}, {r}", "MR", f"{prefix}0F {by_cl} /r", flags)
+        add_line(stem, text, "xri", f"{r}, {r}, imm8", "MRI", f"{prefix}0F {by_imm} /r ib", flags)
+        add_line(stem, text + " %cl,", "xr", f"{r}, {r}", "MR", f"{prefix}0F {by_cl} /r", flags)
 
     for op, roles, places, pp, byte, traits in (
         ("andn",   "wrr", "RVM", "",    "F2 /r", flags),
@@ -211,38 +212,39 @@ def _bit_manipulation(bits: int, suffix: str, prefix: str) -> None:
         ("mulx",   "wwr", "RVM", "F2.", "F6 /r", 0),  # high, low = rdx × operand
     ):
         operands = ", ".join([rm if place == "M" else r for place in places])
-        _line(f"{op}{bits}", op, roles, operands, places, f"VEX.128.{pp}0F38.{w} {byte}", traits)
-    _line(f"rorx{bits}", "rorx", "wri", f"{r}, {rm}, imm8", "RMI", f"VEX.128.F2.0F3A.{w} F0 /r ib")
+        add_line(f"{op}{bits}", op, roles, operands, places, f"VEX.128.{pp}0F38.{w} {byte}", traits)
+    opcode = f"VEX.128.F2.0F3A.{w} F0 /r ib"
+    add_line(f"rorx{bits}", "rorx", "wri", f"{r}, {rm}, imm8", "RMI", opcode)
 
 
 def _control_and_others() -> None:
-    _line("mov64", "movl", "wi", "r32, uimm32", "OI", "B8+r id")
-    _line("mov64", "movabsq", "wi", "r64, imm64", "OI", "REX.W B8+r io")
-    _line("movsx64_32", "movslq", "wr", "r64, r/m32", "RM", "REX.W 63 /r")
-    _line("xchg64", "xchgq", "xx", "r64, r64", "MR", "REX.W 87 /r")
-    _line("xchg64", "xchgq", "xx", "RAX, r64", "-O", "REX.W 90+r")
-    _line("xchg64", "xchgq", "xx", "r64, RAX", "O-", "REX.W 90+r")
+    add_line("mov64", "movl", "wi", "r32, uimm32", "OI", "B8+r id")
+    add_line("mov64", "movabsq", "wi", "r64, imm64", "OI", "REX.W B8+r io")
+    add_line("movsx64_32", "movslq", "wr", "r64, r/m32", "RM", "REX.W 63 /r")
+    add_line("xchg64", "xchgq", "xx", "r64, r64", "MR", "REX.W 87 /r")
+    add_line("xchg64", "xchgq", "xx", "RAX, r64", "-O", "REX.W 90+r")
+    add_line("xchg64", "xchgq", "xx", "r64, RAX", "O-", "REX.W 90+r")
     # Relative to the thread's own block, whose first word points to itself.
-    _line("movfs64", "movq", "wm", "r64, fs:m64", "RM", "64 REX.W 8B /r")
-    _line("addfs64", "addq", "xm", "r64, fs:m64", "RM", "64 REX.W 03 /r", _WRITES_FLAGS)
-    _line("push64", "pushq", "r", "r64", "O", "50+r")
-    _line("push64", "pushq", "m", "m64", "M", "FF /6")
-    _line("push64", "pushq", "i", "simm8", "I", "6A ib")
-    _line("push64", "pushq", "i", "simm32", "I", "68 id")
-    _line("pop64", "popq", "w", "r64", "O", "58+r")
-    _line("pop64", "popq", "m", "m64", "M", "8F /0")
-    _line("call", "call", "l", "rel32", "D", "E8 cd", _WRITES_FLAGS)
-    _line("call", "call *", "r", "r/m64", "M", "FF /2", _WRITES_FLAGS)
-    _line("jmp", "jmp", "l", "rel8", "D", "EB cb")
-    _line("jmp", "jmp", "l", "rel32", "D", "E9 cd")
-    _line("jmp", "jmp *", "r", "r/m64", "M", "FF /4")
+    add_line("movfs64", "movq", "wm", "r64, fs:m64", "RM", "64 REX.W 8B /r")
+    add_line("addfs64", "addq", "xm", "r64, fs:m64", "RM", "64 REX.W 03 /r", _WRITES_FLAGS)
+    add_line("push64", "pushq", "r", "r64", "O", "50+r")
+    add_line("push64", "pushq", "m", "m64", "M", "FF /6")
+    add_line("push64", "pushq", "i", "simm8", "I", "6A ib")
+    add_line("push64", "pushq", "i", "simm32", "I", "68 id")
+    add_line("pop64", "popq", "w", "r64", "O", "58+r")
+    add_line("pop64", "popq", "m", "m64", "M", "8F /0")
+    add_line("call", "call", "l", "rel32", "D", "E8 cd", _WRITES_FLAGS)
+    add_line("call", "call *", "r", "r/m64", "M", "FF /2", _WRITES_FLAGS)
+    add_line("jmp", "jmp", "l", "rel8", "D", "EB cb")
+    add_line("jmp", "jmp", "l", "rel32", "D", "E9 cd")
+    add_line("jmp", "jmp *", "r", "r/m64", "M", "FF /4")
     for n, cc in enumerate(CONDITIONS):
-        _line("j" + cc, "j" + cc, "l", "rel8", "D", f"{0x70 + n:02X} cb", _READS_FLAGS)
-        _line("j" + cc, "j" + cc, "l", "rel32", "D", f"0F {0x80 + n:02X} cd")
-        _line("set" + cc, "set" + cc, "w", "r/m8", "M", f"0F {0x90 + n:02X} /0", _READS_FLAGS)
-        _line(f"set{cc}_into", "set" + cc, "x", "r8", "M", f"0F {0x90 + n:02X} /0", _READS_FLAGS)
-    for op, digit in _pairs("prefetchnta 0  prefetcht0 1  prefetcht1 2  prefetcht2 3"):
-        _line(op, op, "m", "m", "M", f"0F 18 /{digit}")
+        add_line("j" + cc, "j" + cc, "l", "rel8", "D", f"{0x70 + n:02X} cb", _READS_FLAGS)
+        add_line("j" + cc, "j" + cc, "l", "rel32", "D", f"0F {0x80 + n:02X} cd")
+        add_line("set" + cc, "set" + cc, "w", "r/m8", "M", f"0F {0x90 + n:02X} /0", _READS_FLAGS)
+        add_line(f"set{cc}_into", "set" + cc, "x", "r8", "M", f"0F {0x90 + n:02X} /0", _READS_FLAGS)
+    for op, digit in pairs("prefetchnta 0  prefetcht0 1  prefetcht1 2  prefetcht2 3"):
+        add_line(op, op, "m", "m", "M", f"0F 18 /{digit}")
     _bare("ret",        "ret",        "C3")
     _bare("leave",      "leave",      "C9")
     _bare("nop",        "nop",        "90")
@@ -271,7 +273,7 @@ def _x87() -> None:
         ("fsub32",   "fsubs",    "D8 /4"), ("fsub64",   "fsubl",    "DC /4"),
         ("fldcw",    "fldcw",    "D9 /5"), ("fnstcw",   "fnstcw",   "D9 /7"),
     ):
-        _line(stem, text, "m", "m", "M", opcode)
+        add_line(stem, text, "m", "m", "M", opcode)
     # AT&T's mnemonics for subtraction and division are Intel's, reversed.
     _bare("faddp",    "faddp %st, %st(1)",   "DE C1")
     _bare("fmulp",    "fmulp %st, %st(1)",   "DE C9")
@@ -285,28 +287,29 @@ def _x87() -> None:
     _bare("fstp_st0", "fstp %st(0)",         "DD D8")
     _bare("fstp_st1", "fstp %st(1)",         "DD D9")
     _bare("fxch",     "fxch %st(1)",         "D9 C9")
-    for op, byte in _pairs("fchs E0  fabs E1  fld1 E8  fldz EE  fsqrt FA"):
+    for op, byte in pairs("fchs E0  fabs E1  fld1 E8  fldz EE  fsqrt FA"):
         _bare(op, op, "D9 " + byte)
 
 
 def _sse(
-    stem: str, op: str, roles: str, operands: str, places: str, opcode: str, traits: int = 0
+    stem: str, op: str, roles: str, operands: str, places: str, opcode: str,
+    traits: int = 0, bits: str = "",
 ) -> None:
-    """An SSE instruction, and the VEX form that has the same operands."""
-    _line(stem, op, roles, operands, places, opcode, traits)
-    _line("v" + stem, "v" + op, roles, operands, places, _vex(opcode), traits)
+    """An SSE instruction, and the VEX form that has the same operands, and `bits` in its name."""
+    add_line(stem, op, roles, operands, places, opcode, traits)
+    add_line(f"v{stem}{bits}", "v" + op, roles, operands, places, _vex(opcode), traits)
 
 
 def _sse_merging(
-    stem: str, op: str, roles: str, source: str, opcode: str, traits: int = 0
+    stem: str, op: str, roles: str, source: str, opcode: str, traits: int = 0, bits: str = ""
 ) -> None:
     """An SSE instruction whose VEX form has an operand for what the destination held before."""
     immediate = "I" if roles[-1] == "i" else ""
-    _line(stem, op, roles, "xmm, " + source, "RM" + immediate, opcode, traits)
+    add_line(stem, op, roles, "xmm, " + source, "RM" + immediate, opcode, traits)
     if roles[0] == "w":
-        _line(stem + "_into", op, "x" + roles[1:], "xmm, " + source, "RM" + immediate, opcode)
+        add_line(stem + "_into", op, "x" + roles[1:], "xmm, " + source, "RM" + immediate, opcode)
     operands, places = "xmm, xmm, " + source, "RVM" + immediate
-    _line("v" + stem, "v" + op, "wr" + roles[1:], operands, places, _vex(opcode), traits)
+    add_line(f"v{stem}{bits}", "v" + op, "wr" + roles[1:], operands, places, _vex(opcode), traits)
 
 
 def _vex(opcode: str) -> str:
@@ -321,8 +324,8 @@ def _vex(opcode: str) -> str:
 
 def _scalar_floats(s: str, prefix: str, packed_prefix: str, other: str, w: int) -> None:
     """SSE2 and AVX on the lowest lane, where `s` is "ss" or "sd"."""
-    for op, byte in _pairs("add 58  mul 59  sub 5C  min 5D  div 5E  max 5F"):
-        traits = _COMMUTES if op in ("add", "mul") else 0
+    for op, byte in pairs("add 58  mul 59  sub 5C  min 5D  div 5E  max 5F"):
+        traits = COMMUTES if op in ("add", "mul") else 0
         _sse_merging(op + s, op + s, "xr", "xmm/m", f"{prefix} 0F {byte} /r", traits)
     _sse_merging("sqrt" + s, "sqrt" + s, "wr", "xmm/m", f"{prefix} 0F 51 /r")
     _sse_merging(f"cvt{s}2{other}", f"cvt{s}2{other}", "wr", "xmm/m", f"{prefix} 0F 5A /r")
@@ -330,43 +333,39 @@ def _scalar_floats(s: str, prefix: str, packed_prefix: str, other: str, w: int) 
     _sse_merging("round" + s, "round" + s, "wri", "xmm/m, imm8", f"66 0F 3A {10 + w:02X} /r ib")
     _sse("mov" + s, "mov" + s, "wm", "xmm, m", "RM", f"{prefix} 0F 10 /r")
     _sse("mov" + s, "mov" + s, "mr", "m, xmm", "MR", f"{prefix} 0F 11 /r")
-    for op, byte in _pairs("ucomi 2E  comi 2F"):
+    for op, byte in pairs("ucomi 2E  comi 2F"):
         opcode = f"{packed_prefix}0F {byte} /r"
         _sse(op + s, op + s, "rr", "xmm, xmm/m", "RM", opcode, _WRITES_FLAGS)
     for bits, suffix, rex, _, _ in _WIDTHS[2:]:
         op = f"cvtsi2{s}"
         _sse_merging(f"{op}{bits}", op + suffix, "wr", f"r/m{bits}", f"{prefix} {rex}0F 2A /r")
-        for op, byte in _pairs(f"cvtt{s}2si 2C  cvt{s}2si 2D"):
+        for op, byte in pairs(f"cvtt{s}2si 2C  cvt{s}2si 2D"):
             _sse(f"{op}{bits}", op, "wr", f"r{bits}, xmm/m", "RM", f"{prefix} {rex}0F {byte} /r")
 
 
-def _fused(kind: str, bits: str, v: str, w: int) -> None:
+def _fused(s: str, w: int) -> None:
     """The digits say which operands are multiplied, and which is added: 231 is 2 × 3 + 1."""
     for n, op in enumerate(("vfmadd", "vfmsub", "vfnmadd", "vfnmsub")):
-        for order, base in (("132", 0x98), ("213", 0xA8), ("231", 0xB8)):
-            text, traits = op + order + kind, _COMMUTES if order == "213" else 0
-            opcode = f"VEX.{bits or 128}.66.0F38.W{w} {base + 2 * n + (not bits):02X} /r"
-            _line(text + bits, text, "xrr", f"{v}, {v}, {v}/m", "RVM", opcode, traits)
-
-
-_MOVES = (("movups", "", "10", "11"), ("movaps", "", "28", "29"),
-          ("movdqu", "F3", "6F", "7F"), ("movdqa", "66", "6F", "7F"))
+        for order, base in (("132", 0x99), ("213", 0xA9), ("231", 0xB9)):
+            text, traits = op + order + s, COMMUTES if order == "213" else 0
+            opcode = f"VEX.128.66.0F38.W{w} {base + 2 * n:02X} /r"
+            add_line(text, text, "xrr", "xmm, xmm, xmm/m", "RVM", opcode, traits)
 
 
 def _whole_registers() -> None:
-    """What scalar code needs of packed SSE2, and the ways in and out of vector registers."""
-    for op, prefix, load, store in _MOVES:
-        _line(op, op, "wr", "xmm, xmm/m", "RM", f"{prefix} 0F {load} /r")
-        _line(op, op, "mr", "m, xmm", "MR", f"{prefix} 0F {store} /r")
-    for op, byte in _pairs("and 54  andn 55  or 56  xor 57  unpckl 14  unpckh 15"):
-        traits = _COMMUTES if op in ("and", "or", "xor") else 0
-        _line(op + "ps", op + "ps", "xr", "xmm, xmm/m", "RM", f"0F {byte} /r", traits)
-        _line(op + "pd", op + "pd", "xr", "xmm, xmm/m", "RM", f"66 0F {byte} /r", traits)
-    for op, byte in _pairs("pxor EF  pcmpeqd 76  punpckldq 62  punpcklqdq 6C"):
-        _line(op, op, "xr", "xmm, xmm/m", "RM", f"66 0F {byte} /r")
-    _line("pshufd", "pshufd", "wri", "xmm, xmm/m, imm8", "RMI", "66 0F 70 /r ib")
-    _sse_merging("movhlps", "movhlps", "xr", "xmm", "0F 12 /r")
-    _sse_merging("movlhps", "movlhps", "xr", "xmm", "0F 16 /r")
+    """What scalar code needs of packed SSE2 and AVX, and the ways in and out of their registers."""
+    for op, load, store in (("movups", "10", "11"), ("movaps", "28", "29")):
+        _sse(op, op, "wr", "xmm, xmm/m", "RM", f"0F {load} /r", 0, "128")
+        add_line(op, op, "mr", "m, xmm", "MR", f"0F {store} /r")
+        add_line(f"v{op}128", "v" + op, "wr", "xmm/m, xmm", "MR", _vex(f"0F {store} /r"))
+    for op, byte in pairs("andps 54  andnps 55  orps 56  xorps 57  unpcklps 14"):
+        traits = COMMUTES if op in ("andps", "orps", "xorps") else 0
+        _sse_merging(op, op, "xr", "xmm/m", f"0F {byte} /r", traits, "128")
+    _sse_merging("pcmpeqd", "pcmpeqd", "xr", "xmm/m", "66 0F 76 /r", COMMUTES, "128")
+    _sse("pshufd", "pshufd", "wri", "xmm, xmm/m, imm8", "RMI", "66 0F 70 /r ib", 0, "128")
+    for op, byte in pairs("vblendvps 4A  vblendvpd 4B"):
+        opcode = f"VEX.128.66.0F3A.W0 {byte} /r ib"
+        add_line(op + "128", op, "wrrr", "xmm, xmm, xmm/m, xmm", "RVMH", opcode)
 
     for op, r, rex in (("movd", "r32", ""), ("movq", "r64", "REX.W ")):
         _sse(op + "_to_xmm", op, "wr", f"xmm, {r}", "RM", f"66 {rex}0F 6E /r")
@@ -375,127 +374,6 @@ def _whole_registers() -> None:
     _sse("movd", "movd", "mr", "m, xmm", "MR", "66 0F 7E /r")
     _sse("movq", "movq", "wr", "xmm, xmm/m", "RM", "F3 0F 7E /r")
     _sse("movq", "movq", "wr", "xmm/m, xmm", "MR", "66 0F D6 /r")
-
-    for lane, r, insert, extract in (
-        ("b", "r32", "0F3A.W0 20", "0F3A.W0 14"), ("w", "r32", "0F.W0 C4", "0F3A.W0 15"),
-        ("d", "r32", "0F3A.W0 22", "0F3A.W0 16"), ("q", "r64", "0F3A.W1 22", "0F3A.W1 16"),
-    ):
-        op = "vpinsr" + lane
-        _line(op, op, "wrri", f"xmm, xmm, {r}/m, imm8", "RVMI", f"VEX.128.66.{insert} /r ib")
-        op = "vpextr" + lane
-        if lane == "w":
-            _line(op, op, "wri", "r32, xmm, imm8", "RMI", "VEX.128.66.0F.W0 C5 /r ib")
-        _line(op, op, "wri", f"{r}/m, xmm, imm8", "MRI", f"VEX.128.66.{extract} /r ib")
-    for op, roles, operands, places, opcode in (
-        ("vinsertps",    "wrri", "xmm, xmm, xmm/m, imm8", "RVMI", "128.66.0F3A.W0 21"),
-        ("vextractps",   "wri",  "r/m32, xmm, imm8",      "MRI",  "128.66.0F3A.W0 17"),
-        ("vinsertf128",  "wrri", "ymm, ymm, xmm/m, imm8", "RVMI", "256.66.0F3A.W0 18"),
-        ("vinserti128",  "wrri", "ymm, ymm, xmm/m, imm8", "RVMI", "256.66.0F3A.W0 38"),
-        ("vextractf128", "wri",  "xmm/m, ymm, imm8",      "MRI",  "256.66.0F3A.W0 19"),
-        ("vextracti128", "wri",  "xmm/m, ymm, imm8",      "MRI",  "256.66.0F3A.W0 39"),
-        ("vperm2f128",   "wrri", "ymm, ymm, ymm/m, imm8", "RVMI", "256.66.0F3A.W0 06"),
-        ("vperm2i128",   "wrri", "ymm, ymm, ymm/m, imm8", "RVMI", "256.66.0F3A.W0 46"),
-    ):
-        _line(op, op, roles, operands, places, f"VEX.{opcode} /r ib")
-    for op, byte in _pairs("vbroadcastf128 1A  vbroadcasti128 5A"):
-        _line(op, op, "wm", "ymm, m", "RM", f"VEX.256.66.0F38.W0 {byte} /r")
-
-
-def _packed(bits: int, v: str) -> None:
-    """AVX and AVX2, by the shape of their operands."""
-
-    def family(shape: tuple[str, str, str], space: str, table: str, traits: int = 0) -> None:
-        roles, operands, places = shape
-        head, tail = f"VEX.{bits}.{space} ", " /r ib" if places[-1] in "IH" else " /r"
-        for op, byte in _pairs(table):
-            _line(f"{op}{bits}", op, roles, operands, places, head + byte + tail, traits)
-
-    unary = ("wr", f"{v}, {v}/m", "RM")
-    widening = ("wr", f"{v}, xmm/m", "RM")
-    binary = ("wrr", f"{v}, {v}, {v}/m", "RVM")
-    unary_imm = ("wri", f"{v}, {v}/m, imm8", "RMI")
-    binary_imm = ("wrri", f"{v}, {v}, {v}/m, imm8", "RVMI")
-    to_mask = ("wr", f"r32, {v}", "RM")
-
-    for op, prefix, load, store in _MOVES:
-        space = f"{prefix}.0F.WIG".lstrip(".")
-        family(unary, space, f"v{op} {load}")
-        family(("wr", f"{v}/m, {v}", "MR"), space, f"v{op} {store}")
-
-    for p, space in (("ps", "0F.WIG"), ("pd", "66.0F.WIG")):
-        family(binary, space, f"vadd{p} 58  vmul{p} 59", _COMMUTES)
-        family(binary, space, f"vand{p} 54  vor{p} 56  vxor{p} 57", _COMMUTES)
-        family(binary, space, f"vsub{p} 5C  vmin{p} 5D  vdiv{p} 5E  vmax{p} 5F  vandn{p} 55")
-        family(binary, space, f"vunpckl{p} 14  vunpckh{p} 15")
-        family(binary_imm, space, f"vcmp{p} C2  vshuf{p} C6")
-        family(unary, space, f"vsqrt{p} 51")
-        family(to_mask, space, f"vmovmsk{p} 50")
-        _fused(p, str(bits), v, int(p == "pd"))
-
-    family(binary, "66.0F.WIG", """
-        vpaddb FC    vpaddw FD    vpaddd FE    vpaddq D4    vpand DB     vpor EB      vpxor EF
-        vpaddsb EC   vpaddsw ED   vpaddusb DC  vpaddusw DD  vpavgb E0    vpavgw E3    vpsadbw F6
-        vpmullw D5   vpmulhw E5   vpmulhuw E4  vpmuludq F4  vpmaddwd F5
-        vpminub DA   vpmaxub DE   vpminsw EA   vpmaxsw EE   vpcmpeqb 74  vpcmpeqw 75  vpcmpeqd 76
-    """, _COMMUTES)
-    family(binary, "66.0F38.WIG", """
-        vpminsb 38   vpminsd 39   vpminuw 3A   vpminud 3B   vpmulld 40   vpmuldq 28   vpmulhrsw 0B
-        vpmaxsb 3C   vpmaxsd 3D   vpmaxuw 3E   vpmaxud 3F   vpcmpeqq 29
-    """, _COMMUTES)
-    family(binary, "66.0F.WIG", """
-        vpsubb F8      vpsubw F9      vpsubd FA      vpsubq FB       vpandn DF
-        vpsubsb E8     vpsubsw E9     vpsubusb D8    vpsubusw D9
-        vpcmpgtb 64    vpcmpgtw 65    vpcmpgtd 66    vpacksswb 63    vpackssdw 6B   vpackuswb 67
-        vpunpcklbw 60  vpunpcklwd 61  vpunpckldq 62  vpunpcklqdq 6C
-        vpunpckhbw 68  vpunpckhwd 69  vpunpckhdq 6A  vpunpckhqdq 6D
-    """)
-    family(binary, "66.0F38.W0", """
-        vpshufb 00   vphaddw 01   vphaddd 02   vpmaddubsw 04   vpcmpgtq 37   vpackusdw 2B
-        vpsignb 08   vpsignw 09   vpsignd 0A   vpsrlvd 45      vpsravd 46    vpsllvd 47
-    """)
-    family(binary, "66.0F38.W1", "vpsrlvq 45  vpsllvq 47")
-    family(unary, "66.0F38.WIG", "vpabsb 1C  vpabsw 1D  vpabsd 1E")
-    family(("rr", f"{v}, {v}/m", "RM"), "66.0F38.W0", "vptest 17  vtestps 0E", _WRITES_FLAGS)
-    family(to_mask, "66.0F.WIG", "vpmovmskb D7")
-
-    family(("wrr", f"{v}, {v}, xmm/m", "RVM"), "66.0F.WIG", """
-        vpsllw F1  vpslld F2  vpsllq F3  vpsrlw D1  vpsrld D2  vpsrlq D3  vpsraw E1  vpsrad E2
-    """)
-    for op, opcode in _pairs("""
-        vpsllw 71/6  vpslld 72/6  vpsllq 73/6  vpslldq 73/7  vpsraw 71/4
-        vpsrlw 71/2  vpsrld 72/2  vpsrlq 73/2  vpsrldq 73/3  vpsrad 72/4
-    """):
-        opcode = f"VEX.{bits}.66.0F.WIG {opcode[:2]} {opcode[2:]} ib"
-        _line(f"{op}{bits}", op, "wri", f"{v}, {v}, imm8", "VMI", opcode)
-
-    family(binary_imm, "66.0F3A.W0", "vpblendd 02  vblendps 0C  vblendpd 0D  vpblendw 0E")
-    family(binary_imm, "66.0F3A.W0", "vpalignr 0F")
-    by_mask = ("wrrr", f"{v}, {v}, {v}/m, {v}", "RVMH")  # if clear, if set, mask
-    family(by_mask, "66.0F3A.W0", "vblendvps 4A  vblendvpd 4B  vpblendvb 4C")
-    family(unary_imm, "66.0F3A.W0", "vpermilps 04  vpermilpd 05  vroundps 08  vroundpd 09")
-    family(unary_imm, "66.0F.WIG", "vpshufd 70")
-    family(unary_imm, "F2.0F.WIG", "vpshuflw 70")
-    family(unary_imm, "F3.0F.WIG", "vpshufhw 70")
-    family(unary, "F2.0F.WIG", "vmovddup 12")
-    family(unary, "F3.0F.WIG", "vmovsldup 12  vmovshdup 16  vcvttps2dq 5B")
-    family(unary, "0F.WIG", "vcvtdq2ps 5B")
-    family(widening, "0F.WIG", "vcvtps2pd 5A")
-    family(widening, "F3.0F.WIG", "vcvtdq2pd E6")
-    for op, byte in _pairs("vcvtpd2ps 5A  vcvttpd2dq E6"):
-        opcode = f"VEX.{bits}.66.0F.WIG {byte} /r"
-        _line(f"{op}{bits}", op + v[0], "wr", f"xmm, {v}/m", "RM", opcode)
-    family(widening, "66.0F38.W0", """
-        vpmovsxbw 20  vpmovsxbd 21  vpmovsxbq 22  vpmovsxwd 23  vpmovsxwq 24  vpmovsxdq 25
-        vpmovzxbw 30  vpmovzxbd 31  vpmovzxbq 32  vpmovzxwd 33  vpmovzxwq 34  vpmovzxdq 35
-        vpbroadcastb 78  vpbroadcastw 79  vpbroadcastd 58  vpbroadcastq 59  vbroadcastss 18
-    """)
-    for lane, w in (("d", "W0"), ("q", "W1")):
-        family(("wrm", f"{v}, {v}, m", "RVM"), "66.0F38." + w, f"vpmaskmov{lane} 8C")
-        family(("mrr", f"m, {v}, {v}", "MVR"), "66.0F38." + w, f"vpmaskmov{lane} 8E")
-    if bits == 256:
-        family(widening, "66.0F38.W0", "vbroadcastsd 19")
-        family(binary, "66.0F38.W0", "vpermd 36  vpermps 16")  # indices, then values
-        family(unary_imm, "66.0F3A.W1", "vpermq 00  vpermpd 01")
 
 
 def _fill_table() -> None:
@@ -509,11 +387,9 @@ def _fill_table() -> None:
     _x87()
     _scalar_floats("ss", "F3", "", "sd", 0)
     _scalar_floats("sd", "F2", "66 ", "ss", 1)
-    _fused("ss", "", "xmm", 0)
-    _fused("sd", "", "xmm", 1)
+    _fused("ss", 0)
+    _fused("sd", 1)
     _whole_registers()
-    for bits, v in _VECTORS:
-        _packed(bits, v)
 
 
 _fill_table()

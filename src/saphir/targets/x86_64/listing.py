@@ -30,6 +30,8 @@ _REGISTERS = {
     "r64": _register_names("rax rcx rdx rbx rsp rbp rsi rdi", ""),
     "xmm": [f"%xmm{n}" for n in range(16)],
     "ymm": [f"%ymm{n}" for n in range(16)],
+    "zmm": [f"%zmm{n}" for n in range(16)],
+    "k": [f"%k{n}" for n in range(8)],
 }
 _RELOCATIONS = {"": "", "got": "@GOTPCREL", "gottpoff": "@gottpoff", "tpoff": "@tpoff"}
 _SYMBOL_TYPES = {
@@ -89,7 +91,8 @@ class Listing(Output):
         texts = []
         for role, kind, operand in zip(row.roles, encoding.kinds, operands, strict=True):
             if role == "m":
-                texts.append(("%fs:" if kind == "fs:m" else "") + self._address(operand))
+                segment = "%fs:" if kind == "fs:m" else ""
+                texts.append(segment + self._address(operand, encoding.index_kind))
             elif role == "i":
                 texts.append(f"${encoding.immediate_value(operand) if kind[0] == 's' else operand}")
             elif role != "l":
@@ -98,13 +101,16 @@ class Listing(Output):
                 texts.append(self._name(operand) + "@PLT")
             else:
                 texts.append(f"{_LOCAL}{operand}")
+        if encoding.mask >= 0:
+            mask = texts.pop(encoding.mask)
+            texts[0] += f"{{{mask}}}" + "{z}" * encoding.zeroes
         space = " " if texts and not encoding.mnemonic.endswith("*") else ""
         self._lines.append(f"\t{encoding.mnemonic}{space}{', '.join(reversed(texts))}")
 
-    def _address(self, memory: Memory) -> str:
+    def _address(self, memory: Memory, index_kind: str) -> str:
         registers = _REGISTERS["r64"][memory.base] if memory.base >= 0 else ""
         if memory.index >= 0:
-            registers += f",{_REGISTERS['r64'][memory.index]},{memory.scale}"
+            registers += f",{_REGISTERS[index_kind][memory.index & 15]},{memory.scale}"
         if memory.is_rip_relative():
             registers = "%rip"
         if memory.symbol is not None:

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from saphir.analysis.manager import Analyses
-from saphir.codegen.legalize import arithmetic, memory, scalars, switches, vectors
+from saphir.codegen.legalize import arithmetic, memory, scalars, switches
 from saphir.codegen.legalize.driver import Legalizer
 from saphir.ir import ops
 from saphir.ir.builder import Builder
 from saphir.ir.graph import Block, Value
 from saphir.ir.module import Function
 from saphir.ir.types import F80, I1, I8, I32
-from saphir.support.diagnostics import CompileError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -42,12 +41,12 @@ _SOMETIMES = _NEED_EXTENSION.union(
     _ALWAYS,
     _CONVERSIONS,
     _ROUNDINGS,
-    (ops.BSWAP, ops.FMA, ops.SELECT, ops.SLOT, ops.EXTRACT, ops.REDUCE),
+    (ops.BSWAP, ops.FMA, ops.SELECT, ops.SLOT),
 )
 
 
 def legalize(function: Function, analyses: Analyses) -> bool:
-    """Leave only what selection knows. The calling convention must have been lowered."""
+    """Leave only what selection knows. Calling convention and vectors must have been lowered."""
     changed = _Legalizer(function, analyses).run()
     reshaped = False
     for block in analyses.order()[1:]:
@@ -81,24 +80,17 @@ def _expose_tail_call(block: Block) -> bool:
     return True
 
 
-def _is_min_or_max(select: Value) -> bool:
-    """Is this `a < b ? a : b` or `b < a ? a : b` of floats? Either is one instruction."""
-    condition, a, b = select.args
-    return condition.op is ops.FLT and condition.args in ([a, b], [b, a])
-
-
 class _Legalizer(Legalizer):
-    __slots__ = ("_features", "_originals")
+    __slots__ = ("_features",)
 
     def __init__(self, function: Function, analyses: Analyses) -> None:
         super().__init__(function, analyses)
         self._features = analyses.target.features
-        self._originals = function.value_count
 
     def choose(self, value: Value) -> Expansion | None:
         op, type = value.op, value.type
         if type.is_vector:
-            return self._choose_for_vector(value)
+            return None
         if type is I1:
             if op is ops.SLT or op is ops.SLE:
                 return scalars.promote if value.args[0].type is I1 else None
@@ -114,7 +106,7 @@ class _Legalizer(Legalizer):
             if type.bits < 32 or (type is I32 and op in _HIGH_HALVES):
                 return scalars.promote
             lacking = op is ops.POPCOUNT and "popcnt" not in self._features
-            return scalars.popcount if lacking else None
+            return arithmetic.popcount if lacking else None
         if op is ops.SLOT:
             return memory.aligned_slot if value.aux[1] > memory.STACK_ALIGN else None
         if op is ops.SELECT:
@@ -137,63 +129,4 @@ class _Legalizer(Legalizer):
             )
         if op is ops.FMA:
             return None if self.analyses.target.has_fma(type) else scalars.fma
-        if op is ops.EXTRACT or op is ops.REDUCE:
-            return self._choose_for_vector(value)
         return _ALWAYS[op]
-
-    def _choose_for_vector(self, value: Value) -> Expansion | None:
-        op, type, bits = value.op, value.type, value.type.bits
-        if op is ops.CALL or op is ops.LOAD or op is ops.VOLATILE_LOAD:
-            return None
-        operand = value.args[-1].type
-        if (
-            value.id < self._originals
-            and self.analyses.target.vector_cost(op, type, operand, value.aux) is None
-        ):
-            raise CompileError(f"this processor has no code for {op} of {operand}", value.location)
-        if op is ops.EXTRACT or op is ops.REDUCE:
-            if bits == 1:
-                return vectors.read_mask
-            slow = (value.aux is ops.MUL and bits in (8, 64)) or (
-                value.aux in _MIN_MAX and bits == 64
-            )
-            return vectors.reduce_by_lanes if slow else None
-        if bits == 1:
-            return None  # A mask is expanded by its users.
-        if op is ops.SELECT:
-            return None if _is_min_or_max(value) else vectors.select
-        if operand.bits == 1 and op.shape == "convert":
-            legal = op is ops.SEXT and vectors.is_native_mask(value)
-            return None if legal else vectors.extend_mask
-        if op in _SHIFTS:
-            return _choose_for_shift(value)
-        if op is ops.ADD and any(map(vectors.is_zero_extended_mask, value.args)):
-            return vectors.count_mask
-        if op is ops.ROTL:
-            return vectors.rotate
-        if op is ops.SITOFP or op is ops.UITOFP:
-            return vectors.int_to_float if operand.bits < 32 else None
-        if op is ops.FPTOSI:
-            return None if value.flags & ops.IN_RANGE else vectors.saturate
-        if bits == 8 and (op is ops.MUL or op in _HIGH_HALVES):
-            return vectors.multiply_bytes
-        if bits == 64:
-            return (
-                arithmetic.min_max
-                if op in _MIN_MAX
-                else vectors.absolute
-                if op is ops.ABS
-                else None
-            )
-        return None
-
-
-def _choose_for_shift(value: Value) -> Expansion | None:
-    bits = value.type.bits
-    if bits <= 16 and vectors.uniform(value.args[1]) is None:
-        return vectors.shift_bit_by_bit
-    if value.op is ops.ASHR and bits in (8, 64):
-        return vectors.shift_signed
-    if bits == 8:
-        return vectors.shift_bytes
-    return None if value.flags & ops.IN_RANGE else vectors.shift_in_range

@@ -17,6 +17,15 @@ STACK_RESTORE = Form("stack_restore")
 # Takes a multiple of 16 bytes from the stack. It defines their address, aligned to 16.
 ALLOCA = Form("alloca")
 
+# Clear or set all bits of a vector or mask register, without reading it. `immediate` is its size.
+ZERO = Form("zero")
+ONES = Form("ones")
+
+# `immediate` is the row, which uses up its mask. So the first definition is a scratch mask, and
+# the last use ahead of the address is copied there. Without that use, all lanes are on.
+GATHER = Form("gather")  # The second definition is the result.
+SCATTER = Form("scatter")  # The first use is what is stored.
+
 # Terminators.
 JUMP = machine.JUMP
 INDIRECT_JUMP = machine.INDIRECT_JUMP

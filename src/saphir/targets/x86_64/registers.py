@@ -1,4 +1,4 @@
-"""The registers, numbered as the hardware does with the vector registers after the others."""
+"""The registers, numbered as the hardware does with vector and mask registers after the rest."""
 
 from __future__ import annotations
 
@@ -7,6 +7,8 @@ from saphir.codegen.machine import RegisterFile
 RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI, R8, R9, R10, R11, R12, R13, R14, R15 = range(16)
 XMM0 = 16
 XMM = tuple(range(XMM0, XMM0 + 16))
+K0 = 32
+K = tuple(range(K0 + 1, K0 + 8))  # As an instruction's mask, k0 means none.
 
 
 def mask(*registers: int) -> int:
@@ -14,7 +16,7 @@ def mask(*registers: int) -> int:
 
 
 CALLEE_SAVED = mask(RBX, RBP, R12, R13, R14, R15)
-CALLER_SAVED = mask(RAX, RCX, RDX, RSI, RDI, R8, R9, R10, R11, *XMM)
+CALLER_SAVED = mask(RAX, RCX, RDX, RSI, RDI, R8, R9, R10, R11, *XMM, *K)
 
 _INTEGER_ORDER = (RAX, RCX, RDX, RSI, RDI, R8, R9, R10, R11, RBX, RBP, R14, R15, R12, R13)
 
@@ -22,3 +24,8 @@ WITHOUT_FRAME_POINTER = RegisterFile((_INTEGER_ORDER, XMM), CALLEE_SAVED)
 WITH_FRAME_POINTER = RegisterFile(
     (tuple([r for r in _INTEGER_ORDER if r != RBP]), XMM), CALLEE_SAVED & ~mask(RBP)
 )
+
+
+def with_masks(registers: RegisterFile) -> RegisterFile:
+    """Add the mask registers. Functions that have no masks are spared a third class."""
+    return RegisterFile((*registers.order, K), registers.callee_saved)

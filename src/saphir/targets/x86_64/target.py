@@ -8,12 +8,14 @@ from saphir.ir.ops import Op
 from saphir.ir.target import Target
 from saphir.ir.types import F32, F64, F80, Aggregate, Type
 from saphir.support.diagnostics import CompileError
-from saphir.targets.x86_64 import varargs, vector_costs
+from saphir.targets.x86_64 import varargs
 
-# The features of the psABI's levels that change our code. Level 4 adds none yet.
+# The features of the psABI's levels that change our code.
 _V1 = frozenset({"sse2"})
 _V2 = _V1 | {"sse3", "ssse3", "sse4.1", "sse4.2", "popcnt"}
 _V3 = _V2 | {"avx", "avx2", "bmi1", "bmi2", "fma", "lzcnt", "movbe"}
+_V4 = _V3 | {"avx512f", "avx512bw", "avx512cd", "avx512dq", "avx512vl"}
+_V4_WITH_BYTE_PERMUTES = _V4 | {"avx512vbmi"}
 
 _PROCESSORS = (
     (_V1, "x86-64 nocona core2 k8 opteron athlon64 amdfam10 barcelona atom bonnell btver1"),
@@ -24,10 +26,14 @@ _PROCESSORS = (
     ),
     (
         _V3,
-        "x86-64-v3 x86-64-v4 haswell core-avx2 broadwell skylake skylake-avx512 cannonlake "
-        "cascadelake cooperlake icelake-client icelake-server tigerlake rocketlake alderlake "
-        "raptorlake meteorlake arrowlake lunarlake sapphirerapids emeraldrapids graniterapids "
-        "sierraforest bdver4 znver1 znver2 znver3 znver4 znver5",
+        "x86-64-v3 haswell core-avx2 broadwell skylake alderlake raptorlake meteorlake arrowlake "
+        "lunarlake sierraforest bdver4 znver1 znver2 znver3",
+    ),
+    (_V4, "x86-64-v4 skylake-avx512 cascadelake cooperlake"),
+    (
+        _V4_WITH_BYTE_PERMUTES,
+        "cannonlake icelake-client icelake-server tigerlake rocketlake sapphirerapids "
+        "emeraldrapids graniterapids znver4 znver5",
     ),
 )
 
@@ -41,9 +47,12 @@ _MACROS = (
 
 
 class X86_64(Target):
-    """`march` names a level of the psABI, a processor, or the host as "native"."""
+    """`march` names a level of the psABI, a processor, or the host as "native".
 
-    def __init__(self, march: str = "x86-64") -> None:
+    No vector register is used beyond `widest_vector` bytes.
+    """
+
+    def __init__(self, march: str = "x86-64", widest_vector: int = 64) -> None:
         super().__init__()
         self.name = "x86_64"
         self.features = _host_features() if march == "native" else _features(march)
@@ -54,14 +63,22 @@ class X86_64(Target):
             "/usr/include",
         ]
         self.long_double = F80
-        self.vector_bytes = 32 if "avx2" in self.features else 0
-        self.vector_widths = (16, 32) if self.vector_bytes else ()
+        self.has_cheap_masks = "avx512f" in self.features
+        widest = 64 if self.has_cheap_masks else 32 if "avx2" in self.features else 16
+        self.vector_bytes = min(widest, widest_vector)
+        self.vector_widths = tuple([size for size in (16, 32, 64) if size <= self.vector_bytes])
         self.vector_registers = 16
         self.integer_registers = 15
         self.index_scales = (1, 2, 4, 8)
+        self._costs: dict[tuple[Op, Type, Type, object], int | None] = {}
 
     def vector_cost(self, op: Op, result: Type, operand: Type, aux: object = None) -> int | None:
-        return vector_costs.cost(op, result, operand, aux) if self.vector_bytes else None
+        key = (op, result, operand, aux)
+        if key not in self._costs:
+            from saphir.targets.x86_64.vectors.costs import cost
+
+            self._costs[key] = cost(self, op, result, operand, aux)
+        return self._costs[key]
 
     def has_fma(self, type: Type) -> bool:
         return "fma" in self.features and (type.element is F32 or type.element is F64)
@@ -87,7 +104,7 @@ def _host_features() -> frozenset[str]:
             flags = next((line for line in file if line.startswith("flags")), "").split()
     except OSError:
         return _V1
-    for level in (_V3, _V2):
+    for level in (_V4_WITH_BYTE_PERMUTES, _V4, _V3, _V2):
         if all(_KERNEL_NAMES.get(feature, feature) in flags for feature in level):
             return level
     return _V1

@@ -156,10 +156,7 @@ class Calls(Idioms):
 
     def _passed(self, value: Value) -> int:
         """Other compilers count on more than the lowest byte of a boolean."""
-        type = value.type
-        if type.is_vector and (type.size > 16 or type.bits == 1):
-            raise CompileError(f"{type} cannot be passed or returned by value", self.location)
-        if type is I1 and not self.is_zero_extended(value):
+        if value.type is I1 and not self.is_zero_extended(value):
             return self.emit("MOVZX32_8", I32, [self.use(value)])
         return self.own(value)
 

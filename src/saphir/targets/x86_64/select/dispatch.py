@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from saphir.analysis.manager import Analyses
 from saphir.codegen.machine import Constraint, MachineFunction
 from saphir.ir import ops
 from saphir.ir.graph import Value
-from saphir.ir.module import Function
 from saphir.ir.ops import Op
 from saphir.ir.types import F80, I64
 from saphir.support.diagnostics import CompileError
@@ -22,15 +20,14 @@ if TYPE_CHECKING:
 _WITH_SCRATCH = Constraint(early=True)
 
 
-def select_instructions(function: Function, analyses: Analyses) -> MachineFunction:
-    """Translate a legalized function. Its constants may be added to the module as variables."""
-    machine = _Selector(function, analyses).run()
-    for block in machine.blocks if analyses.context.options.level else ():
-        share_comparisons(block)
-    return machine
+class Dispatch(Calls):
+    def run(self) -> MachineFunction:
+        """Translate a legalized function. Its constants may become variables of the module."""
+        machine = super().run()
+        for block in machine.blocks if self.analyses.context.options.level else ():
+            share_comparisons(block)
+        return machine
 
-
-class _Selector(Calls):
     def select(self, value: Value) -> None:
         op = value.op
         method = _METHODS.get(op)
@@ -38,13 +35,7 @@ class _Selector(Calls):
             method(self, value)
             return
         matchers = scalars_generated.MATCHERS
-        if value.type.is_vector:
-            # Few programs have vector arithmetic, and every compile would pay for the import.
-            if op is not ops.LOAD:
-                from saphir.targets.x86_64.select import vectors_generated
-
-                matchers = vectors_generated.MATCHERS
-        elif value.type is F80:
+        if value.type is F80:
             self.produce_x87(value)
             return
         elif value.args[-1].type is F80 and op.shape != "float_compare":
@@ -91,19 +82,17 @@ class _Selector(Calls):
         self.append(pseudo.TRAP if value.op is ops.TRAP else pseudo.UNREACHABLE, [], [])
 
 
-_METHODS: dict[Op, Callable[[_Selector, Value], None]] = {
-    ops.EXTRACT: _Selector.extract,
-    ops.REDUCE: _Selector.reduce,
-    ops.ALLOCA: _Selector.alloca,
-    ops.STACK_SAVE: _Selector.stack_save,
-    ops.STACK_RESTORE: _Selector.stack_restore,
-    ops.VA_START: _Selector.va_start,
-    ops.CALL: _Selector.call,
-    ops.JUMP: _Selector.jump,
-    ops.BRANCH: _Selector.branch,
-    ops.SWITCH: _Selector.jump_table,
-    ops.INDIRECT_JUMP: _Selector.indirect_jump,
-    ops.RETURN: _Selector.leave,
-    ops.UNREACHABLE: _Selector.stop,
-    ops.TRAP: _Selector.stop,
+_METHODS: dict[Op, Callable[[Dispatch, Value], None]] = {
+    ops.ALLOCA: Dispatch.alloca,
+    ops.STACK_SAVE: Dispatch.stack_save,
+    ops.STACK_RESTORE: Dispatch.stack_restore,
+    ops.VA_START: Dispatch.va_start,
+    ops.CALL: Dispatch.call,
+    ops.JUMP: Dispatch.jump,
+    ops.BRANCH: Dispatch.branch,
+    ops.SWITCH: Dispatch.jump_table,
+    ops.INDIRECT_JUMP: Dispatch.indirect_jump,
+    ops.RETURN: Dispatch.leave,
+    ops.UNREACHABLE: Dispatch.stop,
+    ops.TRAP: Dispatch.stop,
 }

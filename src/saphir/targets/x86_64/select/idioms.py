@@ -6,9 +6,9 @@ from saphir.analysis.manager import Analyses
 from saphir.codegen.machine import FREE, Constraint
 from saphir.codegen.select import NONE
 from saphir.ir import ops
-from saphir.ir.graph import TRUE, Value, const, vector_const
+from saphir.ir.graph import TRUE, Value, const
 from saphir.ir.module import Function
-from saphir.ir.types import F80, I8, I32, I64, Type, vector
+from saphir.ir.types import F80, I8, I32, I64
 from saphir.targets.x86_64.instructions import CONDITIONS, FORMS
 from saphir.targets.x86_64.registers import RAX, RCX, RDX
 from saphir.targets.x86_64.select import conditions_generated
@@ -21,24 +21,10 @@ _NEGATED = {name: CONDITIONS[number ^ 1] for number, name in enumerate(CONDITION
 _NEGATED.update(ne_or_p="e_and_np", e_and_np="ne_or_p")
 _FLOAT_PREDICATES = {ops.FEQ: 0, ops.FLT: 1, ops.FLE: 2, ops.FNE: 4}
 
-_COMBINERS = {
-    ops.ADD: "VPADDl128",
-    ops.MUL: "VPMULLl128",
-    ops.AND: "VPAND128",
-    ops.OR: "VPOR128",
-    ops.XOR: "VPXOR128",
-    ops.SMIN: "VPMINSl128",
-    ops.SMAX: "VPMAXSl128",
-    ops.UMIN: "VPMINUl128",
-    ops.UMAX: "VPMAXUl128",
-}
-
 _COUNT_IN_CL = Constraint(uses=(FREE, RCX))
 _SIGN_EXTEND = Constraint(uses=(RAX,), defs=(RDX,))
 _MULTIPLY = Constraint(uses=(FREE, RAX), defs=(RAX, RDX))
 _DIVIDE = Constraint(uses=(FREE, RAX, RDX), defs=(RAX, RDX))
-
-_XMM = vector(I8, 16)
 
 
 class Idioms(X87):
@@ -50,9 +36,6 @@ class Idioms(X87):
     def number(self, pattern: int) -> int:
         """Return a register that holds a constant of the root's type."""
         return self.use(const(self.root.type, pattern))
-
-    def operand(self, index: int) -> int:
-        return self.use(self.root.args[index])
 
     def in_register(self, value: Value) -> bool:
         """Is this neither a constant nor something that is better folded into an operand?"""
@@ -175,71 +158,6 @@ class Idioms(X87):
         row = FORMS[f"{'idiv' if signed else 'div'}{type.bits}_r"]
         self.append(row, defs, [self.use(divisor), low, high], _DIVIDE)
         return self.result
-
-    # Vectors.
-
-    def is_uniform_constant(self, value: Value) -> bool:
-        return value.op is ops.CONST and len(set(value.aux)) == 1
-
-    def first_lane(self, value: Value) -> Immediate:
-        return Immediate(value.aux[0] % value.type.bits)
-
-    def widened(self, value: Value) -> int | Memory:
-        """Return the operand of an instruction that reads just enough to fill a register."""
-        return self.exact(value) if self.root.type.size >= 16 else self.use(value)
-
-    def spreadable(self, scalar: Value) -> int | Memory:
-        if scalar.type.is_float or self.in_memory(scalar):
-            return self.exact(scalar)
-        stem = "VMOVQ_TO_XMM" if scalar.type.bits == 64 else "VMOVD_TO_XMM"
-        return self.emit(stem, _XMM, [self.use(scalar)])
-
-    def _upper_half(self, register: int) -> int:
-        return self.emit("VEXTRACTI128", _XMM, [register, Immediate(1)])
-
-    def truncate(self, value: Value) -> int:
-        """Gather the low bytes of the lanes. A shuffle cannot cross between the halves."""
-        source, kept = value.type, self.root.type.element.size
-        lanes = range(0, min(source.size, 16), source.element.size)
-        picks = [lane + byte for lane in lanes for byte in range(kept)]
-        zeros = [0x80] * (16 - len(picks))
-        if source.size < 32:
-            order = vector_const(_XMM, (*picks, *zeros))
-            return self.emit("VPSHUFB128", _XMM, [self.use(value), self.rm(order)], self.result)
-        upper = zeros[: len(picks)] + picks + zeros[len(picks) :]
-        order = vector_const(vector(I8, 32), (*picks, *zeros, *upper))
-        both = self.emit("VPSHUFB256", source, [self.use(value), self.rm(order)])
-        if len(picks) == 8:
-            return self.emit("VPERMQ256", source, [both, Immediate(0b1100)], self.result)
-        return self.emit("VPOR128", _XMM, [both, self._upper_half(both)], self.result)
-
-    def extract(self, value: Value) -> None:
-        register, offset = self.use(value.args[0]), value.aux * value.type.size
-        if offset >= 16:
-            register, offset = self._upper_half(register), offset - 16
-        self._read_lane(register, offset, value.type)
-
-    def _read_lane(self, register: int, offset: int, type: Type) -> None:
-        if type.is_float:
-            self.emit("VPSRLDQ128", type, [register, Immediate(offset)], self.result)
-        elif offset == 0:
-            stem = "VMOVQ_FROM_XMM" if type.bits == 64 else "VMOVD_FROM_XMM"
-            self.emit(stem, type, [register], self.result)
-        else:
-            self.emit("VPEXTRl", type, [register, Immediate(offset // type.size)], self.result)
-
-    def reduce(self, value: Value) -> None:
-        """Combine the upper half with the lower until one lane is left."""
-        register, size = self.use(value.args[0]), value.args[0].type.size
-        type = vector(value.type, 16 // value.type.size)
-        while size > value.type.size:
-            size //= 2
-            if size == 16:
-                upper = self._upper_half(register)
-            else:
-                upper = self.emit("VPSRLDQ128", type, [register, Immediate(size)])
-            register = self.emit(_COMBINERS[value.aux], type, [register, upper])
-        self._read_lane(register, 0, value.type)
 
 
 def _only_feeds(value: Value, other: Value) -> bool:

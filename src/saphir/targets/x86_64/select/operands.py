@@ -10,17 +10,18 @@ from saphir.analysis.manager import Analyses
 from saphir.codegen.machine import Address, Constraint, Form, Instruction
 from saphir.codegen.select import NONE, Selector
 from saphir.ir import ops, semantics
-from saphir.ir.graph import Edge, Value
+from saphir.ir.graph import Edge, Value, const
 from saphir.ir.module import INLINE_ONLY, INTERNAL, Function, Symbol, Variable
 from saphir.ir.types import I1, I32, I64, PTR, Type
-from saphir.support.diagnostics import CompileError
+from saphir.targets.x86_64 import pseudo
 from saphir.targets.x86_64.instructions import FORMS, Row
 from saphir.targets.x86_64.select.forms import find_row
 
 # Offsets leave room for the frame's own, and for the distance to a symbol.
 _FARTHEST_OFFSET = 1 << 24
 
-_VECTOR_MOVES = {4: "MOVD", 8: "MOVQ", 16: "MOVUPS", 32: "VMOVUPS256"}
+# By size. Vectors of under 4 bytes come here only as arguments, whose slots have room to spare.
+_SHORT_MOVES = {1: "MOVD", 2: "MOVD", 4: "MOVD", 8: "MOVQ"}
 
 # At 32 bits, these become instructions that clear the upper half of their result.
 _CLEARING = frozenset(
@@ -115,10 +116,7 @@ class Operands(Selector):
     def load(self, type: Type, memory: Memory, into: int = NONE) -> int:
         """Read exactly the bytes of a value. An integer is zero-extended."""
         if type.is_vector:
-            if type.size == 2 and self.avx:
-                zero = self.emit("MOVD_TO_XMM", type, [self.emit("MOV32", I32, [Immediate(0)])])
-                return self.emit("VPINSRW", type, [zero, memory, Immediate(0)], into)
-            return self.emit(self._vector_move(type), type, [memory], into)
+            return self.emit(_SHORT_MOVES.get(type.size, "MOVUPSv"), type, [memory], into)
         if type is I1:
             byte = self.emit("MOVZX32_8", I32, [memory])
             return self.emit("AND32", I32, [byte, Immediate(1)], into)
@@ -127,27 +125,20 @@ class Operands(Selector):
 
     def store(self, memory: Memory, value: Value) -> int:
         type = value.type
-        if type.is_vector and type.size == 2 and self.avx:
-            return self.emit("VPEXTRW", type, [memory, self.use(value), Immediate(0)])
         if type.is_vector:
-            return self.emit(self._vector_move(type), type, [memory, self.use(value)])
+            return self.emit(
+                _SHORT_MOVES.get(type.size, "MOVUPSv"), type, [memory, self.use(value)]
+            )
         if self.is_immediate(value):
             return self.emit("MOVb", type, [memory, self.immediate(value)])
         return self.emit("MOVf" if type.is_float else "MOVb", type, [memory, self.use(value)])
-
-    def _vector_move(self, type: Type) -> str:
-        if type.bits == 1 or type.size not in _VECTOR_MOVES or (type.size == 32 and not self.avx):
-            raise CompileError(f"this processor cannot load or store {type}", self.location)
-        return _VECTOR_MOVES[type.size]
 
     # Registers.
 
     def same_register(self, value: Value) -> Value | None:
         op, operand = value.op, value.args[0]
         if op is ops.BITCAST:
-            same = value.type is operand.type or (value.type.is_vector and operand.type.is_vector)
-        elif value.type.is_vector:
-            same = False
+            same = value.type is operand.type
         elif op is ops.ZEXT:
             same = self.is_zero_extended(operand)
         elif op is ops.TRUNC:
@@ -202,7 +193,11 @@ class Operands(Selector):
         if value.op is ops.LOAD:
             return value.type is not I1 and self.can_fold(value)
         pooled = value.op is ops.CONST and (value.type.is_float or value.type.is_vector)
-        return pooled and self.hoist_to is None
+        return pooled and self.hoist_to is None and not self.is_all_alike(value)
+
+    def is_all_alike(self, constant: Value) -> bool:
+        """Are the bits of a float or a vector all clear or all set? That takes no load."""
+        return constant is const(constant.type, 0) or constant is const(constant.type, -1)
 
     def exact(self, value: Value) -> int | Memory:
         """Return the operand for an instruction that reads no more bytes than the value has."""
@@ -211,9 +206,8 @@ class Operands(Selector):
         return self.pooled(value) if value.op is ops.CONST else self.mem(value.args[0])
 
     def rm(self, value: Value) -> int | Memory:
-        """Return the operand for an instruction that reads at least 4 bytes, or 16 of a vector."""
-        type = value.type
-        return self.exact(value) if type.size >= (16 if type.is_vector else 4) else self.use(value)
+        """Return the operand for an instruction that reads at least 4 bytes."""
+        return self.exact(value) if value.type.size >= 4 else self.use(value)
 
     def rmi(self, value: Value) -> int | Immediate | Memory:
         return self.immediate(value) if self.is_immediate(value) else self.rm(value)
@@ -318,8 +312,11 @@ class Operands(Selector):
     def recipe(self, value: Value) -> Instruction | None:
         type, op = value.type, value.op
         if op is ops.CONST and (type.is_float or type.is_vector):
-            stem = "MOVf" if not type.is_vector else _VECTOR_MOVES[max(type.size, 16)]
-            self.emit(stem, type, [self.pooled(value)])
+            if self.is_all_alike(value):
+                form = pseudo.ZERO if value is const(type, 0) else pseudo.ONES
+                self.append(form, [self.new_register(type)], [], None, type.size)
+            else:
+                self.emit("MOVUPSv" if type.is_vector else "MOVf", type, [self.pooled(value)])
         elif op is ops.CONST:
             stem = "MOV64" if value.aux >> 32 else "MOV32"
             self.emit(stem, type, [Immediate(I64.signed(value.aux))])

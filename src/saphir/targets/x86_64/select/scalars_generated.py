@@ -956,16 +956,10 @@ def _bitcast(v: Value, s: Idioms) -> int | None:
         return s.emit("MOVD_FROM_XMM", v.type, [s.use(v0)], s.result)  # (bitcast:i32 x) => (MOVD_FROM_XMM x)
     elif v.type is I64:
         return s.emit("MOVQ_FROM_XMM", v.type, [s.use(v0)], s.result)  # (bitcast:i64 x) => (MOVQ_FROM_XMM x)
-    if v.type.is_float:
-        if v0.type.is_vector:
-            return s.emit("MOVAPS", v.type, [s.use(v0)], s.result)  # (bitcast:float x:vector) => (MOVAPS x)
-    if v.type is F32:
+    elif v.type is F32:
         return s.emit("MOVD_TO_XMM", v.type, [s.use(v0)], s.result)  # (bitcast:f32 x) => (MOVD_TO_XMM x)
     elif v.type is F64:
         return s.emit("MOVQ_TO_XMM", v.type, [s.use(v0)], s.result)  # (bitcast:f64 x) => (MOVQ_TO_XMM x)
-    elif v.type is I16:
-        if v0.type.is_vector:
-            return s.emit("MOVD_FROM_XMM", v.type, [s.use(v0)], s.result)  # (bitcast:i16 x:vector) => (MOVD_FROM_XMM x)
     return None
 
 
