@@ -38,7 +38,7 @@ VECTORIZED = [
     (UP + "if (a[i] & 1) m += a[i];", "8 lanes of i32, interleaved 4 times"),
     (UP + "p[i] = p[i] > 99 ? 255 : 0;", "32 lanes of i8, interleaved 4 times"),
     (UP + "p[i] = (p[i] + q[i] + 1) >> 1;", f"16 lanes of i16, interleaved 2 times, {ONE_CHECK}"),
-    (UP + "s[i] = s[i] * 3 >> 2;", "8 lanes of i32, interleaved 2 times"),
+    (UP + "s[i] = s[i] * 3 >> 2;", "8 lanes of i32, interleaved 4 times"),
     ("for (int i = 0; i < 8; i++) a[i] ^= 1;", "8 lanes of i32"),
     ("for (int i = n; i > 0; i--) a[i] = a[i - 1];", "8 lanes of i32, interleaved 4 times"),
     ("for (unsigned i = 1; i <= u; i++) a[i - 1] = 2;", "8 lanes of i32, interleaved 4 times"),
@@ -86,5 +86,6 @@ def test_refused(loop, cause, tmp_path):
     assert remark.message.startswith(f"loop not vectorized: {cause}")
 
 
-def test_a_target_without_vectors_is_left_alone(tmp_path):
-    assert remarks(UP + "a[i] = 1;", tmp_path, "x86-64") == []
+def test_the_baseline_has_vectors_of_16_bytes(tmp_path):
+    (remark,) = remarks(UP + "a[i] = 1;", tmp_path, "x86-64")
+    assert "4 lanes of i32" in remark.message

@@ -49,7 +49,9 @@ The language:
 
 The code:
   -O0 -O1 -O2 -O3     how hard to optimize; the default is -O0
-  -march=CPU          x86-64 (the default), x86-64-v2, x86-64-v3 (AVX2) or native
+  -march=CPU          x86-64 (the default), x86-64-v2, -v3 (AVX2), -v4 (AVX-512) or native
+  -mprefer-vector-width=BITS
+                      the widest vectors to use: 128, 256 or 512
   -fPIC               code for a shared library
   -fno-tree-vectorize do not vectorize loops
   -fno-PASS           skip a pass; `saphir opt --help` lists them

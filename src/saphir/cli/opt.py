@@ -21,7 +21,7 @@ verified before and after each pass.
 
   --passes=a,b   the passes to run, in order
   -O0 ... -O3    without --passes, run the whole pipeline of that level
-  -march=CPU     the CPU to optimize for; x86-64-v3 has vectors
+  -march=CPU     the CPU to optimize for; x86-64-v3 has AVX2, and x86-64-v4 AVX-512
   -fopt-info[-PASS][-missed|-all]  say what was optimized, or why not
   -fstats        count what each pass did
   -fdump-ir=a,b  show the IR after each change by these passes, or by all

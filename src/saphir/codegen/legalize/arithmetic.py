@@ -21,6 +21,8 @@ def float_const(type: Type, number: int) -> Value:
 
 def min_max(at: Builder, value: Value) -> Value:
     a, b = value.args
+    if value.op is ops.FMAX:  # A NaN or equal zeros must give b.
+        return at.select(at.compare(ops.FLT, b, a), a, b)
     is_less = at.compare(_ORDERS[value.op], a, b)  # The same for both, which may then share it.
     return at.select(is_less, a, b) if value.op in _MINIMA else at.select(is_less, b, a)
 

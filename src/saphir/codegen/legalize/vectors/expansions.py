@@ -108,8 +108,8 @@ def multiply_high_by_halves(at: VectorBuilder, value: Value) -> Value:
 def multiply_high_signed(at: VectorBuilder, value: Value) -> Value:
     """Read as unsigned, a negative factor adds the other one to the upper half."""
     a, b = value.args
-    excess = [at.binary(ops.AND, sign_of(at, x), y) for x, y in ((a, b), (b, a))]
-    return at.binary(ops.SUB, at.binary(ops.UMULH, a, b), at.binary(ops.ADD, *excess))
+    first, second = [at.binary(ops.AND, sign_of(at, x), y) for x, y in ((a, b), (b, a))]
+    return at.binary(ops.SUB, at.binary(ops.UMULH, a, b), at.binary(ops.ADD, first, second))
 
 
 def count_zeros(at: VectorBuilder, value: Value) -> Value:

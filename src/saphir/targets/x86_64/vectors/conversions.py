@@ -125,9 +125,8 @@ def truncate(at: NativeBuilder, value: Value) -> Value:
 
 
 def resize_float(at: NativeBuilder, value: Value) -> Value:
-    result = _convert(
-        at, "CVTPS2PDv" if value.op is ops.FPEXT else "CVTPD2PSv", *value.args, value.type
-    )
+    stem = "CVTPS2PDv" if value.op is ops.FPEXT else "CVTPD2PSv"
+    result = _convert(at, stem, value.args[0], value.type)
     assert result is not None
     return result
 
