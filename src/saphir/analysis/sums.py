@@ -8,6 +8,7 @@ A pointer is a sum with exactly one pointer among its terms. The difference of t
 
 from __future__ import annotations
 
+from saphir.analysis.bits import possible_ones
 from saphir.ir import ops
 from saphir.ir.graph import Value
 from saphir.ir.ops import Op
@@ -80,6 +81,17 @@ class Sum:
                 if coefficient == 1 and isinstance(term, Operation):
                     term.value = value
 
+    def as_value(self) -> Value | None:
+        """Return the value that this sum consists of, if it is that simple."""
+        if self.constant == 0 and len(self.terms) == 1:
+            for term, coefficient in self.terms.items():
+                if coefficient == 1 and isinstance(term, Value):
+                    return term
+        return None
+
+    def as_integer(self) -> Sum:
+        return Sum(I64, self.terms, self.constant) if self.type.is_pointer else self
+
     def is_zero(self) -> bool:
         return not self.terms and self.constant == 0
 
@@ -104,7 +116,7 @@ class Sum:
 class Operation:
     """An opcode that cannot trap, applied to sums. `value` computes it already, if one is known."""
 
-    __slots__ = ("op", "operands", "size", "type", "value")
+    __slots__ = ("_hash", "op", "operands", "size", "type", "value")
 
     def __init__(self, op: Op, type: Type, operands: tuple[Sum, ...]) -> None:
         self.op = op
@@ -112,6 +124,7 @@ class Operation:
         self.operands = operands
         self.size: int = 1 + sum([operand.size for operand in operands])
         self.value: Value | None = None
+        self._hash = hash((op.index, operands))
 
     def __eq__(self, other: object) -> bool:
         return (
@@ -122,7 +135,7 @@ class Operation:
         )
 
     def __hash__(self) -> int:
-        return hash((self.op.index, self.operands))
+        return self._hash
 
     def __repr__(self) -> str:
         return f"{self.op}({', '.join([repr(operand) for operand in self.operands])})"
@@ -155,6 +168,34 @@ def quotient(dividend: Sum, divisor: int) -> Sum:
     if divisor & (divisor - 1) == 0:
         return apply(ops.LSHR, type, dividend, number(type, divisor.bit_length() - 1))
     return apply(ops.UDIV, type, dividend, number(type, divisor))
+
+
+def upper_bound(sum: Sum) -> int:
+    """Return a number that a sum never exceeds, without sign."""
+    mask = sum.type.mask
+    total = sum.constant & mask
+    for term, coefficient in sum.terms.items():
+        total += (coefficient & mask) * _term_bound(term)
+    return min(total, mask)
+
+
+def _term_bound(term: Value | Operation) -> int:
+    if isinstance(term, Value):
+        return possible_ones(term)
+    op, first, last = term.op, term.operands[0], term.operands[-1]
+    if op is ops.ZEXT or op is ops.TRUNC or op is ops.UDIV or op is ops.LSHR:
+        bound = upper_bound(first)
+        if first is not last and not last.terms:
+            divisor = last.constant & last.type.mask
+            bound = bound >> divisor if op is ops.LSHR else bound // divisor
+        return min(bound, term.type.mask)
+    if op is ops.UMIN:
+        return min(upper_bound(first), upper_bound(last))
+    if op is ops.UMAX or op is ops.SMAX or op is ops.SEXT:
+        bound = max(upper_bound(first), upper_bound(last))
+        if op is not ops.SEXT or bound <= first.type.mask >> 1:
+            return bound
+    return term.type.mask
 
 
 def _truncated(term: Value | Operation, type: Type) -> Sum:

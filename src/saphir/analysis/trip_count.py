@@ -1,119 +1,157 @@
-"""How many times a loop goes round, worked out from the recurrence in an exit test."""
+"""How many times a loop goes round, worked out from the recurrences in an exit test."""
 
 from __future__ import annotations
 
 from saphir.analysis.counters import comparison_on
-from saphir.analysis.scev import Evolution, Recurrence
-from saphir.analysis.sums import Sum, apply, number, quotient
+from saphir.analysis.recurrences import Recurrence
+from saphir.analysis.scev import Evolution
+from saphir.analysis.sums import Sum, apply, number, quotient, upper_bound
 from saphir.ir import ops
 from saphir.ir.graph import Edge, Value
 from saphir.ir.ops import Op
 from saphir.ir.types import I64
+
+Proviso = tuple[Sum, Sum]
 
 
 class TripCount:
     """If the loop leaves by this exit, it does so in iteration `last`, counted from 0.
 
     `last` is an unsigned i64. It is right provided that a ≤ b, without sign, for each pair (a, b)
-    of `provisos`. If it is a constant and there are none, the loop goes no further than that.
+    of `provisos`. Then the loop goes no further than that, if it has other exits, too.
+
+    If one of the `promises`, which are such pairs, is false, a counter overflows in the end. That
+    is undefined, so they may be assumed, unless a call could leave the loop first.
     """
 
-    __slots__ = ("last", "provisos")
+    __slots__ = ("last", "promises", "provisos")
 
-    def __init__(self, last: Sum, provisos: list[tuple[Sum, Sum]]) -> None:
+    def __init__(self, last: Sum, provisos: list[Proviso], promises: list[Proviso]) -> None:
         self.last = last
         self.provisos = provisos
+        self.promises = promises
 
     def constant(self) -> int | None:
         """Return the number of times that the header runs, if that is certain."""
         return None if self.last.terms or self.provisos else (self.last.constant & I64.mask) + 1
 
+    def most(self) -> int:
+        """Return a bound on the number of times that the header runs, given the provisos."""
+        return upper_bound(self.last) + 1
+
 
 def trip_count(evolution: Evolution, exit: Edge) -> TripCount | None:
-    """Count up to an exit from the header or the only latch, which every iteration tests."""
+    """Count up to an exit that every iteration tests."""
     loop, block = evolution.loop, exit.source
-    at_latch = len(loop.back_edges) == 1 and block is loop.back_edges[0].source
-    if len(block.succs) != 2 or not (at_latch or block is loop.header):
+    if len(block.succs) != 2:
+        return None
+    if not all(evolution.dominators.dominates(block, edge.source) for edge in loop.back_edges):
         return None
     stay = block.succs[1] if block.succs[0] is exit else block.succs[0]
     test = comparison_on(stay)
     if test is None or test[0] is ops.EQ or not loop.contains(stay.target):
         return None
     op, left, right = test
-    low, high = evolution.recurrence(left), evolution.recurrence(right)
-    if low is None or high is None or low.step.terms or high.step.terms:
+    low = evolution.recurrence(left)
+    high = low and evolution.recurrence(right)
+    if low is None or high is None:
         return None
-
-    if op is ops.NE:
-        count = _until_equal(low, high)
-    elif low.step.constant > 0 and high.step.is_zero():
-        count = _until_past(op, low.base, high.base, low.step.constant)
-    elif high.step.constant < 0 and low.step.is_zero():
-        count = _until_past(op, low.base, high.base, high.step.constant)
-    else:
-        return None
+    count = _until_equal(low, high) if op is ops.NE else _until_past(op, low, high)
     if count is None:
         return None
 
-    # So far, the provisos say that the counter does not jump the limit and wrap.
     last = count.last.converted(I64, False)
-    exact = _is_exact(evolution, op, left, right)
-    needed = [pair for pair in count.provisos if not (exact and (pair[0].terms or pair[1].terms))]
-    provisos = undecided(needed + [(last, horizon) for horizon in low.horizons + high.horizons])
-    return None if provisos is None else TripCount(last, provisos)
+    provisos = undecided(count.provisos + [(last, h) for h in low.horizons + high.horizons])
+    promises = undecided(count.promises)
+    if provisos is None or promises is None:
+        return None
+    moving = [value for value, own in ((left, low), (right, high)) if not own.is_invariant()]
+    if promises and not (_is_exact(evolution, op, moving) and len(loop.exit_edges()) == 1):
+        return TripCount(last, promises + provisos, [])
+    return TripCount(last, provisos, promises)
 
 
-def undecided(provisos: list[tuple[Sum, Sum]]) -> list[tuple[Sum, Sum]] | None:
-    """Drop the provisos that are true of constants. Return None if one is false."""
+def latch_count(evolution: Evolution) -> TripCount | None:
+    """Count up to the exit at the bottom of a rotated loop."""
+    loop = evolution.loop
+    for exit in loop.back_edges[0].source.succs:
+        if not loop.contains(exit.target):
+            return trip_count(evolution, exit)
+    return None
+
+
+def undecided(provisos: list[Proviso]) -> list[Proviso] | None:
+    """Drop the provisos that are always true. Return None if one is always false."""
     result = []
     for small, large in dict.fromkeys(provisos):
-        if small.terms or large.terms:
-            result.append((small, large))
-        elif small.constant & small.type.mask > large.constant & large.type.mask:
+        if not large.terms and upper_bound(small) <= large.constant & large.type.mask:
+            continue
+        if not small.terms and small.constant & small.type.mask > upper_bound(large):
             return None
+        if not small.is_zero() and small != large:
+            result.append((small, large))
     return result
 
 
-def _is_exact(evolution: Evolution, op: Op, left: Value, right: Value) -> bool:
-    counter = evolution.counter_of(left) or evolution.counter_of(right)
-    if counter is None:
+def _is_exact(evolution: Evolution, op: Op, moving: list[Value]) -> bool:
+    """Is each side that moves a counter that cannot wrap?"""
+    if op is ops.NE and len(moving) > 1:
         return False
-    if op is ops.NE:
-        return counter.is_exact(True) or counter.is_exact(False)
-    return counter.is_exact(op is ops.SLT or op is ops.SLE)
+    senses = (True, False) if op is ops.NE else (op is ops.SLT or op is ops.SLE,)
+    for value in moving:
+        counter = evolution.counter_of(value)
+        if counter is None or not any(counter.is_exact(signed) for signed in senses):
+            return False
+    return True
 
 
 def _until_equal(left: Recurrence, right: Recurrence) -> TripCount | None:
-    step = left.step.minus(right.step).constant
-    if step == 0 or not (left.step.is_zero() or right.step.is_zero()):
+    closing = left.step.minus(right.step)
+    step = closing.constant
+    if step == 0 or closing.terms:
         return None
     distance = right.base.minus(left.base) if step > 0 else left.base.minus(right.base)
     step = abs(step)
     last = quotient(distance, step)
-    if step == 1:
-        return TripCount(last, [])
-    return TripCount(last, [(distance.minus(last.scaled(step)), number(distance.type, 0))])
+    remainder = distance.minus(last.scaled(step))
+    return TripCount(last, [], [(remainder, number(distance.type, 0))])
 
 
-def _until_past(op: Op, low: Sum, high: Sum, step: int) -> TripCount:
-    """Count while low < high or low ≤ high. A positive step moves `low`, a negative one `high`."""
+def _until_past(op: Op, rising: Recurrence, falling: Recurrence) -> TripCount | None:
+    """Count while rising < falling, or rising ≤ falling. One of the two may stand still."""
     signed = op is ops.SLT or op is ops.SLE
-    inclusive = op is ops.SLE or op is ops.ULE
-    if low.type.is_pointer:
-        low, high = Sum(I64, low.terms, low.constant), Sum(I64, high.terms, high.constant)
+    gap = 0 if op is ops.SLE or op is ops.ULE else 1
+    low, high = rising.base.as_integer(), falling.base.as_integer()
+    up, down = rising.step, falling.step.scaled(-1)
+    step = up.plus(down)
     type = low.type
+    one = number(type, 1)
     lowest = number(type, 1 << (type.bits - 1) if signed else 0)
+    provisos = []
+    if up.terms or down.terms:
+        if not (up.is_zero() or down.is_zero()):
+            return None
+        provisos.append((step.offset(-1), number(type, (type.mask >> 1) - 1)))  # It is positive.
+    elif up.constant < 0 or down.constant < 0 or step.constant <= 0:
+        return None
 
-    # The value that fails the test lies this far beyond the limit, and must not wrap.
-    overshoot = abs(step) if inclusive else abs(step) - 1
-    room = lowest.offset(-1).minus(high) if step > 0 else low.minus(lowest)
-    provisos = [(number(type, overshoot), room)] if overshoot else []
+    # The value that fails the test lies up to a step beyond the other's start, and must not wrap.
+    promises = []
+    if not up.is_zero():
+        promises.append((up.offset(-gap), lowest.offset(-1).minus(high)))
+    if not down.is_zero():
+        promises.append((down.offset(-gap), low.minus(lowest)))
 
-    if inclusive:
-        low, high = (low, high.offset(1)) if step > 0 else (low.offset(-1), high)
+    if gap == 0:
+        low, high = (low.offset(-1), high) if up.is_zero() else (low, high.offset(1))
     distance = apply(ops.SMAX if signed else ops.UMAX, type, high, low).minus(low)
-    if abs(step) == 1:
-        return TripCount(distance, provisos)
+    if step == one:
+        return TripCount(distance, provisos, promises)
     # Round up in a way that cannot overflow.
-    first = apply(ops.UMIN, type, distance, number(type, 1))
-    return TripCount(quotient(distance.minus(first), abs(step)).plus(first), provisos)
+    first = apply(ops.UMIN, type, distance, one)
+    rest = distance.minus(first)
+    if step.terms:
+        rounds = apply(ops.UDIV, type, rest, apply(ops.UMAX, type, step, one))
+    else:
+        rounds = quotient(rest, step.constant)
+    return TripCount(rounds.plus(first), provisos, promises)

@@ -61,6 +61,11 @@ _PASSES = {
     "widen": (_IN_FORM, "opt.widen.widen_counters"),
     "hoist": (_IN_FORM, "opt.hoist.hoist_invariants"),
     "nests": (_LOOP, "opt.nests.rearrange_nests"),
+    "predicate": (_IN_FORM, "opt.predicate.predicate_loops"),
+    "unswitch": (_IN_FORM, "opt.unswitch.unswitch_loops"),
+    "peel": (_IN_FORM, "opt.peel.peel_loops"),
+    "final-values": (_LOOP, "opt.final_values.replace_final_values"),
+    "memory-idioms": (_LOOP, "opt.memory_idioms.recognize_idioms"),
     "promote": (_LOOP, "opt.promote.promote_cells"),
     "vectorize": (_LOOP, "opt.vectorize.vectorize_loops"),
     "vector-math": (_PLAIN, "opt.vector_math.expand_vector_math"),
@@ -109,17 +114,23 @@ _LOOPS = (
     *_TO_SSA,
     "small-copies",
     "if-convert",
+    "final-values",  # Ahead of rotation, whose guards would hide an inner loop's result.
     "rotate",
     *_TIDY,
     "widen",
     "ranges",
     "reassociate",  # After the counters have used their flags, and in time for hoisting.
     "hoist",
+    "predicate",  # It and the next hoist again after each change.
+    "unswitch",
+    "peel",
     "gvn",
     *_TIDY,
     "nests",  # Ahead of promotion, which would put a load and a store between the loops.
+    "memory-idioms",
     "promote",
     "if-convert",
+    "final-values",
     *_TIDY,
 )
 _LOWER = ("division", "dead-stores")

@@ -81,6 +81,7 @@ def _reduce(loop: Loop, preheader: Block, analyses: Analyses) -> bool:
     spare = analyses.target.integer_registers - _SCRATCH_REGISTERS
     spare -= _registers_held(loop, [value for value in body if value not in replaced])
     expander = Expander(Builder.ahead_of(preheader.terminator))
+    diagnostics = analyses.context.diagnostics
     steps = set()
     changed = False
     for (_, step), family in families.items():
@@ -89,6 +90,9 @@ def _reduce(loop: Loop, preheader: Block, analyses: Analyses) -> bool:
             break
         steps.add(step)
         _add_counter(loop, family, expander)
+        diagnostics.count("reduce-strength", "counters added")
+        message = "multiple of a counter given a counter of its own"
+        diagnostics.optimized("reduce-strength", message, family[-1][0].location)
         changed = True
     for value in reversed(body):
         if value.block is not None and value.op.is_pure and not value.uses:

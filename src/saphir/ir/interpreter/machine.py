@@ -24,7 +24,7 @@ _MAIN = Signature((I32, PTR, PTR), (I32,))
 _SETJMP = ("setjmp", "_setjmp", "sigsetjmp", "__sigsetjmp")
 _LONGJMP = ("longjmp", "_longjmp", "siglongjmp", "__longjmp_chk")
 _UNSUPPORTED = ("getcontext", "setcontext", "swapcontext", "pthread_create", "thrd_create", "vfork")
-_BUILT_IN = frozenset((*_SETJMP, *_LONGJMP, *_UNSUPPORTED, "atexit", "exit"))
+_BUILT_IN = frozenset((*_SETJMP, *_LONGJMP, *_UNSUPPORTED, "atexit", "exit", "memmove"))
 
 
 class _Exit(RunError):
@@ -352,8 +352,12 @@ class Interpreter:
             return [_wrap(type, pattern) for type, pattern in zip(types, results, strict=False)]
         if name in _UNSUPPORTED:
             raise RunError(f"the interpreter has one thread and one stack, and cannot run '{name}'")
-        if len(args) < (2 if name in _LONGJMP else 1):
+        if len(args) < (3 if name == "memmove" else 2 if name in _LONGJMP else 1):
             raise Undefined(f"@{name} is called with too few arguments")
+        if name == "memmove":  # The optimizer introduces calls of it.
+            if args[2]:
+                self._memory.write(args[0], self._memory.read(args[1], args[2]))
+            return [args[0]]
         if name == "exit":
             raise _Exit(args[0])
         if name in _LONGJMP:

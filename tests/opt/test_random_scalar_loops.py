@@ -1,0 +1,118 @@
+"""Random nests leave the same result and memory with the loop passes as without, pass or fail."""
+
+import random
+from collections import Counter
+
+import pytest
+
+from saphir.analysis.manager import Analyses
+from saphir.driver.stages import optimized_module
+from saphir.ir.interpreter import Interpreter
+from saphir.support.options import Context, Options
+from saphir.targets.x86_64.target import X86_64
+from tests.opt.random_scalar_loops import MARGIN, PRELUDE, RandomNest
+
+CONTENTS = random.Random(0).randbytes(16 * MARGIN)
+
+
+class Failed(Exception):
+    pass
+
+
+def fail(code):
+    raise Failed(code)
+
+
+def compiled(text, folder, level, march="x86-64", wrap_signed=False):
+    path = folder / "nests.c"
+    path.write_text(PRELUDE + text)
+    options = Options(level=level, march=march, verify=True)
+    options.wrap_signed = wrap_signed
+    context = Context(options)
+    module = optimized_module(str(path), X86_64(march), context)
+    return module, Counter(r.origin for r in context.diagnostics.remarks if r.kind == "optimized")
+
+
+class Machine:
+    def __init__(self, module):
+        self.interpreter = Interpreter(module, externals={"fail": fail})
+        self.buffer = self.interpreter.allocate(CONTENTS)
+
+    def run(self, name, a, b, *numbers):
+        self.interpreter.write(self.buffer, CONTENTS)
+        patterns = [number & 0xFFFFFFFF for number in numbers]
+        try:
+            result = self.interpreter.call(name, self.buffer + a, self.buffer + b, *patterns)
+        except Failed as failure:
+            result = failure.args
+        return result, self.interpreter.read(self.buffer, len(CONTENTS))
+
+
+def check(seeds, folder, level, **options):
+    nests = [RandomNest(seed) for seed in seeds]
+    text = "".join(nest.source for nest in nests)
+    module, fired = compiled(text, folder, level, **options)
+    plain, optimized = Machine(compiled(text, folder, 0)[0]), Machine(module)
+    for nest in nests:
+        for call in nest.calls(6):
+            is_same = plain.run(nest.name, *call) == optimized.run(nest.name, *call)
+            assert is_same, f"a, b, n, m, k, length = {call} in\n{nest.source}"
+    return fired
+
+
+def test_every_pass_takes_part(tmp_path):
+    fired = check(range(110), tmp_path, 3)
+    passes = "predicate unswitch peel final-values memory-idioms promote widen reduce-strength"
+    assert [name for name in passes.split() if fired[name] < 2] == []
+
+
+def test_with_vectors_when_signed_arithmetic_wraps(tmp_path):
+    fired = check(range(1000, 1030), tmp_path, 2, march="x86-64-v3", wrap_signed=True)
+    assert fired["predicate"] >= 5
+
+
+@pytest.mark.parametrize("march", ["x86-64", "x86-64-v3"])
+@pytest.mark.parametrize("failure", ["fail(1)", "return 1"])
+def test_a_failing_check_stops_after_the_right_stores(failure, march, tmp_path):
+    source = f"""int f(unsigned *a, unsigned *b, int rows, int columns, int length) {{
+        for (int i = 0; i < rows; i++)
+            for (int j = 0; j < columns; j++) {{
+                if ((unsigned)(i * columns + j) >= (unsigned)length) {failure};
+                a[i * columns + j] = i + j;
+            }}
+        return 0;
+    }}"""
+    module, fired = compiled(source, tmp_path, 2, march)
+    assert fired["predicate"] == 1
+    machine = Machine(module)
+    for length in range(60):
+        result, memory = machine.run("f", 0, 0, 3, 19, length)
+        stored = b"".join(sum(divmod(x, 19)).to_bytes(4, "little") for x in range(min(length, 57)))
+        assert memory == stored + CONTENTS[len(stored) :]
+        assert (result == 0) == (length >= 57)
+
+
+@pytest.mark.parametrize("header", ["i <= n; i++", "i < n; i += 7", "i != n; i += 2"])
+def test_a_check_may_be_all_that_stops_a_counter_overflowing(header, tmp_path):
+    source = f"""int f(unsigned *a, unsigned *b, int n, int length) {{
+        for (int i = 0; {header}) {{ if (i >= length) fail(i); a[i] = 1; }}
+        return 0;
+    }}"""
+    module, fired = compiled(source, tmp_path, 2)
+    assert fired["predicate"] == 1
+    assert Machine(module).run("f", 0, 0, 2**31 - 1, 14)[0] == (14,)
+
+
+@pytest.mark.parametrize("total", ["int", "long", "unsigned long", "short"])
+@pytest.mark.parametrize("header", ["int i = 0; i < n; i++", "long i = n; i >= 1; i--"])
+def test_sums_of_cubics_need_no_loop(total, header, tmp_path):
+    source = f"""long f(int n, int k) {{
+        {total} s = 0;
+        for ({header}) s += ({"1l" if "long" in total else "1"} * i * i + k) * i - 3 * i * i + 7;
+        return s;
+    }}"""
+    module, _ = compiled(source, tmp_path, 2)
+    assert not Analyses(module.symbols["f"], module, X86_64(), Context()).loops().all
+    plain, optimized = Interpreter(compiled(source, tmp_path, 0)[0]), Interpreter(module)
+    for n in (0, 1, 2, 3, 4, 5, 77, 2**32 - 3):
+        assert optimized.call("f", n, 5) == plain.call("f", n, 5)
