@@ -32,6 +32,7 @@ IN_ORDER = [
     "sink",
     "thread-states",
     "flatten-cfg",
+    "delay-updates",
     "dead-symbols",
 ]
 

@@ -13,6 +13,7 @@ from __future__ import annotations
 from saphir.analysis.frequency import Frequencies
 from saphir.analysis.loops import Loop
 from saphir.analysis.manager import Analyses
+from saphir.analysis.origins import Origins
 from saphir.codegen.legalize.driver import NO_I128
 from saphir.codegen.machine import (
     FLOAT,
@@ -105,6 +106,7 @@ class Selector:
     def _survey(self, order: list[Block]) -> None:
         """Find the loops without calls, and for each a block ahead of the outermost such loop."""
         calling: set[Loop | None] = set()
+        origins = Origins(self.machine.source)
         for block in order:
             value = block.first
             while value is not None:
@@ -112,8 +114,8 @@ class Selector:
                 if op is ops.CALL:
                     calling.add(self.loops.loop_of(block))
                     self.machine.calls_setjmp |= returns_twice(value)
-                elif op in _FRAME_OPS and (op.has_effect or value.uses):
-                    self.exposes_frame = True
+                elif op in _FRAME_OPS and not self.exposes_frame:
+                    self.exposes_frame = op is not ops.SLOT or origins.escapes(value)
                 value = value.next
         for loop in reversed(self.loops.all):
             if loop in calling:

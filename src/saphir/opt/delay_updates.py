@@ -4,8 +4,8 @@
     %x = load i32 %p            =>    %next = ptradd %p, 4
 
 On the left, as `*p++` leaves it, both pointers are live at once, and a loop needs a copy. On the
-right they can share a register. This runs last, since other passes take no care of the order in a
-block.
+right they can share a register. For the same reason, a later block's `%p + 8` becomes `%next + 4`.
+This runs last, since other passes would undo it.
 """
 
 from __future__ import annotations
@@ -14,7 +14,8 @@ from itertools import islice
 
 from saphir.analysis.manager import Analyses
 from saphir.ir import ops
-from saphir.ir.graph import Block, Value
+from saphir.ir.builder import Builder
+from saphir.ir.graph import Block, User, Value, const
 from saphir.ir.module import Function
 
 _FARTHEST = 48
@@ -29,19 +30,57 @@ def delay_updates(function: Function, analyses: Analyses) -> bool:
     seen = set()
     for block in analyses.order():
         seen.add(block)
+        for param in block.params:
+            delayed += _rebase(param, block)
         replaced = _replaced_params(block, seen)
         value = block.terminator.prev
         while value is not None:
             earlier = value.prev
-            old = replaced.get(value) or _stepped_from(value)
-            last = None if old is None else _last_reader(old, value)
-            if last is not None:
-                value.unlink()
-                block.insert(value, last.next)
-                delayed += 1
+            olds = [old for old in (replaced.get(value), _stepped_from(value)) if old is not None]
+            if olds:
+                delayed += _delay(value, olds, block)
             value = earlier
-    analyses.context.diagnostics.count("delay-updates", "instructions delayed", delayed)
+    analyses.context.diagnostics.count("delay-updates", "updates delayed", delayed)
     return delayed > 0
+
+
+def _rebase(old: Value, block: Block) -> bool:
+    """If later blocks read both `old` and `old + 4`, let them make do with the second."""
+    later = []
+    updates = []
+    for user in old.uses:
+        if not isinstance(user, Value):
+            return False
+        if user.block is not block:
+            later.append(user)
+        elif _is_constant_step(user) and any(_is_beyond(u, block) for u in user.uses):
+            updates.append(user)
+    if len(updates) != 1 or not later:
+        return False
+    update = updates[0]
+    if not all(_is_constant_step(user) or _is_only_address(old, user) for user in later):
+        return False
+    stride = update.args[1]
+    for user in later:
+        if _is_constant_step(user):
+            user.set_args([update, const(stride.type, user.args[1].aux - stride.aux)])
+            user.speculate()
+        else:
+            user.set_arg(0, Builder.ahead_of(user).offset(update, -stride.aux))
+    return True
+
+
+def _is_constant_step(value: Value) -> bool:
+    is_addition = value.op is ops.ADD or value.op is ops.PTRADD
+    return is_addition and value.args[1].op is ops.CONST and not value.type.is_vector
+
+
+def _is_only_address(pointer: Value, user: Value) -> bool:
+    return user.op is ops.LOAD or (user.op is ops.STORE and user.args[1] is not pointer)
+
+
+def _is_beyond(user: User, block: Block) -> bool:
+    return not isinstance(user, Value) or user.block is not block
 
 
 def _replaced_params(block: Block, seen: set[Block]) -> dict[Value, Value]:
@@ -62,29 +101,42 @@ def _stepped_from(value: Value) -> Value | None:
     if stride.op is ops.CONST:
         return old
     # Delaying this keeps the stride alive instead, which is fair only if the sum would just wait.
-    return None if any(isinstance(u, Value) and u.block is value.block for u in value.uses) else old
+    assert value.block is not None
+    return old if all(_is_beyond(user, value.block) for user in value.uses) else None
 
 
-def _last_reader(old: Value, update: Value) -> Value | None:
-    """Find the last instruction that reads the old value, as far down as the update can go."""
-    stale = _with_folded_users(old, update)
+def _delay(update: Value, olds: list[Value], block: Block) -> bool:
+    """Move an update below the last instruction that reads an old value, as far as it can go."""
+    stale = _with_folded_users(olds, update)
+    is_offset = update.op is ops.PTRADD and _is_constant_step(update)
+    is_kept = is_offset and any(_is_beyond(user, block) for user in update.uses)
+    accesses: list[Value] = []  # They can add the offset themselves, for free.
+    passed = 0
     last = None
     value = update.next
     for _ in range(_FARTHEST):
-        if value is None or value.next is None or update in value.args:
+        if value is None or value.next is None or (value.op.writes and update.op is ops.LOAD):
             break
-        if value.op.writes and update.op is ops.LOAD:
-            break
+        if update in value.args:
+            if not is_kept or not _is_only_address(update, value):
+                break
+            accesses.append(value)
         is_reader = value.op.shape != "int_compare" and not stale.isdisjoint(value.args)
         if is_reader and not _share_condition(value, value.next):
-            last = value
+            last, passed = value, len(accesses)
         value = value.next
-    return last
+    if last is None:
+        return False
+    for access in accesses[:passed]:
+        access.set_arg(0, Builder.ahead_of(access).offset(update.args[0], update.args[1].aux))
+    update.unlink()
+    block.insert(update, last.next)
+    return True
 
 
-def _with_folded_users(old: Value, update: Value) -> set[Value]:
+def _with_folded_users(olds: list[Value], update: Value) -> set[Value]:
     """Instruction selection folds some values into their users, which then read the operands."""
-    found = [old]
+    found = olds.copy()
     for value in found:
         for user in islice(value.uses, _USES_SEARCHED):
             if isinstance(user, Value) and user.block is update.block and user is not update:

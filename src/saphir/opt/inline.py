@@ -46,7 +46,7 @@ _FREE = (ops.SLOT, ops.JUMP, ops.RETURN, ops.UNREACHABLE, ops.PTRTOINT, ops.INTT
 class _Summary:
     """What a function's body would cost where it is inlined."""
 
-    __slots__ = ("allocates", "calls", "frame", "large_slots", "obstacle", "size")
+    __slots__ = ("allocates", "calls", "calls_itself", "frame", "large_slots", "obstacle", "size")
 
     def __init__(self, function: Function) -> None:
         self.size = 0
@@ -63,6 +63,7 @@ class _Summary:
                 self._add(value)
                 value = value.next
         self.large_slots.classify(self.calls)
+        self.calls_itself = any(call.args[0] is function.address for call in self.calls)
 
     def _add(self, value: Value) -> None:
         op = value.op
@@ -202,7 +203,7 @@ class Inliner:
             return "needs too much stack"
         growth = body.size - _size_of_call(call)
         if growth > 0:
-            is_disposable = callee.linkage == INTERNAL and not callee.keep
+            is_disposable = callee.linkage == INTERNAL and not callee.keep and not body.calls_itself
             uses = max(self._graph.use_count(callee), 1)
             is_last = is_disposable and uses == 1
             limit = self._limit(call, callee, heat)

@@ -6,8 +6,7 @@
 
 Definitions meet on their iterated dominance frontier (Cytron et al., 1991). Where those φs would
 have few arguments in all, they are all candidates, as in semi-pruned form. Otherwise only those
-where the variable is live are, which keeps short-lived variables away from joins with thousands
-of edges.
+where the variable is live are, which keeps a short-lived variable from climbing a deep nest.
 
 There is no renaming walk. The definition that reaches a block is the nearest above it in the
 dominator tree, found by binary search, and a candidate becomes a parameter only when a use reaches
@@ -31,8 +30,10 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
 
 # Liveness is worth computing once a variable's φs would have more arguments than this.
-_ARGUMENTS_PER_VARIABLE = 64
+_ARGUMENTS_PER_VARIABLE = 16
 _ARGUMENTS_PER_DEFINITION = 8
+# A φ gets its arguments only if a use reaches it, so a wide join counts as no more than this.
+_ARGUMENTS_PER_JOIN = 4
 _UNLIMITED = 1 << 60
 
 
@@ -99,7 +100,7 @@ def _accept(frontier: Iterable[Block], budget: int) -> list[Block] | None:
     """List the joins, but give up at a landing block, or after `budget` arguments in all."""
     joins = []
     for join in frontier:
-        budget -= len(join.preds)
+        budget -= min(len(join.preds), _ARGUMENTS_PER_JOIN)
         if budget < 0 or join.label is not None:
             return None
         joins.append(join)
