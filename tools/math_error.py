@@ -69,6 +69,8 @@ def worst_error(name: str, element: Type, march: str, count: int, seed: int = 0)
     with mpmath.workprec(120):
         for (x, y), result in zip(points, evaluate(name, element, march, points), strict=True):
             exact = mpmath.power(x, y) if name == "pow" else getattr(mpmath, name)(x)
+            if narrow(float(exact)) == result == math.inf:
+                continue
             unit = mpmath.ldexp(1, max(mpmath.frexp(exact)[1] - digits, least))
             worst = max(worst, float(abs(result - exact) / unit) if result == result else math.inf)
     return worst

@@ -46,6 +46,7 @@ The language:
   -fwrapv             signed overflow wraps
   -fno-strict-aliasing  any pointer may point to an object of any type
   -ffp-contract=fast  fuse a * b + c into one rounding; the default is off
+  -ffast-math         regroup float sums, disregard NaNs, and vectorize math calls
 
 The code:
   -O0 -O1 -O2 -O3     how hard to optimize; the default is -O0
