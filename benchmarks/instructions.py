@@ -7,6 +7,7 @@ is turned off in turn, on short runs of those programs, of the scalar ones and o
 from __future__ import annotations
 
 import argparse
+import functools
 import hashlib
 import json
 import re
@@ -27,12 +28,12 @@ from tools.commands import SAPHIR_CC, Outcome, progress_display, run
 _CACHE = Path(__file__).resolve().parent / ".cache" / "instructions"
 _TIMEOUT = 900
 _COMMON = ("-O2", "-fno-tree-vectorize", "-ffp-contract=off", "-w")
-_SHRINK = "-DSHRINK=100"
+_SHRINK = "-DSHRINK=200"
 
 # Turning one of these off leaves no optimizer to measure, or changes nothing.
 _NOT_ABLATED = ("unreachable", "always-inline", "drop-inline-only", "build-ssa", "vectorize")
 # Lua's workload spends nearly all its time in these files. The others are compiled only once.
-_HOT_IN_LUA = ("lvm", "ltable", "ldo")
+_HOT_IN_LUA = ("lvm", "ltable")
 # Lua's hashes would otherwise depend on the clock.
 _LUA_FLAGS = (*lua_source.FLAGS, "-Dluai_makeseed(L)=1")
 
@@ -60,17 +61,17 @@ class _Workload:
 
 
 def count(executable: Path, arguments: Sequence[str] = (), cache: Path = _CACHE) -> Count:
-    """Run a program under callgrind, counting from `main` on, unless its count is known."""
+    """Run a program under cachegrind, unless an identical one has been counted before."""
     inputs = [executable, *[Path(word) for word in arguments if Path(word).is_file()]]
     contents = [*[path.read_bytes() for path in inputs], repr(arguments).encode()]
     known = cache / hashlib.sha256(b"\0".join(contents)).hexdigest()
     if not known.is_file():
-        report = executable.with_suffix(".callgrind")
-        tool = ["valgrind", "--tool=callgrind", "--toggle-collect=main"]
-        outcome = _succeed([*tool, f"--callgrind-out-file={report}", executable, *arguments])
+        report = executable.with_suffix(".cachegrind")
+        tool = ["valgrind", "--tool=cachegrind", "--cache-sim=no", "--read-inline-info=no"]
+        outcome = _succeed([*tool, f"--cachegrind-out-file={report}", executable, *arguments])
         total = re.search(r"^summary: (\d+)", report.read_text(errors="replace"), re.MULTILINE)
         if total is None:
-            raise _Failure(f"callgrind gave no count for {executable.name}")
+            raise _Failure(f"cachegrind gave no count for {executable.name}")
         cache.mkdir(parents=True, exist_ok=True)
         with tempfile.NamedTemporaryFile("w", dir=cache, delete=False) as entry:
             json.dump([int(total[1]), outcome.stdout.decode(errors="replace")], entry)
@@ -85,6 +86,15 @@ def _succeed(command: Sequence[str | Path], folder: Path | None = None) -> Outco
     return outcome
 
 
+@functools.cache
+def _start_up(scratch: Path) -> int:
+    """Count what it takes to load and leave a program that does nothing."""
+    source = scratch / "nothing.c"
+    source.write_text("int main(void) { return 0; }\n")
+    _succeed(["gcc", "-O2", source, "-o", scratch / "nothing"])
+    return count(scratch / "nothing").instructions
+
+
 def _measure(
     workload: _Workload, compiler: Sequence[str], flags: Sequence[str], scratch: Path
 ) -> tuple[Count, str]:
@@ -92,7 +102,10 @@ def _measure(
     executable = scratch / workload.name
     files = [*workload.sources, *workload.objects, "-lm", "-o", executable]
     built = _succeed([*compiler, *_COMMON, *workload.flags, *flags, *files])
-    return count(executable, workload.arguments), built.stderr.decode(errors="replace")
+    total = count(executable, workload.arguments)
+    return Count(total.instructions - _start_up(scratch), total.output), built.stderr.decode(
+        errors="replace"
+    )
 
 
 def _ratio(workload: _Workload, measured: Count, unit: Count, how: str) -> float:

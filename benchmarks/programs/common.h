@@ -9,6 +9,8 @@
 #define SHRINK 1
 #endif
 #define SCALED(count) (((count) + SHRINK - 1) / SHRINK)
+/* For the size of a problem of which even one round would take too long. */
+#define EASED(size) (SHRINK > 1 ? (size) / 8 : (size))
 
 static uint64_t random_state = 0x2545f4914f6cdd1d;
 static uint64_t checksum;

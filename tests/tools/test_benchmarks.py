@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from benchmarks import catalog, lua_source
+from benchmarks import catalog, instructions, lua_source
 from benchmarks.__main__ import main
 from benchmarks.catalog import Compiler, Program
 from benchmarks.measure import Failure, count_steps, measure, use
@@ -107,3 +107,19 @@ def test_growth_is_shown_only_for_right_checksums(monkeypatch, tmp_path, capsys)
     monkeypatch.setitem(shapes.CHECKSUMS, tiny, ("a5cb03da", "00000000"))
     assert main(arguments) == 1
     assert "expr at scale 10 printed 'cb372a23', not '00000000'" in capsys.readouterr().err
+
+
+@needs("gcc")
+@needs("valgrind")
+def test_instruction_counts_follow_the_work_and_are_kept(tmp_path, monkeypatch):
+    source, program, cache = tmp_path / "spin.c", tmp_path / "spin", tmp_path / "cache"
+    source.write_text(
+        "int main(int n, char **w) { for (volatile int i = 0; i < n * 100000; i++); }\n"
+    )
+    subprocess.run(["gcc", "-O2", source, "-o", program], check=True)
+    once = instructions.count(program, [], cache)
+    twice = instructions.count(program, ["word"], cache)
+    assert 300_000 < twice.instructions - once.instructions < 800_000
+
+    monkeypatch.setenv("PATH", "")
+    assert instructions.count(program, [], cache) == once

@@ -1,7 +1,7 @@
 /* Recurrences that read what the last iteration has just stored or loaded. */
 #include "../common.h"
 
-enum { COUNT = 2000, ROUNDS = SCALED(700) };
+enum { COUNT = 2000, ROUNDS = SCALED(900) };
 
 __attribute__((noinline)) static void smooth(unsigned *level, const unsigned *sample, int count) {
     for (int i = 1; i < count; i++)
@@ -10,8 +10,8 @@ __attribute__((noinline)) static void smooth(unsigned *level, const unsigned *sa
 
 __attribute__((noinline)) static unsigned roughness(const unsigned *level, int count) {
     unsigned total = 0;
-    for (int i = 0; i + 1 < count; i++)
-        total = total * 3 + level[i + 1] * level[i + 1] / 7 - level[i] * level[i] / 7;
+    for (int i = 1; i < count; i++)
+        total = total * 3 + level[i] * level[i] / 7 - level[i - 1] * level[i - 1] / 7;
     return total;
 }
 

@@ -1,7 +1,7 @@
 /* Decided by split-if: the results of inlined predicates should never be materialized. */
 #include "../common.h"
 
-enum { COUNT = 2048, ROUNDS = 700 };
+enum { COUNT = 2048, ROUNDS = SCALED(700) };
 enum verdict { ACCEPTED, TOO_SMALL, OUTSIDE, FORBIDDEN };
 
 struct box {

@@ -1,7 +1,7 @@
 /* Decided by threading a state machine: each state of a lexer should jump straight to the next. */
 #include "../common.h"
 
-enum { LENGTH = 16384, ROUNDS = 160 };
+enum { LENGTH = 16384, ROUNDS = SCALED(160) };
 enum state { START, NAME, NUMBER, STRING, ESCAPE, SLASH, COMMENT };
 
 struct counts {

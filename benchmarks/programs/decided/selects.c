@@ -1,7 +1,7 @@
 /* Decided by if-conversion: unpredictable choices between cheap values should not branch. */
 #include "../common.h"
 
-enum { COUNT = 1024, ROUNDS = 200 };
+enum { COUNT = 1024, ROUNDS = SCALED(200) };
 
 static int sorted[COUNT], keys[COUNT], merged[2 * COUNT];
 

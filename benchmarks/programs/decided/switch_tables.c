@@ -1,7 +1,7 @@
 /* Decided by switch conversion: switches that only pick constants should become lookups. */
 #include "../common.h"
 
-enum { LENGTH = 4096, ROUNDS = 300 };
+enum { LENGTH = 4096, ROUNDS = SCALED(300) };
 
 static unsigned char letters[LENGTH], months[LENGTH];
 

@@ -1,7 +1,7 @@
 /* Decided by tail calls: recursion should become loops, and mutual recursion jumps. */
 #include "../common.h"
 
-enum { COUNT = 2000, ROUNDS = 250 };
+enum { COUNT = 2000, ROUNDS = SCALED(250) };
 
 struct node {
     struct node *next;

@@ -83,12 +83,12 @@ int main(void) {
     static Number factorial, even, odd, product;
     for (uint32_t round = 0; round < ROUNDS; round++) {
         set(&factorial, 1);
-        for (uint32_t n = 2; n <= 10000 + round; n++)
+        for (uint32_t n = 2; n <= EASED(10000) + round; n++)
             multiply_small(&factorial, n);
 
         set(&even, 0);
         set(&odd, 1);
-        for (uint32_t n = 0; n < 15000 + round; n++) {
+        for (uint32_t n = 0; n < EASED(15000) + round; n++) {
             add(&even, &odd);
             add(&odd, &even);
         }

@@ -102,11 +102,13 @@ int main(void) {
     int collatz = assemble_collatz();
     int sieve = assemble_sieve();
     for (int round = 0; round < ROUNDS; round++) {
-        require(execute(fibonacci, 27) == 196418, "wrong Fibonacci number");
-        for (int i = 0; i < 4000; i++)
+        require(execute(fibonacci, SHRINK > 1 ? 20 : 27) == (SHRINK > 1 ? 6765 : 196418),
+                "wrong Fibonacci number");
+        for (int i = 0; i < SCALED(4000); i++)
             record((uint64_t)execute(collatz, 1 + random_below(100000)));
         memset(heap, 0, sizeof heap);
-        require(execute(sieve, 200000) == 17984, "wrong count of primes");
+        require(execute(sieve, EASED(200000)) == (SHRINK > 1 ? 2762 : 17984),
+                "wrong count of primes");
     }
     return report();
 }

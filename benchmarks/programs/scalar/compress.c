@@ -1,7 +1,7 @@
 /* LZ77 with hash chains and a bit stream: compresses made-up prose, and expands it again. */
 #include "../common.h"
 
-enum { SIZE = 1 << 20, ROUNDS = SCALED(12), WINDOW_BITS = 15, HASH_BITS = 14, PROBES = 16 };
+enum { SIZE = EASED(1 << 20), ROUNDS = SCALED(12), WINDOW_BITS = 15, HASH_BITS = 14, PROBES = 16 };
 enum { WINDOW = 1 << WINDOW_BITS, SHORTEST = 3, LENGTH_BITS = 5 };
 enum { LONGEST = SHORTEST + (1 << LENGTH_BITS) - 1 };
 

@@ -1,7 +1,7 @@
 /* Counts words in a growing open-addressed table, with deletions. */
 #include "../common.h"
 
-enum { WORDS = 20000, LONGEST = 15, OPERATIONS = 200000, ROUNDS = SCALED(40) };
+enum { WORDS = 20000, LONGEST = 15, OPERATIONS = EASED(200000), ROUNDS = SCALED(40) };
 
 typedef struct {
     const char *key;

@@ -1,7 +1,7 @@
 /* Parses a made-up JSON document into a tree by recursive descent, and walks the tree. */
 #include "../common.h"
 
-enum { CAPACITY = 1 << 21, RECORDS = 2500, ROUNDS = SCALED(200) };
+enum { CAPACITY = 1 << 21, RECORDS = EASED(2500), ROUNDS = SCALED(200) };
 
 typedef enum { NOTHING, BOOLEAN, NUMBER, STRING, ARRAY, OBJECT } Kind;
 

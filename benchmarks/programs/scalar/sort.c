@@ -1,7 +1,7 @@
 /* Quicksort and heapsort on integers, and a merge sort on records through a comparator. */
 #include "../common.h"
 
-enum { COUNT = 50000, ROUNDS = SCALED(30) };
+enum { COUNT = EASED(50000), ROUNDS = SCALED(30) };
 
 typedef struct {
     int department, salary;

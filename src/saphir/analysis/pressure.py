@@ -13,21 +13,22 @@ from saphir.ir.ops import CALL, SLOT
 from saphir.ir.types import I1
 
 _MOST_TRACKED = 40
-_TEMPORARIES = 2  # Registers left for the values that are born and die within a block.
+_RESERVE = 1  # Registers left for constants and symbols, which are not counted.
 
 
 class Pressure:
-    __slots__ = ("_after_calls", "_live_out", "_target")
+    __slots__ = ("_after_calls", "_excess", "_live_out", "_target")
 
     def __init__(self, analyses: Analyses) -> None:
         self._target = analyses.target
+        self._excess: dict[tuple[Block, bool], int] = {}
         self._live_out: dict[Block, set[Value]] = {block: set() for block in analyses.order()}
         # For each block with calls: the last of them, and what follows it.
         self._after_calls: dict[Block, set[Value]] = {}
         for block in analyses.order():
             instructions = block.instructions()
             for value in [*block.params, *instructions]:
-                if value.uses and value.op is not SLOT and value.type is not I1:
+                if value.uses and _needs_register(value):
                     self._follow(value, block)
             for index in range(len(instructions) - 1, -1, -1):
                 if instructions[index].op is CALL:
@@ -42,16 +43,28 @@ class Pressure:
         return block in self._after_calls and value not in self._after_calls[block]
 
     def has_room(self, value: Value, block: Block) -> bool:
-        """Is a register of this value's class free at the end of the block?"""
+        """Is a register of this value's class free throughout the block?"""
         is_float = _is_float(value)
         rivals = sum([_is_float(other) == is_float for other in self._live_out[block]])
         registers = self._target.float_registers if is_float else self._target.integer_registers
-        return rivals + _TEMPORARIES < registers
+        if (block, is_float) not in self._excess:
+            self._excess[block, is_float] = self._peak(block, is_float) - rivals
+        return rivals + self._excess[block, is_float] + _RESERVE < registers
 
     def add(self, value: Value, block: Block) -> None:
         """Note that a value now outlives a block."""
         if len(self._live_out[block]) < _MOST_TRACKED:
             self._live_out[block].add(value)
+
+    def _peak(self, block: Block, is_float: bool) -> int:
+        """Count the most values of a class that are live at once in a block."""
+        live = {value for value in self._live_out[block] if _is_float(value) == is_float}
+        peak = len(live)
+        for value in reversed(block.instructions()):
+            live.discard(value)
+            live.update([a for a in value.args if _needs_register(a) and _is_float(a) == is_float])
+            peak = max(peak, len(live))
+        return peak
 
     def _follow(self, value: Value, home: Block) -> None:
         work = []
@@ -67,6 +80,10 @@ class Pressure:
                 live.add(value)
                 if block is not home:
                     work += [edge.source for edge in block.preds]
+
+
+def _needs_register(value: Value) -> bool:
+    return value.id >= 0 and value.op is not SLOT and value.type is not I1
 
 
 def _is_float(value: Value) -> bool:

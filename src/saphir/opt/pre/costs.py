@@ -16,12 +16,15 @@ from saphir.ir.types import I1, I64
 
 JUMP = 1.0  # Out of the block that splits an edge.
 COPY = 1.0
-SPILL = 2.0
+SPILL = 4.0  # A store and a load, and the copies that they bring.
+UNFOLD = 1.0  # A load that was an operand becomes an instruction.
+FORWARDING = 0.5  # What a load waits for a recent store.
 
-_COSTS = {ops.CALL: 15.0, ops.LOAD: 1.25}
+_COSTS = {ops.CALL: 15.0}
 _COSTS |= dict.fromkeys([ops.SDIV, ops.UDIV, ops.SREM, ops.UREM, ops.FDIV, ops.FSQRT], 10.0)
 _COSTS |= dict.fromkeys([ops.MUL, ops.SMULH, ops.UMULH, ops.FADD, ops.FSUB, ops.FMUL, ops.FMA], 2.0)
 _FREE = frozenset([ops.PTRADD, ops.TRUNC, ops.PTRTOINT, ops.INTTOPTR])
+_TAKE_MEMORY = ("int_binary", "int_compare", "float_binary", "float_compare", "convert")
 
 _LONGEST_RANGE = 32  # In blocks.
 
@@ -34,6 +37,16 @@ def is_free(value: Value) -> bool:
     if op in _FREE:
         return not value.type.is_vector
     return value.type is I1 and op.is_pure
+
+
+def is_folded_load(value: Value) -> bool:
+    """Is this a load that its only user can take as a memory operand?"""
+    if value.op is not ops.LOAD or len(value.uses) != 1:
+        return False
+    user = next(iter(value.uses))
+    if not isinstance(user, Value) or user.block is not value.block:
+        return False
+    return user.op.shape in _TAKE_MEMORY
 
 
 def cost(value: Value) -> float:

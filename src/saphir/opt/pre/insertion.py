@@ -12,9 +12,20 @@ from __future__ import annotations
 
 from saphir.analysis.manager import Analyses
 from saphir.ir.graph import Block, Edge, Value
+from saphir.ir.ops import LOAD
 from saphir.opt.pre.anticipated import SWEEPS, Anticipated
 from saphir.opt.pre.available import Available
-from saphir.opt.pre.costs import COPY, JUMP, SPILL, Registers, cost, is_free
+from saphir.opt.pre.costs import (
+    COPY,
+    FORWARDING,
+    JUMP,
+    SPILL,
+    UNFOLD,
+    Registers,
+    cost,
+    is_folded_load,
+    is_free,
+)
 from saphir.opt.pre.numbers import Number, Numbers
 from saphir.transform.edges import split_edge
 
@@ -126,23 +137,45 @@ class Inserter:
 
     def _pays(self, group: list[Number], join: Block) -> bool:
         registers = self._registers()
-        kept = group[-1]
+        # An operand that only the group uses needs no register of its own, and if it is a load,
+        # perhaps no instruction either.
+        kept = [n for n in group if n is group[-1] or len(self._first_use(n, join).uses) > 1]
+        folded = [n for n in group if is_folded_load(self._first_use(n, join))]
+        work = sum([cost(n.model) for n in group if n in kept or n not in folded])
+        unfolding = UNFOLD * len([n for n in kept if n in folded])
         gain = total = 0.0
         for edge in join.preds:
-            frequency = registers.frequency(edge)
-            total += frequency
-            leaders = [self._leader_on(edge, member) for member in group]
-            saved = sum([cost(m.model) for m, held in zip(group, leaders, strict=True) if held])
-            leader = leaders[-1]
-            if leader is not None:
-                gain -= registers.price(leader, edge)
-                if leader.id < 0 or self._is_rotated(kept, edge):
-                    saved -= COPY
-            has_code = leader is None or leader.id < 0
-            if has_code and len(edge.source.succs) > 1 and edge not in self._waiting:
+            last = self._leader_on(edge, group[-1])
+            saved = (0.0 if last is None else work) - unfolding
+            if (last is None or last.id < 0) and self._needs_splitting(edge):
                 saved -= JUMP
-            gain += frequency * saved
+            price = 0.0
+            for number in group if last is None else kept:
+                leader = self._leader_on(edge, number)
+                if leader is not None:
+                    price += registers.price(leader, edge)
+                    saved -= 0.0 if last is None else self._cost_of_passing(leader, number, edge)
+            frequency = registers.frequency(edge)
+            # Frequencies are guesses, so a spill must pay on its own edge.
+            if price > max(saved * frequency, 0):
+                return False
+            gain += saved * frequency - price
+            total += frequency
         return gain > _LEAST_GAIN * total
+
+    def _needs_splitting(self, edge: Edge) -> bool:
+        return len(edge.source.succs) > 1 and edge not in self._waiting
+
+    def _first_use(self, number: Number, join: Block) -> Value:
+        """Return the instruction that a parameter would replace, or one like it."""
+        return self._available.at_exit(number, join) or number.model
+
+    def _cost_of_passing(self, leader: Value, number: Number, edge: Edge) -> float:
+        if leader.id < 0:
+            return COPY
+        if number.model.op is LOAD and self._numbers.translate(number, edge).model.op is not LOAD:
+            return -FORWARDING
+        return COPY * self._is_rotated(number, edge) + UNFOLD * is_folded_load(leader)
 
     def _is_rotated(self, number: Number, edge: Edge) -> bool:
         """Would the value come from the last iteration, and so overlap the next one's?"""
@@ -197,8 +230,12 @@ class Inserter:
         if self._with_operands(number, fork.succs[0].target) != [number]:
             return False
         instruction = number.model
-        if cost(instruction) <= SPILL and not self._registers().has_room(instruction, fork):
-            return False
+        if cost(instruction) <= SPILL:
+            # Hoisting saves space and no time, so it must not cost a spill or a copy. An argument,
+            # such as a counter's next value, can take its parameter's register only if made late.
+            is_argument = any(isinstance(user, Edge) for user in instruction.uses)
+            if is_argument or not self._registers().has_room(instruction, fork):
+                return False
         self._registers().hold(self._compute_in(fork, number, flags), fork)
         diagnostics = self._analyses.context.diagnostics
         message = f"hoisted the {instruction.op} that every arm computes"
