@@ -12,11 +12,12 @@ from bisect import bisect_right
 class Source:
     """A text that locations point into. A front end may subclass it to renumber lines."""
 
-    __slots__ = ("_line_starts", "name", "text")
+    __slots__ = ("_line_starts", "is_system", "name", "text")
 
     def __init__(self, name: str, text: str) -> None:
         self.name = name
         self.text = text
+        self.is_system = False  # It is one of the system's headers, not the user's work.
         self._line_starts: list[int] = []
 
     def resolve(self, offset: int) -> tuple[str, int, int]:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections import Counter
+
 from saphir.frontend.c import types
 from saphir.frontend.c.checker.state import Checker
 from saphir.frontend.c.entities import Typedef
@@ -50,7 +52,17 @@ def _spellings(standard: str) -> dict[str, str]:
 class Cursor:
     """`token` is the next one, and `text` its text, with keywords in their canonical spelling."""
 
-    __slots__ = ("_texts", "_tokens", "checker", "depth", "position", "pragmas", "text", "token")
+    __slots__ = (
+        "_mentions",
+        "_texts",
+        "_tokens",
+        "checker",
+        "depth",
+        "position",
+        "pragmas",
+        "text",
+        "token",
+    )
 
     def __init__(self, tokens: list[Token], checker: Checker) -> None:
         self.checker = checker
@@ -59,6 +71,7 @@ class Cursor:
         self._tokens = [*tokens, tokens[-1], tokens[-1]]  # Looking ahead never runs off the end.
         spelling = _spellings(checker.context.options.standard).get
         self._texts = [spelling(token.text, token.text) for token in self._tokens]
+        self._mentions: Counter[str] | None = None
         self.position = 0
         self.token = self._tokens[0]
         self.text = self._texts[0]
@@ -119,8 +132,17 @@ class Cursor:
     def skip_parentheses(self) -> None:
         if self.text != "(":
             raise self.error("'('")
-        self.position += self.past_parentheses(0) - 1
+        self.skip(self.past_parentheses(0))
+
+    def skip(self, distance: int) -> None:
+        self.position += distance - 1
         self.advance()
+
+    def count_mentions(self, text: str) -> int:
+        """Count the tokens of the whole unit that have this text."""
+        if self._mentions is None:
+            self._mentions = Counter(self._texts)
+        return self._mentions[text]
 
     def nest(self) -> None:
         """Go one level deeper. The caller restores `depth`."""

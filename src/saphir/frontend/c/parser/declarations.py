@@ -15,6 +15,8 @@ from saphir.frontend.c.tokens import END
 from saphir.frontend.c.tree import Expr, Statement
 from saphir.support.diagnostics import CompileError
 
+_TAGS = ("struct", "union", "enum")
+
 
 def translation_unit(p: Cursor) -> None:
     """translation-unit = (declaration | function-definition | ";")*"""
@@ -22,11 +24,37 @@ def translation_unit(p: Cursor) -> None:
     while p.token.kind != END:
         if p.text == "__asm__":
             raise CompileError("inline assembly is not supported", p.token)
-        if p.text != ";" and p.text != "__extension__":
-            declaration(p, [])
-        else:
+        if p.text == ";" or p.text == "__extension__":
             p.advance()
+        elif not _skip_unused_prototype(p):
+            declaration(p, [])
     check.finish_unit(p.checker)
+
+
+def _skip_unused_prototype(p: Cursor) -> bool:
+    """Step over `extern T *name(...) attributes;` in a system header, if `name` never recurs.
+
+    Such declarations are most of a typical unit. A tag in the result's type might be declared by
+    it, so that form is parsed.
+    """
+    if p.text != "extern" or not p.token.source.is_system:
+        return False
+    distance = 1
+    while p.peek(distance) == "*" or (p.at_specifier(distance) and p.peek(distance) not in _TAGS):
+        distance += 1
+    if (
+        not p.at_identifier(distance)
+        or p.peek(distance + 1) != "("
+        or p.count_mentions(p.peek(distance)) > 1
+    ):
+        return False
+    distance = p.past_parentheses(distance + 1)
+    while p.peek(distance) == "__attribute__" and p.peek(distance + 1) == "(":
+        distance = p.past_parentheses(distance + 1)
+    if p.peek(distance) != ";":
+        return False
+    p.skip(distance + 1)
+    return True
 
 
 def declaration(p: Cursor, code: list[Statement]) -> None:

@@ -116,7 +116,9 @@ class Preprocessor:
         return self._search.find(name, self._files[-1].header, is_next)
 
     def _open(self, header: Header, source: Source) -> None:
-        self._files.append(_OpenFile(header, LogicalSource(source, self._is_strict)))
+        logical = LogicalSource(source, self._is_strict)
+        logical.is_system = header.is_system
+        self._files.append(_OpenFile(header, logical))
 
     def _open_predefinitions(self) -> None:
         """Put definitions on top of the stack of files, so that they are read first."""
@@ -135,7 +137,7 @@ class Preprocessor:
             source = file.source
             match = _DIRECTIVE.search(source.text, file.position)
             end = len(source.text) if match is None else match.start()
-            if end > file.position:
+            if end > file.position and not source.text[file.position : end].isspace():
                 tokens = self._lexer.tokenize(source, file.position, end)
                 file.position = end
                 if tokens:
