@@ -82,6 +82,13 @@ _WITH_AVX2 = (
     saphir("-O2", _AVX2),
 )
 _FOR_THIS_CPU = (peer("gcc", "-O3", _NATIVE), peer("clang", "-O3", _NATIVE), saphir("-O3", _NATIVE))
+# Each kernel is built with its range checks and without, and the unit is ours without.
+_CHECKED_OR_NOT = (
+    saphir("-O3", _NATIVE),
+    saphir("-O3", _NATIVE, "-DCHECKED"),
+    peer("gcc", "-O3", _NATIVE, "-DCHECKED"),
+    peer("clang", "-O3", _NATIVE, "-DCHECKED"),
+)
 
 LUA = Group("lua", _AT_O2)
 GROUPS = (
@@ -89,4 +96,5 @@ GROUPS = (
     Group("scalar", _AT_O2),
     Group("vector", _WITH_AVX2, _UNVECTORIZED, "avx2"),
     Group("kernels", _FOR_THIS_CPU, against_fastest=True),
+    Group("checks", _CHECKED_OR_NOT),
 )

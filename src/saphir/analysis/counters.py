@@ -135,7 +135,7 @@ def _stops_short(counter: Counter, signed: bool, loop: Loop, dominators: Dominat
         return bool(start.aux ^ flip != type.mask)
     if not loop.is_invariant(limit):
         return False
-    guards = _guards(entry, dominators)
+    guards = guards_of(entry, dominators)
     if ((less, start, limit) if step > 0 else (less, limit, start)) in guards:
         return True
     # Where one of the two is the first value of the range, "differs" says as much as "is less".
@@ -144,7 +144,7 @@ def _stops_short(counter: Counter, signed: bool, loop: Loop, dominators: Dominat
     return differ and (start is lowest or limit is highest_value)
 
 
-def _guards(entry: Edge, dominators: Dominators) -> list[tuple[Op, Value, Value] | None]:
+def guards_of(entry: Edge, dominators: Dominators) -> list[tuple[Op, Value, Value] | None]:
     """List some comparisons that are true whenever a loop is entered."""
     guards = [comparison_on(entry)]
     block: Block | None = entry.source

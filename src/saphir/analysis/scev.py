@@ -72,6 +72,10 @@ class Evolution:
         self._plain[value] = result
         return result
 
+    def extension(self, value: Value, signed: bool) -> Recurrence | None:
+        """Describe the extension of a narrow integer to i64."""
+        return self._extend(value, signed, _DEPTH)
+
     def of_sum(self, sum: Sum) -> Recurrence | None:
         """Describe a coefficient or the trip count of an inner loop."""
         total = chain([number(I64 if sum.type.is_pointer else sum.type, sum.constant)])
@@ -109,7 +113,7 @@ class Evolution:
         op, type, first = term.op, term.type, term.operands[0]
         value = first.as_value()
         if op in _EXTENSIONS and value is not None and not self.loop.is_invariant(value):
-            wide = self._extend(value, op is ops.SEXT, _DEPTH)
+            wide = self.extension(value, op is ops.SEXT)
             return wide and wide.truncated(type)
         operands = []
         for operand in term.operands:

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from saphir.analysis.counters import comparison_on
+from saphir.analysis.counters import comparison_on, entry_edge, guards_of
 from saphir.analysis.recurrences import Recurrence
 from saphir.analysis.scev import Evolution
 from saphir.analysis.sums import Sum, apply, number, quotient, upper_bound
 from saphir.ir import ops
 from saphir.ir.graph import Edge, Value
 from saphir.ir.ops import Op
-from saphir.ir.types import I64
+from saphir.ir.types import I64, Type
 
 Proviso = tuple[Sum, Sum]
 
@@ -56,7 +56,7 @@ def trip_count(evolution: Evolution, exit: Edge) -> TripCount | None:
     high = low and evolution.recurrence(right)
     if low is None or high is None:
         return None
-    count = _until_equal(low, high) if op is ops.NE else _until_past(op, low, high)
+    count = _until_equal(low, high) if op is ops.NE else _until_past(op, low, high, evolution)
     if count is None:
         return None
 
@@ -117,7 +117,9 @@ def _until_equal(left: Recurrence, right: Recurrence) -> TripCount | None:
     return TripCount(last, [], [(remainder, number(distance.type, 0))])
 
 
-def _until_past(op: Op, rising: Recurrence, falling: Recurrence) -> TripCount | None:
+def _until_past(
+    op: Op, rising: Recurrence, falling: Recurrence, evolution: Evolution
+) -> TripCount | None:
     """Count while rising < falling, or rising ≤ falling. One of the two may stand still."""
     signed = op is ops.SLT or op is ops.SLE
     gap = 0 if op is ops.SLE or op is ops.ULE else 1
@@ -142,9 +144,12 @@ def _until_past(op: Op, rising: Recurrence, falling: Recurrence) -> TripCount | 
     if not down.is_zero():
         promises.append((down.offset(-gap), low.minus(lowest)))
 
-    if gap == 0:
-        low, high = (low.offset(-1), high) if up.is_zero() else (low, high.offset(1))
-    distance = apply(ops.SMAX if signed else ops.UMAX, type, high, low).minus(low)
+    start = low.offset(gap - 1) if up.is_zero() else low
+    end = high if up.is_zero() else high.offset(1 - gap)
+    slack = (0, 1 - gap) if up.is_zero() else (1 - gap, 0)
+    if not _is_guarded(low, high, signed, slack, evolution):
+        end = apply(ops.SMAX if signed else ops.UMAX, type, end, start)
+    distance = end.minus(start)
     if step == one:
         return TripCount(distance, provisos, promises)
     # Round up in a way that cannot overflow.
@@ -155,3 +160,46 @@ def _until_past(op: Op, rising: Recurrence, falling: Recurrence) -> TripCount | 
     else:
         rounds = quotient(rest, step.constant)
     return TripCount(rounds.plus(first), provisos, promises)
+
+
+def _is_guarded(
+    low: Sum, high: Sum, signed: bool, slack: tuple[int, int], evolution: Evolution
+) -> bool:
+    """Does a test ahead of the loop show that low ≤ high, as that of a rotated loop does?
+
+    `slack` says by how much `low` may have risen past the other, or `high` have fallen.
+    """
+    entry = entry_edge(evolution.loop)
+    if entry is None or not (low.terms or high.terms):
+        return False
+    less, at_most = (ops.SLT, ops.SLE) if signed else (ops.ULT, ops.ULE)
+    for guard in guards_of(entry, evolution.dominators):
+        if guard is None:
+            continue
+        op, left, right = guard
+        if op is ops.NE and not signed:
+            op, left, right = less, *((right, left) if right.op is ops.CONST else (left, right))
+            if left.op is not ops.CONST or left.aux != 0:
+                continue
+        if op is not less and op is not at_most:
+            continue
+        first, second = [_as_sum(value, low.type, signed, evolution) for value in (left, right)]
+        if first is not None and second is not None:
+            risen, fallen = low.minus(first), second.minus(high)
+            for moved, still, more in ((risen, fallen, slack[0]), (fallen, risen, slack[1])):
+                if (
+                    still.is_zero()
+                    and not moved.terms
+                    and 0 <= moved.constant <= more + (op is less)
+                ):
+                    return True
+    return False
+
+
+def _as_sum(invariant: Value, type: Type, signed: bool, evolution: Evolution) -> Sum | None:
+    recurrence = None
+    if invariant.type.bits == type.bits:
+        recurrence = evolution.recurrence(invariant)
+    elif type is I64 and invariant.type.bits < 64:
+        recurrence = evolution.extension(invariant, signed)
+    return recurrence and recurrence.base.as_integer()

@@ -24,7 +24,7 @@ from saphir.ir.module import Function
 from saphir.ir.types import I1, I64
 from saphir.transform.clone import clone_instruction
 from saphir.transform.expander import scale
-from saphir.transform.loop_forms import preheader_of
+from saphir.transform.loop_forms import loop_location, preheader_of
 
 _BIG_LOOP = 120  # Instructions, not counting those of inner loops.
 _MOST_WRITERS = 48  # Past this many in a loop, any load is taken to be clobbered.
@@ -36,6 +36,7 @@ _EXPENSIVE = frozenset([ops.SDIV, ops.UDIV, ops.SREM, ops.UREM, ops.FDIV, ops.FS
 
 def hoist_invariants(function: Function, analyses: Analyses) -> bool:
     changed = False
+    diagnostics = analyses.context.diagnostics
     alias = AliasAnalysis(function)
     writers: dict[Loop, list[Value]] = {}
     levels: dict[Value, int] = {}
@@ -48,8 +49,12 @@ def hoist_invariants(function: Function, analyses: Analyses) -> bool:
         preheader = preheader_of(loop)
         if preheader is not None:
             hoister = _Hoister(loop, preheader, alias, writers[loop], levels)
-            changed |= hoister.hoist(body, analyses)
-    analyses.context.diagnostics.count("hoist", "values hoisted", len(levels))
+            if hoister.hoist(body, analyses):
+                changed = True
+                diagnostics.optimized(
+                    "hoist", "invariants moved ahead of the loop", loop_location(loop)
+                )
+    diagnostics.count("hoist", "values hoisted", len(levels))
     return changed
 
 

@@ -69,6 +69,7 @@ _PASSES = {
     "promote": (_LOOP, "opt.promote.promote_cells"),
     "vectorize": (_LOOP, "opt.vectorize.vectorize_loops"),
     "vector-math": (_PLAIN, "opt.vector_math.expand_vector_math"),
+    "unroll-partly": (_LOOP, "opt.unroll_partly.unroll_counted_loops"),
     "reduce-strength": (_LOOP, "opt.reduce_strength.reduce_strength"),
     "always-inline": (_INLINER, "inline_forced_calls"),
     "inline": (_INLINER, "inline_calls"),
@@ -138,7 +139,17 @@ _LAST = ("flatten-cfg", "delay-updates")
 # Simplification would undo strength reduction, and hoisting would undo sinking.
 _LATE_1 = (*_LOOPS, *_LOWER, *_TIDY, "sink", *_LAST)
 # PRE makes values flow around loops, which would defeat the vectorizer.
-_FAST_LOOPS = ("vectorize", "vector-math", *_TIDY, "pre", *_TIDY, "reduce-strength", "dead-code")
+_FAST_LOOPS = (
+    "vectorize",
+    "vector-math",
+    *_TIDY,
+    "pre",
+    *_TIDY,
+    "unroll-partly",
+    *_TIDY,
+    "reduce-strength",
+    "dead-code",
+)
 _LATE_2 = (*_LOOPS, *_LOWER, *_FAST_LOOPS, "sink", "thread-states", "dead-code", *_LAST)
 
 

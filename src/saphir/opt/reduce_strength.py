@@ -2,11 +2,12 @@
 
     do {                           p = &a[i].x;
       s += a[i].x * a[i].y;   =>   do { s += p[0] * p[1]; p += 3; }
-    } while (++i < n);             while (++i < n);
+    } while (++i < n);             while (p != end);
 
 An address is left alone if the target folds it into an operand, as it does `base + i × 4`. Each
 new counter takes a register, so only innermost loops get them, and only as many as fit
 (after Cooper, Simpson and Vick, "Operator Strength Reduction", 2001).
+If the old counter is then left with only the exit test, a new one takes that over.
 
 Last, each counter's increment moves behind the uses of its old value, so that the two can share a
 register. Simplification would undo some of that, so this pass comes after it.
@@ -21,6 +22,7 @@ from saphir.analysis.loops import Loop
 from saphir.analysis.manager import Analyses
 from saphir.analysis.scev import Evolution, Recurrence
 from saphir.analysis.sums import Sum
+from saphir.analysis.trip_count import latch_count
 from saphir.ir import ops
 from saphir.ir.builder import Builder
 from saphir.ir.graph import Block, Edge, Value, const
@@ -31,6 +33,7 @@ from saphir.transform.expander import Expander, scale
 from saphir.transform.loop_forms import ensure_preheaders, outside_users, preheader_of, substitute
 
 _SCRATCH_REGISTERS = 3
+_LONGEST_STEP = 1 << 16  # A pointer that is never used might wrap, but not soon by such steps.
 
 
 def reduce_strength(function: Function, analyses: Analyses) -> bool:
@@ -40,6 +43,7 @@ def reduce_strength(function: Function, analyses: Analyses) -> bool:
         preheader = preheader_of(loop)
         if preheader is not None:
             changed |= _reduce(loop, preheader, analyses)
+            changed |= _replace_exit_test(loop, preheader, analyses)
     blocks = function.block_count
     for loop in loops:
         changed |= _end_old_values(loop, analyses)
@@ -142,6 +146,47 @@ def _add_counter(loop: Loop, family: list[tuple[Value, Recurrence]], expander: E
         else:
             value.op, value.flags = add, 0
             value.set_args([param, const(offset.type, offset.constant)])
+
+
+def _replace_exit_test(loop: Loop, preheader: Block, analyses: Analyses) -> bool:
+    """If a counter serves only to end the loop, compare another with its final value instead."""
+    back = loop.back_edges[0]
+    branch = back.source.terminator
+    if branch.op is not ops.BRANCH or len(loop.header.params) < 2:
+        return False
+    test = branch.args[0]
+    if test.op.shape != "int_compare" or not test.has_one_use():
+        return False
+    evolution = Evolution(loop, analyses)
+    counters = [c for param in loop.header.params if (c := evolution.counter_of(param))]
+    idle = [
+        counter
+        for counter in counters
+        if all(user in (counter.next, test) for user in counter.param.uses)
+        and all(user in (back, test) for user in counter.next.uses)
+        and back.args.count(counter.next) == 1
+    ]
+    count = latch_count(evolution) if len(counters) > len(idle) > 0 else None
+    if count is None or count.provisos:
+        return False
+    # A counter that cannot wrap repeats no value in a loop that is sure to run to its end.
+    calls = [v for block in loop.own_blocks for v in block.instructions() if v.op is ops.CALL]
+    runs_to_end = not calls and len(loop.exit_edges()) == 1
+    for counter in counters:
+        step = counter.constant_step()
+        recurrence = None if counter in idle or not step else evolution.recurrence(counter.next)
+        if not step or recurrence is None or (count.promises and not runs_to_end):
+            continue
+        is_exact = runs_to_end and abs(step) <= _LONGEST_STEP
+        is_exact = is_exact and (counter.is_exact(True) or counter.is_exact(False))
+        if is_exact or (count.most() - 1) * abs(step) <= counter.param.type.mask:
+            end = Expander(Builder.ahead_of(preheader.terminator)).expand(recurrence.at(count.last))
+            op = ops.NE if back is back.source.succs[0] else ops.EQ
+            branch.set_arg(0, Builder.ahead_of(branch).compare(op, counter.next, end))
+            test.remove()
+            analyses.context.diagnostics.count("reduce-strength", "exit tests replaced")
+            return True
+    return False
 
 
 def _end_old_values(loop: Loop, analyses: Analyses) -> bool:

@@ -32,7 +32,11 @@ def rotate_loops(function: Function, analyses: Analyses) -> bool:
     # Inner loops need preheaders too, or rotation could merge one with the loop around it.
     ensure_preheaders(analyses, analyses.loops().all)
     loops = [loop for loop in analyses.loops().all if loop.header in headers]
+    diagnostics = analyses.context.diagnostics
+    diagnostics.count("rotate", "loops rotated", len(loops))
     for loop in loops:
+        location = loop.header.terminator.location
+        diagnostics.optimized("rotate", "exit test moved to the bottom of the loop", location)
         _recompute_indices(loop)
         _pass_along_edges(loop.header, analyses.dominators())
     preheaders = [preheader_of(loop) for loop in loops]

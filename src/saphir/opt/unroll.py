@@ -18,7 +18,7 @@ from saphir.ir import ops
 from saphir.ir.graph import Block, Edge, Value
 from saphir.ir.module import Function, returns_twice
 from saphir.transform.clone import clone_blocks
-from saphir.transform.loop_forms import ensure_single_entries, outside_users
+from saphir.transform.loop_forms import ensure_single_entries, loop_location, outside_users
 from saphir.transform.ssa import block_of, repair_ssa
 from saphir.transform.unreachable import remove_unreachable_blocks
 
@@ -52,6 +52,7 @@ class _Candidate:
 
 def unroll_tiny_loops(function: Function, analyses: Analyses) -> bool:
     changed = ensure_single_entries(analyses)
+    diagnostics = analyses.context.diagnostics
     loops = analyses.loops().all
     for _ in range(_ROUNDS):
         found = [_candidate(loop, analyses) for loop in loops if not loop.children]
@@ -59,6 +60,11 @@ def unroll_tiny_loops(function: Function, analyses: Analyses) -> bool:
         if not candidates:
             break
         changed = True
+        for candidate in candidates:
+            diagnostics.count("unroll", "loops unrolled")
+            diagnostics.optimized(
+                "unroll", "loop unrolled completely", loop_location(candidate.loop)
+            )
         parents = {c.loop.parent.header for c in candidates if c.loop.parent is not None}
         _unroll_all(function, analyses, candidates)
         if not parents:
