@@ -32,7 +32,7 @@ def parse(line):
         ("-ffp-contract=fast", "contract_floats", True),
         ("-ffp-contract=fast -ffp-contract=on", "contract_floats", False),
         ("-fverify", "verify", True),
-        ("-fno-tree-vectorize -fno-inline", "disabled_passes", {"vectorize", "inline"}),
+        ("-fno-tree-vectorize -fno-inline", "disabled_passes", {"vectorize", "slp", "inline"}),
         ("-fno-tree-vectorize -ftree-vectorize", "disabled_passes", set()),
         ("-Wall -Wno-unused -Werror=vla -pedantic -pipe -fno-common", "disabled_passes", set()),
     ],
@@ -62,7 +62,7 @@ def test_options(line, field, expected):
         (
             "-fopt-info -fopt-info-vec-missed",
             "remarks",
-            {("optimized", ""), ("missed", "vectorize")},
+            {("optimized", ""), ("missed", "vectorize"), ("missed", "slp")},
         ),
     ],
 )

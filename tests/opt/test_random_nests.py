@@ -10,7 +10,8 @@ from saphir.runtime.loader import load
 from saphir.support.options import Context, Options
 from saphir.targets.x86_64.target import X86_64
 from tests.helpers import needs_avx2
-from tests.opt.random_nests import TYPES, RandomNest
+from tests.opt.random_blocks import TYPES
+from tests.opt.random_nests import RandomNest
 
 TARGET = X86_64("x86-64-v3")
 SIGNATURE = ctypes.CFUNCTYPE(ctypes.c_double, *[ctypes.c_void_p] * 3, *[ctypes.c_int] * 3)

@@ -48,6 +48,7 @@ _SWITCHES = {
     "-fstats": ("statistics", True),
 }
 _LINKER_FLAGS = {"-rdynamic": "--export-dynamic", "-s": "--strip-all"}
+_VECTORIZERS = ("vectorize", "slp")
 # These ask for what we do anyway, or allow something without demanding it.
 _IGNORED = (
     r"-W(?![alp],).*|-pedantic(-errors)?|-pipe|-m64|-mtune=.*|-f(no-)?diagnostics-.*"
@@ -166,9 +167,9 @@ class Request:
         elif name == "-fdump-ir":
             options.dumped_passes.update(_pass_names(value))
         elif flag == "-ftree-vectorize":
-            options.disabled_passes.discard("vectorize")
+            options.disabled_passes.difference_update(_VECTORIZERS)
         elif flag == "-fno-tree-vectorize":
-            options.disabled_passes.add("vectorize")
+            options.disabled_passes.update(_VECTORIZERS)
         elif flag.startswith("-fno-") and not re.fullmatch(_IGNORED, flag):
             from saphir.opt.pipeline import PASS_NAMES
 
@@ -203,7 +204,7 @@ class Request:
             self.wants_debug_information = not flag.endswith("0")
         elif match := re.fullmatch(r"-fopt-info(?:-(.+?))??(?:-(optimized|missed|all))?", flag):
             kinds = ["optimized", "missed"] if match[2] == "all" else [match[2] or "optimized"]
-            name = "vectorize" if match[1] == "vec" else match[1]
+            name = ",".join(_VECTORIZERS) if match[1] == "vec" else match[1]
             origins = _pass_names(name) if name else [""]
             self.remarks.update((kind, origin) for kind in kinds for origin in origins)
         elif flag.startswith("-fdump-folder="):
