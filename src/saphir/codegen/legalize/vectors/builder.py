@@ -155,7 +155,24 @@ class VectorBuilder(Builder):
         return self.concatenate(self.assemble(scalars[:half]), self.assemble(scalars[half:]))
 
     def extract(self, whole: Value, lane: int) -> Value:
-        return self.emit(ops.EXTRACT, whole.type.element, [whole], lane)
+        """A lane of what was loaded nearby is quicker to load again than to take out."""
+        element = whole.type.element
+        if not self.is_loaded(whole):
+            return self.emit(ops.EXTRACT, element, [whole], lane)
+        if whole.op is not ops.LOAD:
+            extension = self.meaning(whole)
+            return self.convert(extension.op, element, self.extract(extension.args[0], lane))
+        cursor, self.before = self.before, whole
+        scalar = self.load(element, self.offset(whole.args[0], lane * element.size), whole.aux)
+        self.before = cursor
+        return scalar
+
+    def is_loaded(self, value: Value) -> bool:
+        """Is this a load in the current block, or an extension of one?"""
+        meaning = self.meaning(value)
+        if meaning.op is ops.ZEXT or meaning.op is ops.SEXT:
+            value = meaning.args[0]
+        return value.op is ops.LOAD and value.block is self.block
 
     # Masks.
 

@@ -91,10 +91,10 @@ def _price(value: Value, has_mask_registers: bool) -> int:
     if op is ops.BITCAST:  # Only a move to or from an integer register takes an instruction.
         return int(any(v.type.is_int and not v.type.is_vector for v in (value, *value.args)))
     if op is ops.GATHER:
-        return 2 * value.type.lanes + 2
+        return 3 * value.type.lanes
     if op is ops.SCATTER:
         return 4 * value.args[-1].type.lanes
     if op is ops.MASKED_LOAD or op is ops.MASKED_STORE:
-        return 1 if has_mask_registers else 2 if op is ops.MASKED_LOAD else 6
+        return 1 if has_mask_registers else 2 if op is ops.MASKED_LOAD else 2 * value.args[2].type.lanes
     # Selection folds these into addresses.
     return 0 if op is ops.PTRADD or op is ops.SHL or op is ops.TRUNC else 1

@@ -430,7 +430,10 @@ def _masked_access(at: Lowering, value: Value) -> Value:
 def _indexed_access(at: Lowering, value: Value) -> Value:
     data = value.args[-1].type if value.op is ops.SCATTER else value.type
     exists = at.has_mask_registers or (at.avx and value.op is ops.GATHER)
-    if exists and data.bits >= 32 and max(data.size, value.args[2].type.size) >= 16:
+    mask, indices = value.args[1:3]
+    # A gather is as quick as taking the indices out one by one, but slower than loading them so.
+    pays = value.op is ops.SCATTER or mask.op is not ops.CONST or not at.is_loaded(indices)
+    if exists and pays and data.bits >= 32 and max(data.size, indices.type.size) >= 16:
         return _keep(at, value)
     return expansions.access_by_lanes(at, value)
 
