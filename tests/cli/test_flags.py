@@ -24,6 +24,7 @@ def parse(line):
         ("-std=c99", "standard", "c99"),
         ("-ansi", "standard", "c89"),
         ("-march=x86-64-v3", "march", "x86-64-v3"),
+        ("-mprefer-vector-width=256", "widest_vector", 32),
         ("-fPIC", "pic", True),
         ("-fpic -fPIE", "pic", False),
         ("-shared", "pic", True),

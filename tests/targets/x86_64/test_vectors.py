@@ -150,6 +150,7 @@ def shuffle_patterns(rng, lanes):
     yield from [zipped, zipped[:lanes], zipped[lanes:], range(both), range(lanes)[::-1]]
     yield from [range(start, both, 2) for start in (0, 1)]
     yield from [range(start, start + lanes) for start in (1, lanes - 1, rng.randrange(lanes))]
+    yield from [range(1, both, 4), [n // 4 + n % 4 * (lanes // 2) for n in range(both)]]
     yield [(3 * n + 1) % both for n in range(lanes)]
     yield [n + lanes * rng.randrange(2) for n in range(lanes)]
     yield [rng.randrange(both)] * lanes
@@ -174,7 +175,7 @@ def test_shuffles(march):
     for lane in [I1, I8, I16, F32, I64]:
         for lanes in counts_for(rng, march, lane.bits):
             type = vector(lane, lanes)
-            patterns = [tuple(p) for p in shuffle_patterns(rng, lanes) if len(p) <= 64]
+            patterns = [tuple(p) for p in shuffle_patterns(rng, lanes) if 0 < len(p) <= 64]
             for pattern in some(rng, patterns, 6 if lane is I1 else 30):
                 args = [vector_leaf(rng, rng.choice("rm"), type, n) for n in range(2)]
                 args[1] = rng.choice([args[1]] * 4 + [args[0], vector_leaf(rng, "c", type, 1)])

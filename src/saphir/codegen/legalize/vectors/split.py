@@ -33,6 +33,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
+_Pick = tuple[Value, int]  # A piece, and one of its lanes.
+
 _LARGEST_PASSED = 16
 _LEAST_LOADED = 4  # The fewest bytes that one instruction loads into a vector register.
 _LOOK_AHEAD = 4  # How far the search for a mask's width goes through what has none yet.
@@ -400,11 +402,23 @@ class Splitter:
         type = self._fitting(value.args[0].type.with_element(result.element))
         sources = self._as_data(value.args[0], type) + self._as_data(value.args[1], type)
         picks = [(sources[index // type.lanes], index % type.lanes) for index in value.aux]
+        if len(picks) > result.lanes and len(_sources(picks[: result.lanes])) >= 4:
+            picks = self._merge_pairs(picks, result.lanes)
         rows = [picks[n : n + result.lanes] for n in range(0, len(picks), result.lanes)]
-        pieces = [self._pick(row, list(dict.fromkeys([p for p, _ in row]))) for row in rows]
-        return self._from_data(value, pieces)
+        return self._from_data(value, [self._pick(row, _sources(row)) for row in rows])
 
-    def _pick(self, row: list[tuple[Value, int]], sources: list[Value]) -> Value:
+    def _merge_pairs(self, picks: list[_Pick], lanes: int) -> list[_Pick]:
+        """Put what is taken from each two sources in order first, as a transposition does."""
+        sources, moved = _sources(picks), {}
+        for pair in [sources[n : n + 2] for n in range(0, len(sources), 2)]:
+            taken = list(dict.fromkeys([pick for pick in picks if pick[0] in pair]))
+            for start in range(0, len(taken), lanes):
+                row = taken[start : start + lanes]
+                merged = self._pick(row + row[-1:] * (lanes - len(row)), pair)
+                moved.update({pick: (merged, lane) for lane, pick in enumerate(row)})
+        return [moved[pick] for pick in picks]
+
+    def _pick(self, row: list[_Pick], sources: list[Value]) -> Value:
         """Fill those lanes of a row that come from some of its sources."""
         if len(sources) <= 2:
             count = sources[0].type.lanes
@@ -473,6 +487,10 @@ class Splitter:
 
 def _constant_pieces(type: Type, lanes: tuple[int, ...]) -> list[Value]:
     return [vector_const(type, lanes[n : n + type.lanes]) for n in range(0, len(lanes), type.lanes)]
+
+
+def _sources(picks: list[_Pick]) -> list[Value]:
+    return list(dict.fromkeys([piece for piece, _ in picks]))
 
 
 def _continues_chain(insert: Value) -> bool:

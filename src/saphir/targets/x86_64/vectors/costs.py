@@ -95,6 +95,12 @@ def _price(value: Value, has_mask_registers: bool) -> int:
     if op is ops.SCATTER:
         return 4 * value.args[-1].type.lanes
     if op is ops.MASKED_LOAD or op is ops.MASKED_STORE:
-        return 1 if has_mask_registers else 2 if op is ops.MASKED_LOAD else 2 * value.args[2].type.lanes
+        return (
+            1
+            if has_mask_registers
+            else 2
+            if op is ops.MASKED_LOAD
+            else 2 * value.args[2].type.lanes
+        )
     # Selection folds these into addresses.
     return 0 if op is ops.PTRADD or op is ops.SHL or op is ops.TRUNC else 1

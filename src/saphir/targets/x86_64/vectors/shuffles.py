@@ -15,6 +15,10 @@ from saphir.ir.graph import Value, vector_const
 from saphir.ir.types import I8, vector
 from saphir.targets.x86_64.vectors.native import NativeBuilder
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
 Pattern = list[int]
 
 _BLOCK = 16
@@ -156,8 +160,9 @@ def _used(pattern: Pattern, size: int) -> Pattern:
 
 
 class _Planner:
-    def __init__(self, features: frozenset[str]) -> None:
+    def __init__(self, features: frozenset[str], packs: int = 2) -> None:
         self.features = features
+        self.packs = packs  # How often it may still pack, which need not make a pattern simpler.
         self.ssse3 = "ssse3" in features
         self.avx = "avx2" in features
         self.avx512 = "avx512f" in features
@@ -170,10 +175,15 @@ class _Planner:
             pattern = [ANY if index == ANY else index % width for index in pattern]
             if _fits(pattern, list(range(width))):
                 return a
-        options = [self._at_half_width(pattern, a, b), self._one_instruction(pattern, a, b)]
-        if options[1] is None:
-            options += self._strategies(pattern, a, b)
-        return min([option for option in options if option], key=_Step.total_cost)
+        narrow, single = self._at_half_width(pattern, a, b), self._one_instruction(pattern, a, b)
+        options = [option for option in (narrow, single) if option]
+        two_instructions = _Step("", 0, [a, b]).total_cost() + 2 * _INSTRUCTION - 1
+        for option in self._strategies(pattern, a, b) if single is None else ():
+            if option is not None:
+                options.append(option)
+                if option.total_cost() <= two_instructions:
+                    break
+        return min(options, key=_Step.total_cost)
 
     def _at_half_width(self, pattern: Pattern, a: _Step, b: _Step) -> _Step | None:
         width, half = len(pattern), len(pattern) // 2
@@ -283,27 +293,40 @@ class _Planner:
 
     # Strategies. Among equals the first wins.
 
-    def _strategies(self, pattern: Pattern, a: _Step, b: _Step) -> list[_Step | None]:
-        options: list[_Step | None] = []
+    def _strategies(self, pattern: Pattern, a: _Step, b: _Step) -> Iterator[_Step | None]:
         if _crosses(pattern):
-            options.append(self._blocks_last(pattern, a, b))
-            options += [self._permute_last(pattern, a, b, size) for size in (8, 4)]
-            options += [self._blocks_first(pattern, a, b, stays) for stays in (False, True)]
-            options += [self._permute_first(pattern, a, b, size) for size in (8, 4)]
-            options.append(self._words_first(pattern, a, b) if self.avx512 else None)
+            for size in (8, 4):
+                yield self._permute_last(pattern, a, b, size)
+            yield self._blocks_last(pattern, a, b)
+            for stays in (False, True):
+                yield self._blocks_first(pattern, a, b, stays)
+            for size in (8, 4):
+                yield self._permute_first(pattern, a, b, size)
+            yield self._words_first(pattern, a, b) if self.avx512 else None
+        elif a is b:
+            yield self._half_by_half(pattern, a)
+            for size in (4, 2):
+                yield self._coarse_then_fine(pattern, a, size)
+            yield self._pack_first(pattern, a, b)
+            yield _by_distance(pattern, a)
         else:
-            options += [
-                _pack(pattern, a, b),
-                _pack(_swapped(pattern), b, a) if a is not b else None,
-            ]
-            if a is b:
-                options += [self._coarse_then_fine(pattern, a, size) for size in (4, 2)]
-                options += [self._half_by_half(pattern, a), _by_distance(pattern, a)]
-            else:
-                options.append(self._pairs_first(pattern, a, b))
+            yield self._pairs_first(pattern, a, b)
+            yield self._pack_first(pattern, a, b)
+            yield _slide_both(pattern, a, b)
         if a is not b:
-            options += [self._blend_first(pattern, a, b), *self._blend_last(pattern, a, b)]
-        return options
+            yield self._blend_first(pattern, a, b)
+            yield from self._blend_last(pattern, a, b)
+
+    def _pack_first(self, pattern: Pattern, a: _Step, b: _Step) -> _Step | None:
+        """If only every second byte or word is wanted, pack those into one register."""
+        width = len(pattern)
+        for size in (1, 2) if self.packs else ():
+            parities = {n % 2 for n in _used(pattern, size)}
+            if len(parities) == 1:
+                packed = _pack(a, b, width, size, 1 in parities)
+                rest = [ANY if i == ANY else _packed_place(i, width, size) for i in pattern]
+                return _Planner(self.features, self.packs - 1).plan(rest, packed, packed)
+        return None
 
     def _blend_last(self, pattern: Pattern, a: _Step, b: _Step) -> list[_Step]:
         """Move the bytes of each source into place by themselves."""
@@ -464,24 +487,31 @@ def _pick_bytes(pattern: Pattern, a: _Step) -> _Step:
     return _Step("PSHUFBv", len(pattern), [a, indices])
 
 
-def _pack(pattern: Pattern, a: _Step, b: _Step) -> _Step | None:
-    """Take every second byte or word: extend it over its neighbour, and narrow that again."""
-    width, block = len(pattern), _repeated(pattern)
-    for size, odd in ((1, 0), (1, 1), (2, 0), (2, 1)):
-        effect = _fine(list(range(odd, 2 * _BLOCK // size, 2)), size)
-        if block is None or not _fits(block, [i % _BLOCK if a is b else i for i in effect]):
-            continue
-        wide = []
-        for x in dict.fromkeys((a, b)):
-            if size == 2:
-                wide.append(
-                    _Step("PSRADv", width, [x if odd else _Step("PSLLDv", width, [x], 16)], 16)
-                )
-            elif odd:
-                wide.append(_Step("PSRLWv", width, [x], 8))
-            else:
-                wide.append(_Step("PANDv", width, [x, _constant([0xFF, 0] * (width // 2))]))
-        return _Step("PACKUSWBv" if size == 1 else "PACKSSDWv", width, [wide[0], wide[-1]])
+def _pack(a: _Step, b: _Step, width: int, size: int, odd: bool) -> _Step:
+    """Extend every second byte or word over its neighbour, and narrow that again."""
+    wide = []
+    for x in dict.fromkeys((a, b)):
+        if size == 2:
+            upper = x if odd else _Step("PSLLDv", width, [x], 16)
+            wide.append(_Step("PSRADv", width, [upper], 16))
+        elif odd:
+            wide.append(_Step("PSRLWv", width, [x], 8))
+        else:
+            wide.append(_Step("PANDv", width, [x, _constant([0xFF, 0] * (width // 2))]))
+    return _Step("PACKUSWBv" if size == 1 else "PACKSSDWv", width, [wide[0], wide[-1]])
+
+
+def _packed_place(index: int, width: int, size: int) -> int:
+    source, place = divmod(index, width)
+    return (place & -_BLOCK) + 8 * source + place % _BLOCK // (2 * size) * size + place % size
+
+
+def _slide_both(pattern: Pattern, a: _Step, b: _Step) -> _Step | None:
+    """Stand in for `palignr`."""
+    for start in range(1, _BLOCK) if len(pattern) == _BLOCK else ():
+        if _fits(pattern, list(range(start, start + _BLOCK))):
+            parts = [_slide(a, _BLOCK, start), _slide(b, _BLOCK, start - _BLOCK)]
+            return _Step("PORv", _BLOCK, parts)
     return None
 
 
