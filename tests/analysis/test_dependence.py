@@ -114,6 +114,7 @@ def test_every_overlap_is_reported_when_the_checks_pass(bits):
         ((I, J), (I.offset(-1), J.offset(1)), [(1, -1)]),
         ((I, J), (I.offset(-3), J), [(3, 0)]),
         ((I, J.scaled(2)), (I, J.scaled(2).offset(1)), []),
+        ((I, J), (J, I), [(-1, 1), (0, 0), (1, -1)]),
         ((ZERO, J), (ZERO, J), [(-1, 0), (0, 0), (1, 0)]),
         ((I, J), (I.offset(10), J), []),
     ],

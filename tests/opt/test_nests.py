@@ -78,15 +78,19 @@ UNCHANGED = {
 }
 
 
-def compiled(text, folder, level=2):
+def compiled(text, folder, level=2, disabled=()):
     path = folder / "nest.c"
     path.write_text(text)
     context = Context(Options(level=level, march="x86-64-v3", verify=True))
+    context.options.disabled_passes.update(disabled)
     return optimized_module(str(path), X86_64("x86-64-v3"), context), context.diagnostics.remarks
 
 
-def said(remarks, origin, kind):
-    return [r.message for r in remarks if r.origin == origin and r.kind == kind]
+NESTS = ("nests", "interchange", "distribute", "unroll-and-jam")
+
+
+def said(remarks, origins, kind):
+    return [r.message for r in remarks if r.origin in origins and r.kind == kind]
 
 
 @pytest.mark.parametrize("name", CHANGED)
@@ -94,18 +98,27 @@ def test_changed(name, tmp_path):
     nest, changes, checks = CHANGED[name]
     _, remarks = compiled(SOURCE.format(nest=nest), tmp_path)
     after = f", after {checks} run-time overlap check{'s' * (checks > 1)}" if checks else ""
-    assert said(remarks, "nests", "optimized") == [change + after for change in changes]
-    assert {r.location.resolve()[1] for r in remarks if r.origin == "nests"} == {6}
-    assert said(remarks, "vectorize", "optimized") or name == "matrix by vector"
+    assert said(remarks, NESTS, "optimized") == [change + after for change in changes]
+    assert {r.location.resolve()[1] for r in remarks if r.origin in NESTS} == {6}
+    assert said(remarks, ["vectorize"], "optimized") or name == "matrix by vector"
 
 
 @pytest.mark.parametrize("name", UNCHANGED)
 def test_unchanged(name, tmp_path):
     nest, cause = UNCHANGED[name]
     _, remarks = compiled(SOURCE.format(nest=nest), tmp_path)
-    assert not said(remarks, "nests", "optimized")
-    missed = said(remarks, "nests", "missed")
+    assert not said(remarks, NESTS, "optimized")
+    missed = said(remarks, NESTS, "missed")
     assert any(cause in message for message in missed) if cause else not missed
+
+
+@pytest.mark.parametrize(
+    ("disabled", "left"), [("unroll-and-jam", {"interchange"}), ("interchange", {"unroll-and-jam"})]
+)
+def test_one_step_can_be_disabled(disabled, left, tmp_path):
+    text = SOURCE.format(nest=CHANGED["product with a sum"][0])
+    _, remarks = compiled(text, tmp_path, disabled=[disabled])
+    assert {r.origin for r in remarks if r.origin in NESTS and r.kind == "optimized"} == left
 
 
 def test_only_a_nest_with_checks_keeps_a_fallback(tmp_path):
@@ -128,7 +141,7 @@ def test_sums_pass_through_several_strips(columns, tmp_path):
         }
     }"""
     module, remarks = compiled(text, tmp_path)
-    assert said(remarks, "nests", "optimized")
+    assert said(remarks, NESTS, "optimized")
     machine = Interpreter(module)
     out, a = machine.allocate(4 * columns), machine.allocate(floats(range(5 * columns)))
     machine.call("f", out, a, 5, columns)
@@ -151,4 +164,4 @@ def test_an_index_that_wraps_gets_the_original_nest(first, tmp_path):
         a = machine.allocate(4 * 256 * 27)
         machine.call("f", a, first, 27)
         results.append(machine.read(a, 4 * 256 * 27))
-    assert said(remarks, "nests", "optimized") and results[0] == results[1]
+    assert said(remarks, NESTS, "optimized") and results[0] == results[1]

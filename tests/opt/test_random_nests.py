@@ -65,7 +65,8 @@ def compare(run, plain, optimized, nest, calls):
 
 def changes(context):
     counters = context.diagnostics.counters
-    return {event: count for (origin, event), count in counters.items() if origin == "nests"}
+    steps = ("interchange", "distribute", "unroll-and-jam")
+    return {event: count for (origin, event), count in counters.items() if origin in steps}
 
 
 def check_native(seeds, folder, wrap_signed=False):

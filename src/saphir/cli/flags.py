@@ -49,6 +49,7 @@ _SWITCHES = {
 }
 _LINKER_FLAGS = {"-rdynamic": "--export-dynamic", "-s": "--strip-all"}
 _VECTORIZERS = ("vectorize", "slp")
+_REMARK_GROUPS = {"vec": "vectorize,slp", "nests": "nests,interchange,distribute,unroll-and-jam"}
 # These ask for what we do anyway, or allow something without demanding it.
 _IGNORED = (
     r"-W(?![alp],).*|-pedantic(-errors)?|-pipe|-m64|-mtune=.*|-f(no-)?diagnostics-.*"
@@ -204,7 +205,7 @@ class Request:
             self.wants_debug_information = not flag.endswith("0")
         elif match := re.fullmatch(r"-fopt-info(?:-(.+?))??(?:-(optimized|missed|all))?", flag):
             kinds = ["optimized", "missed"] if match[2] == "all" else [match[2] or "optimized"]
-            name = ",".join(_VECTORIZERS) if match[1] == "vec" else match[1]
+            name = _REMARK_GROUPS.get(match[1], match[1])
             origins = _pass_names(name) if name else [""]
             self.remarks.update((kind, origin) for kind in kinds for origin in origins)
         elif flag.startswith("-fdump-folder="):

@@ -65,6 +65,10 @@ _PASSES = {
     "unswitch": (_IN_FORM, "opt.unswitch.unswitch_loops"),
     "peel": (_IN_FORM, "opt.peel.peel_loops"),
     "final-values": (_LOOP, "opt.final_values.replace_final_values"),
+    # The steps of "nests", which runs those that are not disabled.
+    "interchange": (_LOOP, "opt.nests.interchange_loops"),
+    "distribute": (_LOOP, "opt.nests.distribute_loops"),
+    "unroll-and-jam": (_LOOP, "opt.nests.jam_loops"),
     "memory-idioms": (_LOOP, "opt.memory_idioms.recognize_idioms"),
     "promote": (_LOOP, "opt.promote.promote_cells"),
     "vectorize": (_LOOP, "opt.vectorize.vectorize_loops"),

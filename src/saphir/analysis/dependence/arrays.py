@@ -10,7 +10,13 @@ references the two have, and none if neither is written.
 from __future__ import annotations
 
 from saphir.analysis.dependence.assumptions import Assumptions
-from saphir.analysis.dependence.polynomials import Monomial, Polynomial, cofactor, extremes
+from saphir.analysis.dependence.polynomials import (
+    Monomial,
+    Polynomial,
+    cofactor,
+    constant,
+    extremes,
+)
 
 
 class Reference:
@@ -66,12 +72,31 @@ def split_dimensions(references: list[Reference], assumptions: Assumptions) -> b
         for start in row.starts:
             for end in row.ends:
                 assumptions.require(stride.minus(end.minus(start)))
+    _split_fixed_rows(references, assumptions)
     return all(
         subscript.stride(counter).is_constant()
         for reference in references
         for subscript in reference.subscripts
         for counter in subscript.counters()
     )
+
+
+def _split_fixed_rows(references: list[Reference], assumptions: Assumptions) -> None:
+    """Split off the constant strides that are sure to form dimensions, for sharper answers."""
+    rests = [reference.subscripts[-1] for reference in references]
+    strides = {abs(rest.stride(c).constant) for rest in rests for c in rest.counters()}
+    for stride in sorted(strides, reverse=True)[:-1]:
+        # A small negative offset belongs to this row, not to the end of the one before.
+        pairs = [_divide(rest.offset(stride // 2), constant(stride)) for rest in rests]
+        remainders = [remainder.offset(-(stride // 2)) for _, remainder in pairs]
+        if not all(r.stride(c).is_constant() for r in remainders for c in r.counters()):
+            return
+        row = _extent(remainders, references, assumptions)
+        spans = [end.minus(start) for start in row.starts for end in row.ends]
+        if all(span.is_constant() and span.constant <= stride for span in spans):
+            rests = remainders
+            for reference, (quotient, _), rest in zip(references, pairs, rests, strict=True):
+                reference.subscripts = (*reference.subscripts[:-1], quotient, rest)
 
 
 def _extent(

@@ -26,19 +26,39 @@ from saphir.opt.nests.emit import emit_nest
 from saphir.opt.nests.interchange import interchange
 from saphir.opt.nests.jam import unroll_and_jam
 from saphir.opt.nests.lift import lift
-from saphir.opt.nests.report import ORIGIN, Report
+from saphir.opt.nests.report import Report
 from saphir.opt.nests.tree import Nest, Refusal
 from saphir.transform.loop_forms import loop_location
 from saphir.transform.unreachable import remove_unreachable_blocks
 
-__all__ = ["rearrange_nests"]
+__all__ = ["distribute_loops", "interchange_loops", "jam_loops", "rearrange_nests"]
+
+_STEPS = {"interchange": interchange, "distribute": distribute, "unroll-and-jam": unroll_and_jam}
 
 _DEEPEST = 4
 _LARGEST = 400
 
 
 def rearrange_nests(function: Function, analyses: Analyses) -> bool:
-    candidates = _candidates(analyses) if analyses.context.options.level >= 2 else []
+    options = analyses.context.options
+    steps = [step for step in _STEPS if step not in options.disabled_passes]
+    return options.level >= 2 and _rearrange(function, analyses, steps)
+
+
+def interchange_loops(function: Function, analyses: Analyses) -> bool:
+    return _rearrange(function, analyses, ["interchange"])
+
+
+def distribute_loops(function: Function, analyses: Analyses) -> bool:
+    return _rearrange(function, analyses, ["distribute"])
+
+
+def jam_loops(function: Function, analyses: Analyses) -> bool:
+    return _rearrange(function, analyses, ["unroll-and-jam"])
+
+
+def _rearrange(function: Function, analyses: Analyses, steps: list[str]) -> bool:
+    candidates = _candidates(analyses)
     if not candidates or "cold" in function.attributes:
         return False
     alias = AliasAnalysis(function)
@@ -48,10 +68,10 @@ def rearrange_nests(function: Function, analyses: Analyses) -> bool:
         if loop.header in cold or (plans and plans[-1][0].loop.contains(loop.header)):
             continue
         try:
-            plan = _plan(loop, analyses, alias)
+            plan = _plan(loop, analyses, alias, steps)
         except Refusal as refusal:
             message = f"loop not rearranged: {refusal}"
-            analyses.context.diagnostics.missed(ORIGIN, message, loop_location(loop))
+            analyses.context.diagnostics.missed("nests", message, loop_location(loop))
         else:
             if plan is not None:
                 plans.append(plan)
@@ -66,19 +86,20 @@ def rearrange_nests(function: Function, analyses: Analyses) -> bool:
     return True
 
 
-def _plan(loop: Loop, analyses: Analyses, alias: AliasAnalysis) -> tuple[Nest, Tests, bool] | None:
+def _plan(
+    loop: Loop, analyses: Analyses, alias: AliasAnalysis, steps: list[str]
+) -> tuple[Nest, Tests, bool] | None:
     nest = lift(loop, analyses.loops(), alias)
     report = Report(analyses.context.diagnostics)
-    interchange(nest, analyses.target, report)
-    distribute(nest, analyses.target, report)
-    # A nest that is merely jammed was fit for the vectorizer, and its fallback should stay so.
-    is_fallback_cold = bool(report.changes)
-    unroll_and_jam(nest, analyses.target, report)
-    if not report.changes:
+    for step in steps:
+        report.step = step
+        _STEPS[step](nest, analyses.target, report)
+    if not report.steps_done():
         return None
-    tests = Tests(nest, alias)
+    tests = Tests(nest, alias, report.innermost)
     report.publish(len(tests.overlaps))
-    return nest, tests, is_fallback_cold
+    # A nest that is merely jammed was fit for the vectorizer, and its fallback should stay so.
+    return nest, tests, report.steps_done() != {"unroll-and-jam"}
 
 
 def _candidates(analyses: Analyses) -> list[Loop]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from saphir.analysis.alias import AliasAnalysis
 from saphir.analysis.dependence.arrays import Extent, extent_of
+from saphir.analysis.dependence.polynomials import extremes
 from saphir.ir import ops
 from saphir.ir.graph import Value, const
 from saphir.ir.types import I1, I64
@@ -11,16 +12,18 @@ from saphir.opt.nests.scopes import Scopes
 from saphir.opt.nests.tree import Array, Nest, Refusal
 
 _MOST_OVERLAPS = 16
+_FEWEST_TRIPS = 6  # For loops shorter than this, the other tests cost more than they gain.
 _LOWEST_LIMIT = 1 << 11  # Sizes above the limit get the original nest, so it must not be low.
 
 
 class Tests:
     """The constructor raises `Refusal` if the tests would be too many, or could never pass."""
 
-    __slots__ = ("_checks", "_extents", "_nest", "overlaps")
+    __slots__ = ("_checks", "_extents", "_spans", "overlaps")
 
-    def __init__(self, nest: Nest, alias: AliasAnalysis) -> None:
-        self._nest = nest
+    def __init__(self, nest: Nest, alias: AliasAnalysis, innermost: list[int]) -> None:
+        ranges = [nest.assumptions.ranges[counter] for counter in innermost]
+        self._spans = extremes([nest.assumptions.most(r.upper.minus(r.lower)) for r in ranges], 1)
         self.overlaps = [
             (first, second)
             for index, second in enumerate(nest.arrays)
@@ -37,16 +40,22 @@ class Tests:
             raise Refusal("an index may wrap around or leave its row, or a loop may not run")
         self._checks = checks
 
-    def emit(self, scopes: Scopes) -> Value | None:
-        """Return a condition that is true if any test fails, or None if there are none."""
+    def emit_too_short(self, scopes: Scopes) -> Value | None:
+        """Return a condition that is true if the nest is too small to gain, unless it is fixed."""
+        if any(span.is_constant() for span in self._spans):
+            return None
+        longest = scopes.fold(ops.SMAX, [scopes.integer(span.offset(1)) for span in self._spans])
+        return scopes.pure(ops.SLT, I1, [longest, const(I64, _FEWEST_TRIPS)])
+
+    def emit_unsafe(self, scopes: Scopes) -> Value | None:
+        """Return a condition that is true if any assumption fails, or None if there are none."""
         checks, zero = self._checks, const(I64, 0)
         # Sign bits are collected first, so that all the conditions share one comparison.
         signs = [scopes.integer(condition) for condition in checks.conditions]
         for symbol in checks.symbols:
             value = scopes.symbol(symbol)
             shifted = scopes.binary(ops.ADD, value, const(I64, checks.limit))
-            excess = scopes.binary(ops.AND, shifted, const(I64, -2 * checks.limit))
-            signs += [excess, scopes.binary(ops.SUB, zero, excess)]
+            signs += [shifted, scopes.binary(ops.SUB, const(I64, checks.limit - 1), value)]
         failures = []
         if signs:
             failures.append(scopes.pure(ops.SLT, I1, [scopes.fold(ops.OR, signs), zero]))

@@ -66,7 +66,7 @@ def distribute(nest: Nest, target: Target, report: Report) -> None:
         pieces: list[Node] = [loop.around([*group.statements]) for group in groups]
         nest.body = replaced(nest.body, loop, pieces)
         how = f"distributed into {len(pieces)} loops" if len(pieces) > 1 else "body reordered"
-        report.done("loops distributed", f"loop {how}", loop)
+        report.done(f"loop {how}", loop, loop)
 
 
 def _cycles(

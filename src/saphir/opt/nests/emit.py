@@ -30,13 +30,14 @@ def emit_nest(nest: Nest, tests: Tests, is_fallback_cold: bool) -> None:
     starts = entry.args.copy()
     entry.redirect(builder.block, [])
     scopes = Scopes(builder, nest.symbols)
-    fails = tests.emit(scopes)
-    if fails is not None:
-        passed = header.function.new_block()
-        fallback, _ = builder.branch(fails, header, passed)
-        fallback.set_args(starts)
-        fallback.unlikely = is_fallback_cold
-        builder.move_to_end(passed)
+    for emit_test in (tests.emit_too_short, tests.emit_unsafe):
+        fails = emit_test(scopes)
+        if fails is not None:
+            passed = header.function.new_block()
+            fallback, _ = builder.branch(fails, header, passed)
+            fallback.set_args(starts.copy())
+            fallback.unlikely = is_fallback_cold
+            builder.move_to_end(passed)
     emitter = _Emitter(nest, scopes)
     emitter.emit_body(nest.body, [{}], None)
     results = [builder.load(p.type, emitter.address(p, {})) for p in nest.results.values()]

@@ -18,7 +18,7 @@ from saphir.analysis.dependence.polynomials import extremes, unknown
 from saphir.ir.target import Target
 from saphir.opt.nests.costs import can_vectorize, far_strides, is_contiguous
 from saphir.opt.nests.order import first_broken
-from saphir.opt.nests.report import Report
+from saphir.opt.nests.report import Report, describe
 from saphir.opt.nests.tree import For, Nest, Node, Refusal, replaced
 
 _FEWEST_TRIPS = 8
@@ -41,14 +41,14 @@ def interchange(nest: Nest, target: Target, report: Report) -> None:
             body = replaced(nest.body, current, pieces)
             broken = first_broken(nest, body)
             if broken is not None:
-                raise Refusal(report.describe(broken))
+                raise Refusal(describe(broken))
         except Refusal as refusal:
             report.missed(f"loop not interchanged: {refusal}", loop)
         else:
             nest.body = body
             nest.buffers.update(buffers)
             settled |= counters
-            report.done("loops interchanged", "loop interchanged to become the innermost", loop)
+            report.done("loop interchanged to become the innermost", loop, loop)
 
 
 def _gains(nest: Nest, outer: For, target: Target) -> dict[For, int]:

@@ -12,14 +12,17 @@ and Kennedy, "Improving the Ratio of Memory Operations to Floating-Point Operati
 
 from __future__ import annotations
 
+from math import prod
+
 from saphir.ir.target import Target
 from saphir.opt.nests.costs import far_strides
 from saphir.opt.nests.order import first_broken
-from saphir.opt.nests.report import Report
+from saphir.opt.nests.report import Report, describe
 from saphir.opt.nests.tree import For, Nest, Place, varies
 
 _FEWEST_INNER_TRIPS = 16
 _LARGEST_RESULT = 96  # Steps and references of all the copies.
+_SPARE_REGISTERS = 4
 _FACTOR = 4
 _SECOND_FACTOR = 2
 
@@ -37,14 +40,13 @@ def unroll_and_jam(nest: Nest, target: Target, report: Report) -> None:
         updates = _updates_in_place(places, first, inner)
         if not updates and not _has_own_sum(nest, inner, first):
             continue
-        for factor in (_FACTOR, _SECOND_FACTOR):
-            if _fits(inner, [first], factor, target):
-                _try_jam(nest, first, factor, report)
-                break
-        if updates and first.jam > 1 and len(outer) > 1 and _shares_reads(places, outer[-2], inner):
-            copies = first.jam * _SECOND_FACTOR
-            if _fits(inner, outer[-2:], copies, target):
-                _try_jam(nest, outer[-2], _SECOND_FACTOR, report)
+        fitting = [n for n in (_FACTOR, _SECOND_FACTOR) if _fits(inner, {first: n}, target)]
+        if not fitting or not _try_jam(nest, first, fitting[0], inner, report):
+            continue
+        if updates and len(outer) > 1 and _shares_reads(places, outer[-2], inner):
+            factors = {first: first.jam, outer[-2]: _SECOND_FACTOR}
+            if _fits(inner, factors, target):
+                _try_jam(nest, outer[-2], _SECOND_FACTOR, inner, report)
 
 
 def _updates_in_place(places: list[Place], outer: For, inner: For) -> bool:
@@ -76,38 +78,30 @@ def _shares_reads(places: list[Place], outer: For, inner: For) -> bool:
     )
 
 
-def _fits(inner: For, outer: list[For], copies: int, target: Target) -> bool:
-    """Is the result small, with registers for what stays the same in the inner loop?"""
+def _fits(inner: For, factors: dict[For, int], target: Target) -> bool:
+    """Is the result small, with a register for each row and each value that stays the same?"""
     statements = inner.statements()
     size = sum([len(s.steps) + len(s.reads) + 1 for s in statements])
-    places = {(p.array, p.offset): p for s in statements for p in s.places()}.values()
-    values = pointers = 0
-    for place in places:
-        shares = [loop for loop in outer if not varies(place, loop.counter)]
-        count = copies
-        for loop in shares:
-            count //= loop.jam if loop.jam > 1 else copies // max([o.jam for o in outer])
+    values = rows = _SPARE_REGISTERS
+    for place in {(p.array, p.offset): p for s in statements for p in s.places()}.values():
+        copies = prod([n for loop, n in factors.items() if varies(place, loop.counter)])
         if varies(place, inner.counter):
-            pointers += count
+            rows += copies
         else:
-            values += count
-    spare = 4
-    return (
-        size * copies <= _LARGEST_RESULT
-        and values + spare <= target.float_registers
-        and pointers + spare <= target.integer_registers
-    )
+            values += copies
+    is_small = size * prod(factors.values()) <= _LARGEST_RESULT
+    return is_small and values <= target.float_registers and rows <= target.integer_registers
 
 
-def _try_jam(nest: Nest, loop: For, factor: int, report: Report) -> None:
-    inside = loop.loops()[1:]
-    is_triangular = any(b.stride(loop.counter).terms for inner in inside for b in inner.bounds)
-    if is_triangular or loop.is_shorter_than(factor):
-        return
+def _try_jam(nest: Nest, loop: For, factor: int, inner: For, report: Report) -> bool:
+    bounds = [bound for inside in loop.loops()[1:] for bound in inside.bounds]
+    if loop.is_shorter_than(factor) or any(bound.stride(loop.counter).terms for bound in bounds):
+        return False
     loop.jam = factor
     broken = first_broken(nest, nest.body)
     if broken is None:
-        report.done("loops unrolled and jammed", f"loop unrolled {factor} times and jammed", loop)
+        report.done(f"loop unrolled {factor} times and jammed", loop, inner)
     else:
         loop.jam = 1
-        report.missed(f"loop not unrolled and jammed: {report.describe(broken)}", loop)
+        report.missed(f"loop not unrolled and jammed: {describe(broken)}", loop)
+    return broken is None
