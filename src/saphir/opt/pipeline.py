@@ -43,6 +43,7 @@ _PASSES = {
     "sccp": (_CLEAN_UP, "opt.sccp.propagate_constants"),
     "ranges": (_PLAIN, "opt.ranges.simplify_by_ranges"),
     "reassociate": (_PLAIN, "opt.reassociate.reassociate"),
+    "combine-bytes": (_PLAIN, "opt.combine_bytes.combine_bytes"),
     "pre": (_PLAIN, "opt.pre.eliminate_partial_redundancies"),
     "dead-stores": (_CLEAN_UP, "opt.dead_stores.remove_dead_stores"),
     "thread-jumps": (_CLEAN_UP, "opt.thread_jumps.thread_jumps"),
@@ -139,7 +140,7 @@ _LOOPS = (
     "final-values",
     *_TIDY,
 )
-_LOWER = ("division", "dead-stores")
+_LOWER = ("combine-bytes", "division", "dead-stores")
 _LAST = ("flatten-cfg", "delay-updates")
 # Simplification would undo strength reduction, and hoisting would undo sinking.
 _LATE_1 = (*_LOOPS, *_LOWER, *_TIDY, "sink", *_LAST)
