@@ -107,6 +107,18 @@ def test_verification_names_the_pass(monkeypatch):
         optimized(SMALL, 2)
 
 
+def test_verification_notices_a_lost_loop_form(monkeypatch):
+    def use_after_the_loop(function, analyses):
+        (loop,) = analyses.loops().all
+        loop.exit_edges()[0].target.terminator.set_args([loop.header.params[0]])
+        return True
+
+    monkeypatch.setitem(pipeline._loaded, "hoist", use_after_the_loop)
+    module = parse("func @f() -> i32 {\n" + LOOP_IN_FRONT + "  return 0\n}\n")
+    with pytest.raises(InternalError, match=r"after the pass 'hoist'.*is not closed"):
+        run_passes(module, ["hoist"], Target(), Context(Options(verify=True)))
+
+
 def test_idle_passes_are_skipped(monkeypatch):
     runs = []
     for name in ("simplify", "rotate"):

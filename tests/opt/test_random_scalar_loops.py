@@ -63,6 +63,7 @@ def check(seeds, folder, level, **options):
 def test_every_pass_takes_part(tmp_path):
     fired = check(range(110), tmp_path, 3)
     passes = "predicate unswitch peel final-values memory-idioms promote widen reduce-strength"
+    passes += " unroll-partly"
     assert [name for name in passes.split() if fired[name] < 2] == []
 
 

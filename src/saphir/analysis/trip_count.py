@@ -172,28 +172,38 @@ def _is_guarded(
     entry = entry_edge(evolution.loop)
     if entry is None or not (low.terms or high.terms):
         return False
-    less, at_most = (ops.SLT, ops.SLE) if signed else (ops.ULT, ops.ULE)
     for guard in guards_of(entry, evolution.dominators):
-        if guard is None:
-            continue
-        op, left, right = guard
-        if op is ops.NE and not signed:
-            op, left, right = less, *((right, left) if right.op is ops.CONST else (left, right))
-            if left.op is not ops.CONST or left.aux != 0:
-                continue
-        if op is not less and op is not at_most:
-            continue
-        first, second = [_as_sum(value, low.type, signed, evolution) for value in (left, right)]
-        if first is not None and second is not None:
+        for first, second, gap in _orders(guard, low.type, signed, evolution) if guard else ():
             risen, fallen = low.minus(first), second.minus(high)
             for moved, still, more in ((risen, fallen, slack[0]), (fallen, risen, slack[1])):
-                if (
-                    still.is_zero()
-                    and not moved.terms
-                    and 0 <= moved.constant <= more + (op is less)
-                ):
+                if still.is_zero() and not moved.terms and 0 <= moved.constant <= more + gap:
                     return True
     return False
+
+
+def _orders(
+    guard: tuple[Op, Value, Value], type: Type, signed: bool, evolution: Evolution
+) -> list[tuple[Sum, Sum, int]]:
+    """List the ways to read a guard as a + gap ≤ b, in the given type and sense."""
+    op, left, right = guard
+    if op is ops.NE and right.op is ops.CONST and right.aux == 0:
+        op, left, right = ops.ULT, right, left
+    if op.commutative:
+        return []
+    gap = 1 if op is ops.SLT or op is ops.ULT else 0
+    guard_is_signed = op is ops.SLT or op is ops.SLE
+    if guard_is_signed and left.op is ops.CONST and left.type.signed(left.aux) >= 0:
+        extensions = [True, False]  # Neither side is negative.
+    elif guard_is_signed == signed or (not guard_is_signed and left.type.bits < type.bits):
+        extensions = [guard_is_signed]
+    else:
+        return []
+    found = []
+    for extension in extensions:
+        first, second = [_as_sum(value, type, extension, evolution) for value in (left, right)]
+        if first is not None and second is not None:
+            found.append((first, second, gap))
+    return found
 
 
 def _as_sum(invariant: Value, type: Type, signed: bool, evolution: Evolution) -> Sum | None:

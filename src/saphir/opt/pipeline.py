@@ -76,6 +76,7 @@ _PASSES = {
     "slp": (_PLAIN, "opt.slp.vectorize_blocks"),
     "vector-math": (_PLAIN, "opt.vector_math.expand_vector_math"),
     "unroll-partly": (_LOOP, "opt.unroll_partly.unroll_counted_loops"),
+    "describe-loops": (_LOOP, "opt.describe_loops.describe_loops"),
     "reduce-strength": (_LOOP, "opt.reduce_strength.reduce_strength"),
     "always-inline": (_INLINER, "inline_forced_calls"),
     "inline": (_INLINER, "inline_calls"),
