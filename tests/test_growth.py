@@ -121,6 +121,37 @@ def test_the_work_on_a_shape_grows_linearly(shape, tmp_path):
     assert superlinear_files(count(scale), count(scale * factor), factor) == {}
 
 
+def repeat(text, count):
+    return "".join(text.format(i=i, back=count - 1 - i) for i in range(count))
+
+
+def unwinding(count):
+    """Each variable is assigned once, and lives across a ladder of joins."""
+    steps = repeat("if (!(a{i} = next({i}))) goto undo{i};", count)
+    return repeat("int a{i};", count) + steps + repeat("undo{back}: next(a{back});", count)
+
+
+def threaded_flags(count):
+    """Threading makes two tracks, and a block on one has all of the other in its frontier."""
+    return "int f = 0;" + repeat("if (f) x = next(x); if (x > {i}) f = 1; else f = 0;", count)
+
+
+def many_counters(count):
+    """One edge has an argument for each."""
+    body = repeat("cells[a{i}] = i; a{i} += {i} + 1;", count)
+    return repeat("int a{i} = {i};", count) + f"for (int i = 0; i < x; i++) {{ {body} }}"
+
+
+@pytest.mark.parametrize("body", [unwinding, threaded_flags, many_counters])
+def test_the_work_on_an_idiom_grows_linearly(body, tmp_path):
+    def count(size):
+        source = tmp_path / "idiom.c"
+        source.write_text(f"extern int next(int), cells[]; int f(int x) {{ {body(size)} return x; }}")
+        return calls_by_file(lambda *arguments: stages.read_module(str(source), *arguments))
+
+    assert superlinear_files(count(80), count(320), 4) == {}
+
+
 @each_graph
 def test_the_work_on_a_graph_grows_linearly(graph):
     small, large = graphs.build(graph, 0.125), graphs.build(graph, 0.5)

@@ -117,10 +117,10 @@ def _own_cycle(param: Value, loop: Loop) -> list[Value]:
     """List what depends on a parameter in the loop, if all that it does is to update that."""
     cycle = [param]
     for value in cycle:
-        for user in value.uses:
+        for user, count in value.uses.items():
             if isinstance(user, Edge):
                 if user.target is loop.header:
-                    if any(arg is value and n != param.aux for n, arg in enumerate(user.args)):
+                    if count > 1 or user.args[param.aux] is not value:
                         return []
                 elif loop.contains(user.target):
                     return []
