@@ -146,7 +146,9 @@ def many_counters(count):
 def test_the_work_on_an_idiom_grows_linearly(body, tmp_path):
     def count(size):
         source = tmp_path / "idiom.c"
-        source.write_text(f"extern int next(int), cells[]; int f(int x) {{ {body(size)} return x; }}")
+        source.write_text(
+            f"extern int next(int), cells[]; int f(int x) {{ {body(size)} return x; }}"
+        )
         return calls_by_file(lambda *arguments: stages.read_module(str(source), *arguments))
 
     assert superlinear_files(count(80), count(320), 4) == {}
