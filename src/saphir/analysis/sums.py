@@ -3,7 +3,8 @@
 Arithmetic is modulo the width, as in the IR. A term is a value of the function, or an `Operation`
 on other sums that is not linear. Equal sums compare equal, and their difference is a constant.
 
-A pointer is a sum with exactly one pointer among its terms. The difference of two is an i64.
+A pointer is a sum that starts from one pointer. The difference of two is an i64, and adding such a
+difference to a pointer can cancel or repeat the one that it started from.
 """
 
 from __future__ import annotations

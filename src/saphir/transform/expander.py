@@ -38,7 +38,11 @@ class Expander:
         if not sum.type.is_pointer:
             return self._emit_integer(sum)
         terms = sum.terms.copy()
-        pointer = next(term for term in terms if term.type.is_pointer)
+        pointer = next(
+            (t for t, factor in terms.items() if t.type.is_pointer and factor == 1), None
+        )
+        if pointer is None:  # It cancelled, as in p + (umax(p, q) - p).
+            return builder.convert(ops.INTTOPTR, sum.type, self.expand(sum.as_integer()))
         assert isinstance(pointer, Value)
         del terms[pointer]
         if not terms:
