@@ -115,7 +115,8 @@ def _candidates(analyses: Analyses) -> list[Loop]:
         size = len(body) + sum([shapes[child][1] for child in loop.children])
         if depth > _DEEPEST or size > _LARGEST or not {ops.LOAD, ops.STORE}.issuperset(effects):
             continue
-        if loop.children or len(loop.own_blocks) == 1:
+        is_straight = bool(loop.children) or len(loop.own_blocks) == 1
+        if is_straight and not any(value.type.is_vector for value in body):
             shapes[loop] = (depth, size)
             if loop.children or _has_two_statements(loop, effects.count(ops.STORE)):
                 found.append(loop)

@@ -16,6 +16,7 @@ from __future__ import annotations
 
 from saphir.analysis.dependence.polynomials import extremes, unknown
 from saphir.ir.target import Target
+from saphir.ir.types import I1
 from saphir.opt.nests.costs import can_vectorize, far_strides, is_contiguous
 from saphir.opt.nests.order import first_broken
 from saphir.opt.nests.report import Report, describe
@@ -37,8 +38,7 @@ def interchange(nest: Nest, target: Target, report: Report) -> None:
             continue
         try:
             pieces, buffers = _with_buffers(nest, loop, _sink(loop, gains[loop]))
-            current = next(other for other in nest.loops() if other.counter == loop.counter)
-            body = replaced(nest.body, current, pieces)
+            body = replaced(nest.body, loop, pieces)
             broken = first_broken(nest, body)
             if broken is not None:
                 raise Refusal(describe(broken))
@@ -116,6 +116,8 @@ def _with_buffers(nest: Nest, loop: For, pieces: list[Node]) -> tuple[list[Node]
             for place in statement.places():
                 is_private = loop.counter in nest.arrays[place.array].scope
                 if is_private and homes.setdefault(place.array, copy) is not copy:
+                    if place.type is I1:
+                        raise Refusal("a truth value passes between its statements")
                     sizes[place.array] = place.size
     if not sizes:
         return pieces, {}
