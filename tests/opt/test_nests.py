@@ -31,6 +31,11 @@ CHANGED = {
     "variable length": (FOR_J + FOR_I + "v[i][j] *= 2;", [SWAPPED], 0),
     "three dimensions": (FOR_K + FOR_J + FOR_I + "w[i][j][k] *= 2;", [SWAPPED], 0),
     "triangle": (COLUMNS + "for (int i = 0; i < j; i++) A[i][j] += B[i][j];", [SWAPPED], 0),
+    "bound with a minimum": (
+        "for (int j = 0; j < (m < n ? m + 8 : n); j++)" + FOR_I + "a[i * n + j] *= 2;",
+        [SWAPPED],
+        0,
+    ),
     "integer sum": (FOR_J + FOR_I + "t += p[i * n + j];", [SWAPPED], 0),
     "imperfect": (COLUMNS + "{ X[j] += Y[j];" + ROWS + "A[i][j] *= X[j]; }", [SWAPPED], 0),
     "product in place": (

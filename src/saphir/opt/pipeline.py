@@ -122,6 +122,7 @@ _LOOPS = (
     *_TO_SSA,
     "small-copies",
     "if-convert",
+    "clean-cfg",  # A bound such as `a < b ? a : b` joins its header, which can then be rotated.
     "final-values",  # Ahead of rotation, whose guards would hide an inner loop's result.
     "rotate",
     *_TIDY,

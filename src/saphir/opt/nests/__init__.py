@@ -12,29 +12,15 @@ changes the IR. So the three share one set of `checks` and one fallback.
 
 from __future__ import annotations
 
-from saphir.analysis.alias import AliasAnalysis
-from saphir.analysis.cold import cold_blocks
 from saphir.analysis.counters import stride_of
 from saphir.analysis.loops import Loop
 from saphir.analysis.manager import Analyses
 from saphir.ir import ops
 from saphir.ir.module import Function
-from saphir.opt.build_ssa import build_ssa
-from saphir.opt.nests.checks import Tests
-from saphir.opt.nests.distribute import distribute
-from saphir.opt.nests.emit import emit_nest
-from saphir.opt.nests.interchange import interchange
-from saphir.opt.nests.jam import unroll_and_jam
-from saphir.opt.nests.lift import lift
-from saphir.opt.nests.report import Report
-from saphir.opt.nests.tree import Nest, Refusal
-from saphir.transform.loop_forms import loop_location
-from saphir.transform.unreachable import remove_unreachable_blocks
 
 __all__ = ["distribute_loops", "interchange_loops", "jam_loops", "rearrange_nests"]
 
-_STEPS = {"interchange": interchange, "distribute": distribute, "unroll-and-jam": unroll_and_jam}
-
+_STEPS = ("interchange", "distribute", "unroll-and-jam")
 _DEEPEST = 4
 _LARGEST = 400
 
@@ -58,48 +44,12 @@ def jam_loops(function: Function, analyses: Analyses) -> bool:
 
 
 def _rearrange(function: Function, analyses: Analyses, steps: list[str]) -> bool:
-    candidates = _candidates(analyses)
-    if not candidates or "cold" in function.attributes:
+    candidates = [] if "cold" in function.attributes else _candidates(analyses)
+    if not candidates:
         return False
-    alias = AliasAnalysis(function)
-    cold = cold_blocks(analyses.order())
-    plans: list[tuple[Nest, Tests, bool]] = []
-    for loop in candidates:
-        if loop.header in cold or (plans and plans[-1][0].loop.contains(loop.header)):
-            continue
-        try:
-            plan = _plan(loop, analyses, alias, steps)
-        except Refusal as refusal:
-            message = f"loop not rearranged: {refusal}"
-            analyses.context.diagnostics.missed("nests", message, loop_location(loop))
-        else:
-            if plan is not None:
-                plans.append(plan)
-    if not plans:
-        return False
-    # A nest may name values of those ahead of it, which emission replaces.
-    for nest, tests, is_fallback_cold in reversed(plans):
-        emit_nest(nest, tests, is_fallback_cold)
-    analyses.invalidate()
-    remove_unreachable_blocks(function, analyses)
-    build_ssa(function, analyses)
-    return True
+    from saphir.opt.nests.plan import rearrange  # Most files have no nest to pay for the import.
 
-
-def _plan(
-    loop: Loop, analyses: Analyses, alias: AliasAnalysis, steps: list[str]
-) -> tuple[Nest, Tests, bool] | None:
-    nest = lift(loop, analyses.loops(), alias)
-    report = Report(analyses.context.diagnostics)
-    for step in steps:
-        report.step = step
-        _STEPS[step](nest, analyses.target, report)
-    if not report.steps_done():
-        return None
-    tests = Tests(nest, alias, report.innermost)
-    report.publish(len(tests.overlaps))
-    # A nest that is merely jammed was fit for the vectorizer, and its fallback should stay so.
-    return nest, tests, report.steps_done() != {"unroll-and-jam"}
+    return rearrange(candidates, analyses, steps)
 
 
 def _candidates(analyses: Analyses) -> list[Loop]:

@@ -26,6 +26,7 @@ _LOOK_AHEAD = 2
 _LANEWISE = frozenset(
     [op for op in ops.ALL if op.shape.startswith(("int_", "float_")) or op.shape == "convert"]
 ) | {ops.SELECT}
+_PACKED = _LANEWISE | {ops.LOAD, ops.EXTRACT}
 _SHIFTS = frozenset([ops.SHL, ops.LSHR, ops.ASHR, ops.ROTL])
 _OPPOSITE = {ops.ADD: ops.SUB, ops.SUB: ops.ADD, ops.FADD: ops.FSUB, ops.FSUB: ops.FADD}
 _SLOW_SCALARS = {ops.FDIV: 5, ops.FSQRT: 6}
@@ -254,8 +255,10 @@ class Packer:
 
 
 def are_alike(lanes: list[Value]) -> bool:
-    """Is there a better way to pack these than one by one?"""
-    return _is_one_operation(lanes) and (lanes[0].op is not ops.PARAM or len(set(lanes)) == 1)
+    """Might packing these save anything? It does not for a pair that takes no computing."""
+    if len(set(lanes)) == 1 or all(lane.op is ops.CONST for lane in lanes):
+        return len(lanes) > 2
+    return _is_one_operation(lanes) and (lanes[0].op in _PACKED)
 
 
 def scalar_cost(value: Value) -> int:
