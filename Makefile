@@ -7,7 +7,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c c
 # Under PYTHONDONTWRITEBYTECODE, each run of the compiler would otherwise compile its own source.
 BYTECODE := $(BIN)/python -m compileall -q src
 
-.PHONY: demo test test-install lint bench bench-instructions rules csmith
+.PHONY: demo test test-install lint bench bench-instructions rules csmith fuzz-vectorizer
 
 demo: .venv/.saphir
 	@$(REQUIRE) binutils libc6-dev libgcc
@@ -49,6 +49,10 @@ csmith: .venv/.dev
 	@$(REQUIRE) binutils libc6-dev gcc csmith libcsmith-dev
 	@$(BYTECODE)
 	$(BIN)/python -m tools.csmith --count 300
+
+fuzz-vectorizer: .venv/.dev
+	@$(BYTECODE)
+	SAPHIR_BATCHES=100 $(BIN)/python -m pytest -n auto tests/opt/test_vector_loops.py
 
 $(BIN)/pip:
 	@$(REQUIRE) python3-venv

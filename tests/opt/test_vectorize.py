@@ -3,79 +3,144 @@
 import pytest
 
 from saphir.driver.stages import optimized_module
+from saphir.ir.printer import print_module
 from saphir.support.options import Context, Options
 from saphir.targets.x86_64.target import X86_64
 
 SOURCE = """
-int g(int);
+int g(int), table[256], big[1000]; float expf(float);
 long f(int *a, int *b, int *restrict r, unsigned char *p, unsigned char *q, short *s, float *x,
-       double *d, int n, unsigned u, long k, int *end) {{
-    long t = 0; int m = 0; float y = 0;
+       double *d, int n, unsigned u, long k, int *end, float *restrict z, int **rows) {{
+    long t = 0; int m = 0, j = 0; float y = 0;
     {loop}
-    return t + m + (long)y;
+    return t + m + j + (long)y;
 }}"""
 UP = "for (int i = 0; i < n; i++) "
 ONE_CHECK = "after 1 run-time overlap check"
+FAST, SSE2, AVX512 = "fast math", "x86-64", "x86-64-v4"
 
+# A loop, a part of its remark, and then flags other than those of AVX2.
 VECTORIZED = [
     (UP + "a[i] += b[i];", f"8 lanes of i32, interleaved 4 times, {ONE_CHECK}"),
-    (UP + "r[i] += b[i];", "8 lanes of i32, interleaved 4 times"),
-    (UP + "x[i] = a[i];", "8 lanes of f32, interleaved 4 times"),
-    (UP + "d[i] += x[i];", "4 lanes of f64, interleaved 4 times"),
-    (
-        UP + "a[i] = b[i] + b[i + 1] + b[i + 2];",
-        f"8 lanes of i32, interleaved 4 times, {ONE_CHECK}",
-    ),
-    (UP + "a[i] *= *b;", f"8 lanes of i32, interleaved 4 times, {ONE_CHECK}"),
-    (UP + "a[i] = ~a[i + 1];", "8 lanes of i32, interleaved 4 times"),
-    (UP + "a[i + 4] = a[i] + 1;", "4 lanes of i32, interleaved 4 times"),
-    (UP + "a[i] = 3 * i + n;", "8 lanes of i32, interleaved 4 times"),
-    (UP + "{ m = a[i]; a[i] = k ? m + 5 : 7; }", "8 lanes of i32, interleaved 4 times"),
-    (UP + "a[i] = m = a[i] * 5;", "8 lanes of i32, interleaved 4 times"),
+    (UP + "a[i] += b[i];", "4 lanes of i32", SSE2),
+    (UP + "a[i] += b[i];", "16 lanes of i32", AVX512),
+    (UP + "a[i] = b[i] + b[i + 1] + b[i + 2];", ONE_CHECK),
+    (UP + "a[i] *= *b;", ONE_CHECK),
+    (UP + "a[i + 4] = a[i] + 1;", "4 lanes of i32"),
+    # Counters.
+    (UP + "a[i] = 3 * i + n;", "8 lanes of i32"),
+    (UP + "{ y += 0.5f; x[i] = y; }", "8 lanes of f32", FAST),
+    ("for (int i = 0; i < 12; i++) a[i] ^= b[i] * 3;", "8 lanes of i32"),
+    ("for (int i = n; i > 0; i--) a[i] = ~a[i - 1];", "8 lanes of i32"),
+    ("for (unsigned i = 1; i <= u; i++) a[i - 1] = 2;", "8 lanes of i32"),
+    ("for (int i = 0; i < k; i++) a[i] = 2;", "8 lanes of i32"),
+    ("for (; a != end; a++) *a <<= 1;", "8 lanes of i32"),
+    # Control flow.
+    (UP + "if (a[i]) r[i] = 0;", "8 lanes of i32"),
+    (UP + "if (p[i]) p[i] = q[i];", "64 lanes of i8", AVX512),
+    (UP + "if (x[i] > 0) z[i] += x[i] / 3; else z[i] = x[i] / 5;", "4 lanes of f32", SSE2),
+    (UP + "if (a[i] > 0) r[i] = *b * a[i];", "8 lanes of i32"),
+    (UP + "switch (a[i]) { case 1: z[i] *= 3; break; case 5: z[i] += x[i]; }", "8 lanes"),
+    # Reductions and selections.
     (UP + "m += a[i] * b[i];", "8 lanes of i32, interleaved 4 times"),
-    (UP + "t -= s[i];", "4 lanes of i64, interleaved 4 times"),
-    (UP + "if (a[i] > m) m = a[i];", "8 lanes of i32, interleaved 4 times"),
-    (UP + "if (a[i] & 1) m += a[i];", "8 lanes of i32, interleaved 4 times"),
+    (UP + "t -= s[i];", "16 lanes of i16"),
+    (UP + "if (a[i] > m) m = a[i];", "8 lanes of i32"),
+    (UP + "if (a[i] & 1) m += a[i];", "8 lanes of i32"),
+    (UP + "y += x[i] * z[i];", "8 lanes of f32, interleaved 4 times", FAST),
+    (UP + "if (x[i] < y) y = x[i];", "8 lanes of f32"),
+    (UP + "if (x[i] < y) { y = x[i]; j = i; }", "8 lanes of f32"),
+    (UP + "if (a[i] >= m) { m = a[i]; j = i; }", "8 lanes of i32"),
+    (UP + "if (a[i] == 7) j = i;", "8 lanes of i32"),
+    (UP + "z[i] = y += x[i];", "8 lanes of f32", FAST),
+    # Other variables, and invariant places.
+    (UP + "{ r[i] = a[i] - m; m = a[i]; }", "8 lanes of i32"),
+    (UP + "a[i] = m = a[i] * 5;", "8 lanes of i32"),
+    (UP + "*a += b[i];", ONE_CHECK),
+    (UP + "if (x[i] < 0) *r = 1;", "8 lanes of f32"),
+    # Addresses and their order.
+    (UP + "r[i] = a[n - i];", "8 lanes of i32"),
+    (UP + "z[i] = x[2 * i] * x[2 * i + 1];", "8 lanes of f32"),
+    (UP + "{ z[2 * i] = x[i] * 3; z[2 * i + 1] = x[i] + 1; }", "8 lanes of f32"),
+    (UP + "a[2 * i] = i * i;", "16 lanes of i32", AVX512),
+    (UP + "z[i] = 1 / (x[a[i]] * z[i] + 3) / z[i];", "lanes of f32"),
+    (UP + "{ r[i] *= 3; a[i] += r[i + 1]; }", "8 lanes of i32"),
+    (UP + "{ a[i] = r[i] * 3; r[i + 1] = b[i]; }", "8 lanes of i32"),
+    # Mixed widths and idioms.
+    (UP + "d[i] += x[i];", "8 lanes of f32"),
     (UP + "p[i] = p[i] > 99 ? 255 : 0;", "32 lanes of i8, interleaved 4 times"),
-    (UP + "p[i] = (p[i] + q[i] + 1) >> 1;", f"16 lanes of i16, interleaved 2 times, {ONE_CHECK}"),
-    (UP + "s[i] = s[i] * 3 >> 2;", "8 lanes of i32, interleaved 4 times"),
-    ("for (int i = 0; i < 8; i++) a[i] ^= 1;", "8 lanes of i32"),
-    ("for (int i = n; i > 0; i--) a[i] = ~a[i - 1];", "8 lanes of i32, interleaved 4 times"),
-    ("for (unsigned i = 1; i <= u; i++) a[i - 1] = 2;", "8 lanes of i32, interleaved 4 times"),
-    ("for (int i = 0; i < k; i++) a[i] = 2;", "8 lanes of i32, interleaved 4 times"),
-    ("for (; a != end; a++) *a <<= 1;", "8 lanes of i32, interleaved 4 times"),
+    (UP + "s[i] = s[i] * 3 >> 2;", "16 lanes of i16"),
+    (UP + "a[i] /= b[i];", "8 lanes of i32"),
+    (UP + "x[i] = expf(x[i]);", "8 lanes of f32", FAST),
+    # Early exits.
+    (UP + "if (a[i] == 7) { j = i; break; }", "8 lanes of i32"),
+    (UP + "if (p[i] != q[i]) { j = i; break; }", "16 lanes of i8"),
+    ("while (p[t]) t++;", "32 lanes of i8"),
+    (UP + "{ if (big[i] < 0) break; r[i] += big[i]; }", "8 lanes of i32"),
 ]
 
 REFUSED = [
-    (UP + "y += x[i];", "a floating-point reduction would round differently in lanes"),
+    (UP + "y += x[i];", "the fadd on line 6 would round differently in lanes; -fassociative-math"),
     (UP + "a[i] = g(i);", "it calls 'g'"),
-    (UP + "a[2 * i] = 0;", "the store on line 6 skips elements"),
-    (UP + "a[b[i]] = 0;", "the address of the store on line 6 does not advance by a fixed step"),
-    (UP + "a[i] = m += b[i];", "the store on line 6 needs a value from the iteration before"),
-    (UP + "a[i] /= b[i];", "the target has no vector code for the sdiv on line 6, on i32"),
-    (UP + "if (a[i]) b[i] = 0;", "it has branches that could not be turned into selects"),
-    (UP + "if (a[i]) break; else m++;", "it has more than one exit"),
-    (UP + "r[i] = a[n - i];", "it goes up through one array and down through another"),
+    (UP + "x[i] = expf(x[i]);", "it calls 'expf', which has a vector form only under -ffast-math"),
+    (UP + "a[b[i]] = 0;", "does in another iteration; 'restrict' may help"),
+    (UP + "r[a[i]]++;", "the load on line 6 may touch what the store on line 6 does in another"),
+    (UP + "r[i] = *rows[i];", "the load on line 6 goes through a pointer that each iteration"),
+    (UP + "if (p[i]) p[i] = q[i];", "would be no faster than scalar code"),
     (UP + "((volatile int *)a)[i] = 0;", "the volatile_store on line 6 must run once in each"),
-    (UP + "m = m * 3 + a[i];", "a value passes from one iteration to the next"),
-    (UP + "a[i + 1] = a[i] * b[i];", "the load on line 6 depends on the store on line 6 of an"),
-    (UP + "a[i + 3] = a[i] + 1;", "the load on line 6 would wait for stores that it partly"),
-    ("while (*p) *p++ = 1;", "the number of iterations is not known when it starts"),
+    (UP + "m = m * 3 + a[i];", "feeds the next iteration, and is not a reduction"),
+    (UP + "m = (m >> 1) + a[i];", "the ashr on line 6 needs a value from the iteration before"),
+    (UP + "{ if (a[i]) m = b[i]; r[i] = m; }", "is used while it holds an earlier iteration's"),
+    (UP + "{ a[i + 2] = a[i] * a[i + 1]; b[i] = 0; }", "depends on the store on line 6 of an"),
+    (UP + "a[i + 3] = a[i] + 1;", "a load would wait for stores that it partly overlaps"),
+    (UP + "r[i] = table[p[i]];", "would be no faster than scalar code"),
+    (UP + "if (a[i] > 0) *r = a[i];", "sometimes writes one place with a new value"),
+    (UP + "if (a[9 * i]) { j = i; break; }", "could trap if it ran ahead of an early exit"),
+    (UP + "if (p[i] == s[i]) { j = i; break; }", "it searches arrays whose elements differ in"),
+    ("while (*p) *p++ = 1;", "which only a loop without stores can allow"),
+    ("while (j * j < n) j++;", "the number of iterations is not known when it starts"),
+    ("if (__builtin_expect(k, 0)) " + UP + "a[i] += b[i];", "it rarely runs"),
+]
+
+# A loop, and an instruction that its vector form must have.
+IDIOMS = [
+    ("p[i] = (p[i] + q[i] + 1) >> 1;", "uavg i8x32"),
+    ("{ int v = p[i] + q[i]; p[i] = v > 255 ? 255 : v; }", "uadd_sat i8x32"),
+    ("{ int v = p[i] - q[i]; p[i] = v < 0 ? 0 : v; }", "usub_sat i8x32"),
+    ("{ int v = s[i] + 9; s[i] = v < -32768 ? -32768 : v > 32767 ? 32767 : v; }", "sadd_sat i16"),
+    ("p[i] = __builtin_abs(p[i] - q[i]);", "usub_sat i8x32"),
+    ("m += __builtin_abs(p[i] - q[i]);", "sum_abs_diff i64x4"),
+    ("m += p[i] == 32;", "sum_abs_diff i64x4"),
+    ("m += s[i] * s[i + 1];", "pair_dot i32x8"),
+    ("s[i] = s[i] * s[i + 1] >> 16;", "smulh i16x16"),
+    ("p[i] = p[i] * q[i] / 255;", "umulh i16x32"),
+    ("a[i] %= 7;", "smulh i32x8"),
 ]
 
 
-def remarks(loop, folder, march="x86-64-v3"):
+def optimize(loop, folder, flags):
     path = folder / "loop.c"
     path.write_text(SOURCE.format(loop=loop))
-    context = Context(Options(level=2, march=march, verify=True))
-    optimized_module(str(path), X86_64(march), context)
+    march = next((flag for flag in flags if flag != FAST), "x86-64-v3")
+    options = Options(level=2, march=march, verify=True)
+    if FAST in flags:
+        options.associative_math = options.finite_math = options.approximate_math = True
+        options.math_errno = False
+    # These would take some of the loops before the vectorizer sees them.
+    options.disabled_passes = {"nests", "unroll"}
+    context = Context(options)
+    return optimized_module(str(path), X86_64(march), context), context
+
+
+def remarks(loop, folder, *flags):
+    _, context = optimize(loop, folder, flags)
     return [remark for remark in context.diagnostics.remarks if remark.origin == "vectorize"]
 
 
-@pytest.mark.parametrize(("loop", "how"), VECTORIZED)
-def test_vectorized(loop, how, tmp_path):
-    (remark,) = remarks(loop, tmp_path)
-    assert (remark.kind, remark.message) == ("optimized", f"loop vectorized with {how}")
+@pytest.mark.parametrize("case", VECTORIZED, ids=" ".join)
+def test_vectorized(case, tmp_path):
+    loop, how, *flags = case
+    (remark,) = [r for r in remarks(loop, tmp_path, *flags) if r.kind == "optimized"]
+    assert how in remark.message
     assert remark.location.resolve()[1] == 6
 
 
@@ -83,9 +148,20 @@ def test_vectorized(loop, how, tmp_path):
 def test_refused(loop, cause, tmp_path):
     (remark,) = remarks(loop, tmp_path)
     assert remark.kind == "missed"
-    assert remark.message.startswith(f"loop not vectorized: {cause}")
+    assert cause in remark.message
 
 
-def test_the_baseline_has_vectors_of_16_bytes(tmp_path):
-    (remark,) = remarks(UP + "a[i] = 1;", tmp_path, "x86-64")
-    assert "4 lanes of i32" in remark.message
+@pytest.mark.parametrize(("statement", "instruction"), IDIOMS)
+def test_idiom(statement, instruction, tmp_path):
+    module, _ = optimize(UP + statement, tmp_path, ())
+    assert instruction in print_module(module)
+
+
+def test_masks_take_the_remainder_where_they_are_cheap(tmp_path):
+    module, _ = optimize(UP + "a[i] += b[i];", tmp_path, [AVX512])
+    assert "masked_store i32x16" in print_module(module)
+
+
+def test_fewer_lanes_take_the_remainder_elsewhere(tmp_path):
+    module, _ = optimize(UP + "a[i] += b[i];", tmp_path, ())
+    assert "store i32x4" in print_module(module)

@@ -142,9 +142,9 @@ class AliasAnalysis:
         for term, coefficient in parts.terms.items():
             reach = coefficient * possible_ones(term)
             lowest, highest = lowest + min(reach, 0), highest + max(reach, 0)
-        return lowest >= 0 and highest + size <= self._object_size(parts.base)
+        return lowest >= 0 and highest + size <= self.object_size(parts.base)
 
-    def _object_size(self, base: Value) -> int:
+    def object_size(self, base: Value) -> int:
         if base.op is ops.SLOT:
             size: int = base.aux[0]
             return size

@@ -79,7 +79,7 @@ def _is_worth_expanding(division: Op, divisor: Value) -> bool:
     return magnitude != 0 and (divisor.type.bits <= 64 or magnitude.bit_count() == 1)
 
 
-def _reciprocal(divisor: int, largest: int, shift: int) -> tuple[int, int]:
+def reciprocal(divisor: int, largest: int, shift: int) -> tuple[int, int]:
     """Return m, and the least s from `shift` on, such that x * m >> s is x // divisor for all x
     from 0 to `largest`.
 
@@ -100,18 +100,18 @@ def _unsigned_quotient(b: Builder, x: Value, divisor: int) -> Value:
     if divisor > largest >> 1:
         return b.convert(ops.ZEXT, type, b.compare(ops.ULT, const(type, divisor - 1), x))
 
-    multiplier, shift = _reciprocal(divisor, largest, 0)
+    multiplier, shift = reciprocal(divisor, largest, 0)
     for wide in (I32, I64):
         if wide.bits >= type.bits and multiplier * largest <= wide.mask:
             product = b.binary_const(MUL, b.resize(x, wide, signed=False), multiplier)
             return b.resize(b.binary_const(LSHR, product, shift), type, signed=False)
 
-    multiplier, shift = _reciprocal(divisor, largest, 64)
+    multiplier, shift = reciprocal(divisor, largest, 64)
     if multiplier > I64.mask and divisor % 2 == 0:
         # A shorter dividend needs a shorter multiplier.
         zeros = (divisor & -divisor).bit_length() - 1
         x = b.binary_const(LSHR, x, zeros)
-        multiplier, shift = _reciprocal(divisor >> zeros, largest >> zeros, 64)
+        multiplier, shift = reciprocal(divisor >> zeros, largest >> zeros, 64)
     x = b.resize(x, I64, signed=False)
     high = b.binary_const(ops.UMULH, x, multiplier)
     if multiplier > I64.mask:
@@ -135,7 +135,7 @@ def _signed_quotient(b: Builder, x: Value, pattern: int) -> Value:
         quotient = b.binary_const(ASHR, b.binary(ADD, x, bias), shift)
         return quotient if divisor > 0 else b.binary(SUB, const(type, 0), quotient)
 
-    multiplier, shift = _reciprocal(magnitude, 1 << (type.bits - 1), 64 if type is I64 else 0)
+    multiplier, shift = reciprocal(magnitude, 1 << (type.bits - 1), 64 if type is I64 else 0)
     if type is I64:
         floor = b.binary_const(ops.SMULH, x, multiplier)
         if multiplier >> 63:  # It was read as negative, which took x off the upper half.

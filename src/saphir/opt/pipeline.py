@@ -142,14 +142,16 @@ _LOOPS = (
     "final-values",
     *_TIDY,
 )
-_LOWER = ("combine-bytes", "division", "dead-stores")
 _LAST = ("flatten-cfg", "delay-updates")
 # Simplification would undo strength reduction, and hoisting would undo sinking.
-_LATE_1 = (*_LOOPS, *_LOWER, *_TIDY, "sink", *_LAST)
+_LATE_1 = (*_LOOPS, "combine-bytes", "division", "dead-stores", *_TIDY, "sink", *_LAST)
 # PRE makes values flow around loops, which would defeat the vectorizer.
 _FAST_LOOPS = (
+    "combine-bytes",
+    "dead-stores",
     "vectorize",
     "vector-math",
+    "division",  # The vectorizer has its own way to divide.
     *_TIDY,
     "slp",
     "dead-code",
@@ -160,7 +162,7 @@ _FAST_LOOPS = (
     "reduce-strength",
     "dead-code",
 )
-_LATE_2 = (*_LOOPS, *_LOWER, *_FAST_LOOPS, "sink", "thread-states", "dead-code", *_LAST)
+_LATE_2 = (*_LOOPS, *_FAST_LOOPS, "sink", "thread-states", "dead-code", *_LAST)
 
 
 def _optimizing(late: tuple[str, ...]) -> tuple[str | tuple[str, ...], ...]:

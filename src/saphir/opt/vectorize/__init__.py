@@ -6,9 +6,11 @@
 
 There are three steps, and only the last changes the IR:
 
-1. `legality` finds the loop's counters, reductions and streams through memory.
-2. `plan` lists a recipe for each value, chooses the number of lanes by their price, and has
-   `dependences` say which checks that number needs at run time.
+1. `legality` turns one iteration into a graph of `nodes` without branches. It draws on `shape` for
+   the exits, `streams` and `memory` for the accesses, `flatten` for if-conversion, and `carried`
+   for what passes from one iteration to the next.
+2. `plan` improves that graph by `idioms` and `narrowing`, has `dependences` order it, and chooses
+   the `recipes` and the number of lanes by their `costs`.
 3. `emit` builds the checks and the vector loops around what the recipes emit.
 
 Either of the first two may refuse, which becomes a remark. The dependence tests follow Allen and
@@ -22,7 +24,8 @@ from saphir.analysis.cold import cold_blocks
 from saphir.analysis.manager import Analyses
 from saphir.ir.module import Function
 from saphir.opt.vectorize.emit import emit_plan
-from saphir.opt.vectorize.legality import Candidate, Refusal
+from saphir.opt.vectorize.legality import Candidate
+from saphir.opt.vectorize.nodes import Refusal
 from saphir.opt.vectorize.plan import best_plan
 from saphir.transform.loop_forms import ensure_single_entries
 
@@ -42,7 +45,7 @@ def vectorize_loops(function: Function, analyses: Analyses) -> bool:
         try:
             if loop.header in cold or "cold" in function.attributes:
                 raise Refusal("it rarely runs")
-            plan = best_plan(Candidate(loop, analyses), alias, analyses.target)
+            plan = best_plan(Candidate(loop, analyses, alias), analyses)
         except Refusal as refusal:
             diagnostics.missed("vectorize", f"loop not vectorized: {refusal}", location)
         else:
@@ -51,7 +54,7 @@ def vectorize_loops(function: Function, analyses: Analyses) -> bool:
 
     # A plan may name values of the loops ahead of it, which emission replaces.
     for plan in reversed(plans):
-        emit_plan(plan)
+        emit_plan(plan, analyses)
     if plans:
         analyses.invalidate()
     return changed or bool(plans)

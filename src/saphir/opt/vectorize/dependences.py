@@ -1,91 +1,183 @@
-"""What must be true of a loop's addresses for several iterations to run at once.
+"""The order in which vector code does its accesses, and what must be checked for it at run time.
 
-Vector code does one access for all its lanes before it starts the next. That is wrong only where
-the second access of one iteration touches what the first touches in a later lane. With equal
-steps, that means a distance between 0 and the width of a vector, both excluded: so
-`a[i] = b[i] + 1` is safe when `a` equals `b`. Streams with different steps must not overlap at all.
+Vector code does one access for all its lanes before it starts the next. Where the distance between
+two streams is known, it says which must go first, and statements are reordered to suit:
 
-Either way, a pair of streams is unsafe in an open interval of distances. Pairs whose distances
-differ by a constant share one check, of the smallest interval that covers them all.
+    a[i] *= c[i];               =>    t = a[i + 1 : 8];
+    b[i] += a[i + 1];                 a[i : 8] *= c[i : 8];  b[i : 8] += t;
+
+Any other pair is unsafe in an open interval of distances. With equal steps that is the width of a
+vector, so `a[i] = b[i] + 1` is safe when `a` equals `b`. Streams with different steps must not
+overlap at all. Pairs whose distances differ by a constant share one check, of the smallest interval
+that covers them all.
 """
 
 from __future__ import annotations
 
-from saphir.analysis.alias import AliasAnalysis
-from saphir.analysis.sums import Sum, number
+from saphir.analysis.sums import Sum, apply, number
 from saphir.ir import ops
 from saphir.ir.types import I64
-from saphir.opt.vectorize.legality import Candidate, Refusal, Stream, describe
+from saphir.opt.vectorize import nodes
+from saphir.opt.vectorize.legality import Candidate
+from saphir.opt.vectorize.nodes import Node, Refusal, describe
+from saphir.opt.vectorize.streams import Stream
 
-_MOST_CHECKS = 12
-
-# A load that straddles two recent stores waits until both reach the cache.
-_RECENT_VECTORS = 8
-
-
-def conflicting_pairs(candidate: Candidate, alias: AliasAnalysis) -> list[tuple[Stream, Stream]]:
-    """List the streams whose order may matter, each pair in the order of the loop's body."""
-    streams = list(candidate.streams.values())
-    return [
-        (first, second)
-        for index, second in enumerate(streams)
-        for first in streams[:index]
-        if (first.access.op is ops.STORE or second.access.op is ops.STORE)
-        and alias.may_ever_alias(first.access, second.access)
-    ]
+_MOST_CHECKS = 20
+_RECENT_VECTORS = 4
+# With counts and steps below this, the extent of a stream cannot wrap.
+_MODEST = (1 << 31) - 1
 
 
-def overlap_checks(
-    candidate: Candidate, pairs: list[tuple[Stream, Stream]], lanes: int
-) -> list[tuple[Sum, Sum]]:
-    """Return pairs (a, b) such that this many lanes are safe if a ≤ b, without sign, in each."""
-    hulls: dict[tuple[Sum, Sum, Sum], tuple[int, int]] = {}
-    for first, second in pairs:
-        distance = second.base.minus(first.base)
-        low, high = _unsafe_distances(first, second, lanes, candidate.last.offset(1))
-        low, high = low.offset(-distance.constant), high.offset(-distance.constant)
-        if distance.terms or low.terms or high.terms:
-            key = (distance.symbolic_part(), low.symbolic_part(), high.symbolic_part())
-            lowest, highest = hulls.get(key, (low.constant, high.constant))
-            hulls[key] = (min(lowest, low.constant), max(highest, high.constant))
-        elif low.constant < 0 < high.constant:
+class Schedule:
+    """The nodes may run in this `order` if a ≤ b, without sign, for each pair of `overlap_checks`
+    and of `provisos`. `stalls` counts the loads that straddle two recent stores."""
+
+    __slots__ = ("order", "overlap_checks", "provisos", "stalls")
+
+    def __init__(self) -> None:
+        self.order: list[Node] = []
+        self.overlap_checks: list[tuple[Sum, Sum]] = []
+        self.provisos: list[tuple[Sum, Sum]] = []
+        self.stalls = 0
+
+
+class Dependences:
+    """The pairs of streams whose order may matter, each pair in the order of the loop's body."""
+
+    __slots__ = ("_candidate", "_node_of", "_nodes", "_pairs")
+
+    def __init__(self, candidate: Candidate) -> None:
+        self._candidate = candidate
+        positions = candidate.shape.positions
+        self._nodes = sorted(nodes.walk(candidate.roots), key=lambda n: positions.get(n.origin, -1))
+        self._node_of: dict[Stream, Node] = {}
+        for node in self._nodes:
+            if node.kind in (nodes.LOAD, nodes.STORE):
+                self._node_of[node.aux] = node
+            elif node.kind == nodes.STORE_GROUP:
+                self._node_of.update(dict.fromkeys(node.aux, node))
+        streams = sorted([*self._node_of, *candidate.cells], key=lambda s: positions[s.access])
+        self._pairs = [
+            (first, second)
+            for index, second in enumerate(streams)
+            for first in streams[:index]
+            if (first.is_store() or second.is_store())
+            and candidate.alias.may_ever_alias(first.access, second.access)
+        ]
+
+    def schedule(self, lanes: int) -> Schedule:
+        schedule = Schedule()
+        after = {node: exits.copy() for node, exits in self._candidate.after.items()}
+        unknown = []
+        for first, second in self._pairs:
+            distance = first.distance_to(second) if first.stride else None
+            if distance is None:
+                unknown.append((first, second))
+                continue
+            a, b = self._node_of[first], self._node_of[second]
+            stride = first.step.constant
+            # The second access of iteration k + lag touches what the first does in iteration k.
+            lags = [
+                lag
+                for lag in range(1 - lanes, lanes)
+                if -second.size < distance + lag * stride < first.size
+            ]
+            if lags and lags[-1] >= 0:
+                after.setdefault(b, []).append(a)
+            if lags and lags[0] < 0:
+                after.setdefault(a, []).append(b)
+            schedule.stalls += _stalls(first, second, distance, lanes)
+        schedule.order = nodes.walk(self._nodes, after)
+        self._add_checks(schedule, unknown, lanes)
+        return schedule
+
+    def _add_checks(
+        self, schedule: Schedule, pairs: list[tuple[Stream, Stream]], lanes: int
+    ) -> None:
+        rank = {node: index for index, node in enumerate(schedule.order)}
+        hulls: dict[tuple[Sum, Sum, Sum], tuple[int, int]] = {}
+        for first, second in pairs:
+            is_kept = first in self._node_of and second in self._node_of
+            is_kept = is_kept and rank[self._node_of[first]] < rank[self._node_of[second]]
+            if first.stride and first.stride == second.stride:
+                low, high = _near_distances(
+                    first, second, range(1 - lanes, 0) if is_kept else range(lanes)
+                )
+            elif is_kept and first.step.terms and not first.terms and _is_same_place(first, second):
+                schedule.provisos.append(_between(first.size, first.step, _MODEST))
+                continue
+            else:
+                first_start, first_end = self._extent(first, second, schedule)
+                second_start, second_end = self._extent(second, first, schedule)
+                low, high = first_start.minus(second_end), first_end.minus(second_start)
+
+            distance = second.base.minus(first.base)
+            low, high = low.offset(-distance.constant), high.offset(-distance.constant)
+            if distance.terms or low.terms or high.terms:
+                key = (distance.symbolic_part(), low.symbolic_part(), high.symbolic_part())
+                lowest, highest = hulls.get(key, (low.constant, high.constant))
+                hulls[key] = (min(lowest, low.constant), max(highest, high.constant))
+            elif low.constant < 0 < high.constant:
+                raise Refusal(_conflict(first, second))
+        if len(hulls) > _MOST_CHECKS:
+            raise Refusal(f"its arrays would need {len(hulls)} overlap checks; 'restrict' may help")
+        for (distance, low, high), (lowest, highest) in hulls.items():
+            start, end = low.offset(lowest + 1), high.offset(highest)
+            schedule.overlap_checks.append((end.minus(start), distance.minus(start)))
+
+    def _extent(self, stream: Stream, other: Stream, schedule: Schedule) -> tuple[Sum, Sum]:
+        """Return where the bytes of all iterations start and end, relative to the stream's base."""
+        shape, zero = self._candidate.shape, number(I64, 0)
+        if stream.reach is not None and stream.reach[1] - stream.reach[0] < 1 << 20:
+            return zero.offset(stream.reach[0]), zero.offset(stream.reach[1] + stream.size)
+        if stream.stride == 0:
+            return zero, zero.offset(stream.size)
+        if stream.terms or shape.last is None:
+            is_one_array = stream.base.terms == other.base.terms
             raise Refusal(
-                f"{describe(first.access)} depends on {describe(second.access)} "
-                "of an earlier iteration"
+                _conflict(stream, other) + ("" if is_one_array else "; 'restrict' may help")
             )
-        elif first.step == second.step:
-            _check_forwarding(first, second, distance.constant, lanes)
-    if len(hulls) > _MOST_CHECKS:
-        raise Refusal(f"its arrays would need {len(hulls)} overlap checks; 'restrict' may help")
-
-    checks = []
-    for (distance, low, high), (lowest, highest) in hulls.items():
-        start, end = low.offset(lowest + 1), high.offset(highest)
-        checks.append((end.minus(start), distance.minus(start)))
-    return checks
-
-
-def _unsafe_distances(first: Stream, second: Stream, lanes: int, trips: Sum) -> tuple[Sum, Sum]:
-    if first.step == second.step:
-        width = first.step * lanes
-        return number(I64, min(width, 0)), number(I64, max(width, 0))
-    first_start, first_end = _extent(first, trips)
-    second_start, second_end = _extent(second, trips)
-    return first_start.minus(second_end), first_end.minus(second_start)
+        assert stream.access.block is not None
+        if shape.final_exit is None or shape.ways[stream.access.block] != shape.all_ways:
+            # The program need not get that far, so nothing says that the span is that of an object.
+            schedule.provisos.append((shape.last, number(I64, _MODEST)))
+            schedule.provisos.append(_between(-_MODEST, stream.step, _MODEST))
+        span = shape.last.times(stream.step)
+        if stream.stride is None:
+            return apply(ops.SMIN, I64, span, zero), apply(ops.SMAX, I64, span, zero).offset(
+                stream.size
+            )
+        return (
+            (zero, span.offset(stream.size))
+            if stream.stride > 0
+            else (span, zero.offset(stream.size))
+        )
 
 
-def _extent(stream: Stream, trips: Sum) -> tuple[Sum, Sum]:
-    """Return where the bytes of all iterations start and end, relative to the stream's base."""
-    if stream.step < 0:
-        return trips.scaled(stream.step).offset(stream.size), number(I64, stream.size)
-    end = trips.scaled(stream.step) if stream.step else number(I64, stream.size)
-    return number(I64, 0), end
+def _conflict(first: Stream, second: Stream) -> str:
+    return (
+        f"{describe(first.access)} may touch what {describe(second.access)} "
+        "does in another iteration"
+    )
 
 
-def _check_forwarding(first: Stream, second: Stream, distance: int, lanes: int) -> None:
-    if first.access.op is second.access.op:
-        return
-    load, lead = (first, distance) if first.access.op is ops.LOAD else (second, -distance)
-    vectors, rest = divmod(lead, load.step * lanes)
-    if rest and 0 <= vectors < _RECENT_VECTORS:
-        raise Refusal(f"{describe(load.access)} would wait for stores that it partly overlaps")
+def _is_same_place(first: Stream, second: Stream) -> bool:
+    return first.distance_to(second) == 0 and first.size == second.size
+
+
+def _between(low: int, value: Sum, high: int) -> tuple[Sum, Sum]:
+    return value.offset(-low), number(I64, high - low)
+
+
+def _near_distances(first: Stream, second: Stream, lags: range) -> tuple[Sum, Sum]:
+    """Return the distances at which two streams with one step meet with one of these lags."""
+    ends = [-lag * first.step.constant for lag in (lags[0], lags[-1])]
+    return number(I64, min(ends) - second.size), number(I64, max(ends) + first.size)
+
+
+def _stalls(first: Stream, second: Stream, distance: int, lanes: int) -> bool:
+    if first.is_store() == second.is_store() or abs(first.step.constant) != first.size:
+        return False
+    lead = -distance if first.is_store() else distance
+    vectors, rest = divmod(lead, first.step.constant * lanes)
+    return rest != 0 and 0 <= vectors < _RECENT_VECTORS

@@ -1,196 +1,179 @@
-"""Whether a loop has a shape that can be vectorized, and what its parts are."""
+"""Whether a loop can be vectorized at all, and what one iteration of it then consists of."""
 
 from __future__ import annotations
 
+from saphir.analysis.alias import AliasAnalysis
 from saphir.analysis.loops import Loop
 from saphir.analysis.manager import Analyses
-from saphir.analysis.scev import Evolution, Recurrence
-from saphir.analysis.sums import Sum
-from saphir.analysis.trip_count import trip_count
+from saphir.analysis.sums import Sum, number
 from saphir.ir import ops
-from saphir.ir.graph import Edge, Value
-from saphir.ir.module import direct_callee
-from saphir.ir.ops import Op
-from saphir.ir.types import I1
+from saphir.ir.graph import Value
+from saphir.ir.types import I64
+from saphir.opt.vectorize import nodes
+from saphir.opt.vectorize.carried import Variable, resolve_variables
+from saphir.opt.vectorize.flatten import Flattener
+from saphir.opt.vectorize.memory import group_accesses
+from saphir.opt.vectorize.nodes import ALWAYS, Node, Refusal, describe
+from saphir.opt.vectorize.shape import Shape
+from saphir.opt.vectorize.streams import Stream, keep_inside_object
 from saphir.transform.loop_forms import outside_users
 
-_LARGEST_BODY = 400
-_MOST_STREAMS = 64
-
-# The low bits of these depend only on the low bits of their operands.
-_WRAPPING = frozenset([ops.ADD, ops.MUL, ops.AND, ops.OR, ops.XOR])
-_REDUCING = _WRAPPING | {ops.SMIN, ops.SMAX, ops.UMIN, ops.UMAX}
-RESIZING = frozenset([ops.ZEXT, ops.SEXT, ops.TRUNC])
-
-
-class Refusal(Exception):
-    """Its message completes the sentence "loop not vectorized: ..."."""
-
-
-class Stream:
-    """A load or store of `size` bytes at `base` + k × `step`. The step is ±`size`, or else 0."""
-
-    __slots__ = ("access", "base", "size", "step")
-
-    def __init__(self, access: Value, size: int, base: Sum, step: int) -> None:
-        self.access = access
-        self.size = size
-        self.base = base
-        self.step = step
-
-
-class Reduction:
-    """Each iteration combines `param` with other values by `op`, and passes on `result`."""
-
-    __slots__ = ("op", "param", "result")
-
-    def __init__(self, param: Value, op: Op, result: Value) -> None:
-        self.param = param
-        self.op = op
-        self.result = result
+_MOST_VARIABLES = 24
+_LAST_NUMBERED = (1 << 31) - 256  # A selection numbers the iterations in 32 bits.
 
 
 class Candidate:
-    """A counted loop of one block. The constructor raises `Refusal` for any other.
+    """`roots` are the stores, the exits and the updates of `variables`. The constructor raises
+    `Refusal` if the loop has no such form.
 
-    The scalar loop gets through iteration `last`. Vector code may run only if a ≤ b, without sign,
-    for each pair (a, b) of `provisos`.
+    `resumed` gives the variable of each header parameter that is no induction. `escaping` lists the
+    values used after the loop, and `finals` gives their variables likewise. It is None if only the
+    scalar loop can give them, which then runs the last iteration.
+
+    `cells` are the accesses that variables have replaced. Each node comes `after` some exits.
     """
 
     __slots__ = (
-        "body",
-        "direction",
+        "after",
+        "alias",
+        "cells",
         "escaping",
-        "evolution",
-        "exit",
-        "last",
-        "loop",
-        "provisos",
-        "reductions",
-        "streams",
+        "finals",
+        "resumed",
+        "roots",
+        "shape",
+        "variables",
     )
 
-    def __init__(self, loop: Loop, analyses: Analyses) -> None:
-        self.loop = loop
-        self.exit = _only_exit(loop)
-        self.body = loop.header.instructions()[:-1]
-        if len(self.body) > _LARGEST_BODY:
-            raise Refusal("it is too large")
-        for value in self.body:
-            _check_instruction(value)
+    def __init__(self, loop: Loop, analyses: Analyses, alias: AliasAnalysis) -> None:
+        shape = self.shape = Shape(loop, analyses)
+        self.alias = alias
+        flat = Flattener(shape, alias)
+        self.resumed = {
+            param: Variable(param.type, current, flat.join(loop.back_edges, param))
+            for param, current in flat.carried.items()
+        }
+        self.variables = list(self.resumed.values())
+        self.roots = flat.memory.stores.copy()
+        self.escaping = [value for value in shape.positions if outside_users(loop, value)]
+        self.finals = None if shape.final_exit is None else self._find_finals(flat)
+        self.cells: list[Stream] = []
+        if not shape.early:
+            self._keep_cells_in_variables()
+        if len(self.variables) > _MOST_VARIABLES:
+            raise Refusal("it has too many variables")
+        self.roots = group_accesses(resolve_variables(self.variables, self.roots + flat.exits))
+        self.after: dict[Node, list[Node]] = {}
+        if shape.early:
+            self._order_exits(flat.exits, flat.memory.unsafe_loads)
+        if any(root.kind == nodes.SELECTION for root in self.roots):
+            shape.require_at_most(number(I64, _LAST_NUMBERED))
+        if all(root.kind == nodes.LAST and root.aux.cell is None for root in self.roots):
+            raise Refusal("it neither stores, reduces nor searches anything")
 
-        self.evolution = Evolution(loop, analyses)
-        count = trip_count(self.evolution, self.exit)
-        if count is None:
-            raise Refusal("the number of iterations is not known when it starts")
-        self.last = count.last
-        self.provisos = count.provisos
-
-        params = loop.header.params
-        self.reductions = {p: _reduction(p, loop) for p in params if self.induction(p) is None}
-        self.streams = {value: self._stream(value) for value in self.body if _is_access(value)}
-        if len(self.streams) > _MOST_STREAMS:
-            raise Refusal("it has too many loads and stores")
-        steps = [stream.step for stream in self.streams.values()]
-        self.direction = -1 if any(step < 0 for step in steps) else 1
-        if any(step * self.direction < 0 for step in steps):
-            raise Refusal("it goes up through one array and down through another")
-        self.escaping = [value for value in (*params, *self.body) if outside_users(loop, value)]
-
-    def induction(self, value: Value) -> Recurrence | None:
-        """Return the recurrence of a value, if it holds in every iteration."""
-        recurrence = self.evolution.recurrence(value)
-        return None if recurrence is None or recurrence.horizons else recurrence
-
-    def is_uniform(self, value: Value) -> bool:
-        """Is this an invariant? Hoisting leaves some in the loop, such as comparisons."""
-        if self.loop.is_invariant(value):
-            return True
-        return value.op.is_pure and all(self.loop.is_invariant(arg) for arg in value.args)
-
-    def needs_scalar_end(self) -> bool:
-        """Is a value used afterwards that only running the last iteration on its own can give?"""
-        results = {reduction.result for reduction in self.reductions.values()}
-        return any(v not in results and self.induction(v) is None for v in self.escaping)
-
-    def vector_trips(self) -> Sum:
+    def vector_trips(self) -> Sum | None:
         """Return how many iterations vector code may take. 2^64 reads as 0, which is safe."""
-        return self.last if self.needs_scalar_end() else self.last.offset(1)
+        last = self.shape.last
+        return last if last is None or self.finals is None else last.offset(1)
 
-    def _stream(self, access: Value) -> Stream:
-        size = access.type.size or access.args[1].type.size
-        recurrence = self.evolution.recurrence(access.args[0])
-        if recurrence is None:
-            raise Refusal(f"the address of {describe(access)} does not advance by a fixed step")
-        step = recurrence.step.constant
-        if recurrence.step.terms or abs(step) not in (0, size):
-            raise Refusal(f"{describe(access)} skips elements")
-        if step == 0 and access.op is ops.STORE:
-            raise Refusal(f"{describe(access)} writes the same place in every iteration")
-        self.provisos += [(self.last, horizon) for horizon in recurrence.horizons]
-        return Stream(access, size, recurrence.base, step)
+    def _find_finals(self, flat: Flattener) -> dict[Value, Variable] | None:
+        by_next = {variable.next: variable for variable in self.variables}
+        finals = {}
+        for value in self.escaping:
+            node = flat.node(value)
+            if node in by_next and by_next[node].type is value.type:
+                finals[value] = by_next[node]
+            elif self.shape.induction(value) is None:
+                if any(other.kind == nodes.CARRIED for other in nodes.walk([node])):
+                    return None
+                finals[value] = Variable(
+                    value.type, Node(nodes.CARRIED, node.type, [], value), node
+                )
+        self.variables = list(dict.fromkeys([*self.variables, *finals.values()]))
+        return finals
 
+    def _keep_cells_in_variables(self) -> None:
+        """Hand on in a variable what one iteration stores and the next one loads."""
+        live = nodes.walk([*self.roots, *[variable.next for variable in self.variables]])
+        loads = [node for node in live if node.kind == nodes.LOAD]
+        stores = self.roots.copy()
+        for store in stores:
+            stream: Stream = store.aux
+            if stream.stride == 0:
+                self._promote(store, [node for node in loads if node.aux.distance_to(stream) == 0])
+            elif stream.stride and abs(stream.stride) >= stream.size and store.args[0] is ALWAYS:
+                for load in loads:
+                    if load.aux.distance_to(stream) == stream.stride:
+                        self._forward(store, load, stores)
 
-def describe(value: Value) -> str:
-    """Name an instruction for a remark."""
-    line = "" if value.location is None else f" on line {value.location.resolve()[1]}"
-    return f"the {value.op}{line}"
+    def _promote(self, store: Node, loads: list[Node]) -> None:
+        """Make a variable of an invariant place. The overlap checks keep other accesses off it."""
+        stream, positions = store.aux, self.shape.positions
+        mask, value = store.args
+        if any(
+            n.type is not store.type or positions[n.origin] > positions[store.origin] for n in loads
+        ):
+            return
+        is_read = any(load.args[0] is ALWAYS for load in loads)
+        if not (mask is ALWAYS or is_read or keep_inside_object(stream, self.shape, self.alias)):
+            return
+        current = Node(nodes.CARRIED, store.type, [], store.origin)
+        for load in loads:
+            load.forward = current
+        nodes.walk([store])
+        mask, value = store.args
+        next = nodes.select(mask, value, current, store.origin)
+        self.variables.append(Variable(store.type, current, next, stream))
+        self.variables[-1].is_always_stored = mask is ALWAYS
+        self.roots.remove(store)
+        self.cells.append(stream)
 
+    def _forward(self, store: Node, load: Node, stores: list[Node]) -> None:
+        """A vector load that straddled two recent stores would wait for both to reach the cache."""
+        if load.type is not store.type or load.args[0] is not ALWAYS:
+            return
+        if any(
+            other is not store and self.alias.may_ever_alias(other.origin, load.origin)
+            for other in stores
+        ):
+            return
+        load.forward = Node(nodes.CARRIED, load.type, [], load.origin)
+        self.variables.append(Variable(load.type, load.forward, store.args[1], load.aux))
 
-def _is_access(value: Value) -> bool:
-    return value.op is ops.LOAD or value.op is ops.STORE
-
-
-def _only_exit(loop: Loop) -> Edge:
-    if loop.children:
-        raise Refusal("it contains another loop")
-    exits = loop.exit_edges()
-    if len(exits) != 1:
-        raise Refusal("it has more than one exit" if exits else "it never ends")
-    if len(loop.own_blocks) > 1 or loop.header.terminator.op is not ops.BRANCH:
-        raise Refusal("it has branches that could not be turned into selects")
-    return exits[0]
-
-
-def _check_instruction(value: Value) -> None:
-    if value.op is ops.CALL:
-        callee = direct_callee(value)
-        raise Refusal("it calls a function" if callee is None else f"it calls '{callee.name}'")
-    if not (value.op.is_pure or _is_access(value)):
-        raise Refusal(f"{describe(value)} must run once in each iteration")
-    if value.type.is_vector or any(arg.type.is_vector for arg in value.args):
-        raise Refusal("it works on vectors already")
-
-
-def _reduction(param: Value, loop: Loop) -> Reduction:
-    """Check that all that depends on a parameter only adds to it, in some sense of adding."""
-    if param.type is I1:
-        raise Refusal("a truth value passes from one iteration to the next")
-    back = loop.back_edges[0]
-    chain = {param: None}
-    combining: set[Op] = set()
-    resized = False
-    value = loop.header.first
-    while value is not None:
-        linked = [arg in chain for arg in value.args]
-        op = value.op
-        if any(linked):
-            if op.shape in ("float_binary", "float_ternary"):
-                raise Refusal("a floating-point reduction would round differently in lanes")
-            if op is ops.SELECT and linked == [False, True, True]:
-                pass
-            elif op in RESIZING and value.type.bits >= param.type.bits:
-                resized = True
-            elif op is ops.SUB and linked == [True, False]:
-                combining.add(ops.ADD)
-            elif op in _REDUCING and not all(linked):
-                combining.add(op)
+    def _order_exits(self, exits: list[Node], unsafe_loads: list[Node]) -> None:
+        """Test the exits in turn, and in one go if no load between them could trap. Store last, so
+        that the scalar loop can start a vector's iterations afresh."""
+        positions = self.shape.positions
+        live = nodes.walk(self.roots)
+        loads = [load for load in unsafe_loads if load in live]
+        tests = exits[:1]
+        for exit in exits[1:]:
+            start, end = positions[tests[-1].origin], positions[exit.origin]
+            if any(start < positions[load.origin] < end for load in loads):
+                self.after[exit] = [tests[-1]]
             else:
-                raise Refusal(f"{describe(value)} needs a value from the iteration before")
-            chain[value] = None
-        value = value.next
+                merged = tests.pop()
+                exit.args = [nodes.either(merged.args[0], exit.args[0])]
+                self.after[exit] = tests[-1:]
+                self.roots.remove(merged)
+            tests.append(exit)
+        for load in loads:
+            self.after[load] = [
+                test for test in tests if positions[test.origin] < positions[load.origin]
+            ]
+        stores = [root for root in self.roots if root.kind in (nodes.STORE, nodes.STORE_GROUP)]
+        for store in stores:
+            self.after[store] = tests[-1:]
 
-    passed = [index for index, arg in enumerate(back.args) if arg in chain]
-    if passed != [param.aux] or len(combining) != 1 or (resized and not combining <= _WRAPPING):
-        raise Refusal("a value passes from one iteration to the next, and is not a reduction")
-    return Reduction(param, combining.pop(), back.args[param.aux])
+        paged = [load for load in loads if load.aux.is_paged]
+        if not any(
+            node.kind in (nodes.LOAD, nodes.STORE) and node.aux.stride != 0 for node in live
+        ):
+            raise Refusal("the number of iterations is not known when it starts")
+        if paged and stores:
+            raise Refusal(
+                f"{describe(paged[0].origin)} may run past its array ahead of an early exit, "
+                "which only a loop without stores can allow"
+            )
+        if any(root.kind == nodes.SCAN and root.op is not ops.ADD for root in self.roots):
+            raise Refusal("it has both an early exit and a running result")

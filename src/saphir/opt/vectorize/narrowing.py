@@ -1,145 +1,145 @@
-"""Doing in 8 or 16 bits what C has promoted to `int`, which fits more lanes in a vector.
+"""Doing in 8 or 16 bits what C has promoted to `int`, which fits more lanes in a register.
 
-    c[i] = (a[i] + b[i] + 1) >> 1;      on bytes: the sum is below 512, so 16 bits are enough
+    c[i] = (a[i] + 2 * b[i]) >> 2;      on bytes: the sum is below 1024, so 16 bits are enough
 
-A narrow lane holds the low bits of the true value. For sums, products and logic that is all that
-a later truncation needs. Comparisons need the whole value, so its range must fit in the lane. A
-right shift of a value that does not fit leaves fewer correct bits.
+A narrow lane holds the low bits of the true value. That is enough if the users want no more bits,
+or if the range fits, so that an extension gives the rest. Each operation gets a width of its own,
+but none narrower than its operands have anyway, since conversions are not free.
 """
 
 from __future__ import annotations
 
-from saphir.analysis.bits import possible_ones
 from saphir.ir import ops
-from saphir.ir.graph import Value
-from saphir.ir.ops import Op
-from saphir.ir.types import I32, Type
+from saphir.ir.types import I1, INTEGERS
+from saphir.opt.vectorize import nodes
+from saphir.opt.vectorize.nodes import ORDERED, RESIZING, Node
 
-_LOWEST, _HIGHEST = -(1 << 31), (1 << 31) - 1
-
-_ORDERED = frozenset([ops.SMIN, ops.SMAX, ops.UMIN, ops.UMAX])
-_UNSIGNED = {ops.SLT: ops.ULT, ops.SLE: ops.ULE, ops.SMIN: ops.UMIN, ops.SMAX: ops.UMAX}
-
-
-class _Fact:
-    """An i32 lies between `low` and `high`, and the lowest `correct` bits of its lane are right."""
-
-    __slots__ = ("correct", "high", "low")
-
-    def __init__(self, low: int, high: int, correct: int) -> None:
-        wraps = low < _LOWEST or high > _HIGHEST
-        self.low = _LOWEST if wraps else low
-        self.high = _HIGHEST if wraps else high
-        self.correct = correct
-
-    def is_whole(self, bits: int, signed: bool) -> bool:
-        """Does extending a lane of this width give the true value?"""
-        lowest = -(1 << (bits - 1)) if signed else 0
-        return self.correct >= bits and lowest <= self.low and self.high < lowest + (1 << bits)
+_WRAPPING = frozenset([ops.ADD, ops.SUB, ops.MUL, ops.AND, ops.OR, ops.XOR, ops.SELECT, ops.SHL])
+_WIDTHS = (8, 16, 32, 64)
+_ANY_WIDTH = 0  # Invariants and inductions come in every width at no cost.
 
 
-def narrowed_opcodes(inputs: list[Value], work: list[Value], lane: Type) -> dict[Value, Op] | None:
-    """If every i32 can be computed in `lane`, return the opcodes that change, and otherwise None.
+def narrow(roots: list[Node]) -> None:
+    order = nodes.walk(roots)
+    widths = _choose_widths(order)
+    # For each integer that has changed: a node with its low bits, and how to extend that.
+    forms: dict[Node, tuple[Node, bool]] = {}
+    sized: dict[tuple[Node, int], Node] = {}
 
-    `inputs` are invariants and counters, and `work` lists the other values in order. No value of
-    another type may be wider than `lane`.
-    """
-    narrower = _Narrower(lane.bits)
-    for value in inputs:
-        if value.type is I32:
-            narrower.facts[value] = _Fact(*_range_of(value), lane.bits)
-    for value in work:
-        if value.type is I32:
-            fact = narrower.compute(value)
-            if fact is None:
-                return None
-            narrower.facts[value] = fact
-        elif any(arg.type is I32 for arg in value.args) and not narrower.consume(value):
-            return None
-    return narrower.opcodes
+    def at_width(node: Node, bits: int) -> Node:
+        form, signed = forms.get(node, (node, False))
+        if not node.type.is_int or node.type is I1:
+            return form
+        if (node, bits) not in sized:
+            sized[node, bits] = nodes.resize(form, INTEGERS[bits], signed)
+        return sized[node, bits]
 
-
-def _range_of(value: Value) -> tuple[int, int]:
-    if value.op is ops.CONST:
-        return I32.signed(value.aux), I32.signed(value.aux)
-    if value.op is ops.SEXT:
-        half = 1 << (value.args[0].type.bits - 1)
-        return -half, half - 1
-    return 0, possible_ones(value)
+    for node in order:
+        bits = widths.get(node)
+        if bits is None:
+            node.args = [at_width(arg, arg.type.bits) for arg in node.args]
+        elif node.op is ops.TRUNC:
+            forms[node] = forms.get(node.args[0], (node.args[0], False))
+        elif node.op in RESIZING:
+            forms[node] = (at_width(node.args[0], bits), node.op is ops.SEXT)
+        else:
+            forms[node] = (_rebuild(node, [at_width(arg, bits) for arg in node.args]), node.low < 0)
 
 
-class _Narrower:
-    __slots__ = ("_bits", "facts", "opcodes")
+def _choose_widths(order: list[Node]) -> dict[Node, int]:
+    """Return the width in which each integer operation takes its operands."""
+    natural: dict[Node, int] = {}
+    for node in order:
+        widest = max([natural[arg] for arg in _operands(node)], default=_ANY_WIDTH)
+        if node.kind in (nodes.INVARIANT, nodes.INDUCTION):
+            natural[node] = _ANY_WIDTH
+        elif _is_conversion(node):
+            natural[node] = min(widest, node.type.bits)
+        elif _is_narrowable(node):
+            usual = widest or (natural[node.args[0]] if node.op is ops.SELECT else 0) or 32
+            natural[node] = min(max(_exact_width(node), usual), node.args[-1].type.bits)
+        elif node.type is I1:
+            natural[node] = max(
+                [widest, *[arg.type.bits for arg in node.args if arg.type.is_float]]
+            )
+        else:
+            natural[node] = node.type.bits
 
-    def __init__(self, bits: int) -> None:
-        self._bits = bits
-        self.facts: dict[Value, _Fact] = {}
-        self.opcodes: dict[Value, Op] = {}
+    wanted: dict[Node, int] = {}
+    widths: dict[Node, int] = {}
+    for node in reversed(order):
+        if _is_conversion(node):
+            widths[node] = min(wanted[node], node.args[0].type.bits)
+        elif _is_narrowable(node):
+            given = min([natural[arg] for arg in _operands(node) if natural[arg]], default=0)
+            widths[node] = min(natural[node], max(_width_for(node, wanted[node]), given))
+        for arg in node.args:
+            wanted[arg] = max(wanted.get(arg, 0), widths.get(node, arg.type.bits))
+    return widths
 
-    def consume(self, value: Value) -> bool:
-        """Can an instruction that takes an i32, and gives something else, do with the lane?"""
-        if value.op is ops.TRUNC:
-            return self.facts[value.args[0]].correct >= value.type.bits
-        return value.op.shape == "int_compare" and self._order(value)
 
-    def compute(self, value: Value) -> _Fact | None:
-        op, bits = value.op, self._bits
-        if op is ops.ZEXT or op is ops.SEXT:
-            return _Fact(*_range_of(value), bits)
-        if op is ops.ABS:
-            a = self.facts[value.args[0]]
-            return _Fact(0, max(-a.low, a.high), bits) if a.is_whole(bits, True) else None
-        if op.shape != "int_binary" and op is not ops.SELECT:
-            return None
-        if op is ops.SHL or op is ops.LSHR or op is ops.ASHR:
-            return self._shift(value)
+def _operands(node: Node) -> list[Node]:
+    return node.args[1:] if node.does(ops.SELECT) else node.args
 
-        a, b = self.facts[value.args[-2]], self.facts[value.args[-1]]
-        correct = min(a.correct, b.correct)
-        natural = a.low >= 0 and b.low >= 0
-        if op is ops.ADD:
-            return _Fact(a.low + b.low, a.high + b.high, correct)
-        if op is ops.SUB:
-            return _Fact(a.low - b.high, a.high - b.low, correct)
-        if op is ops.MUL:
-            corners = [x * y for x in (a.low, a.high) for y in (b.low, b.high)]
-            return _Fact(min(corners), max(corners), correct)
-        if op is ops.AND and b.low >= 0:
-            # A mask clears the bits that are wrong, if it is right itself.
-            return _Fact(0, b.high, b.correct if b.high >> a.correct == 0 else correct)
-        if op is ops.AND or op is ops.OR or op is ops.XOR:
-            ones = (1 << max(a.high, b.high).bit_length()) - 1
-            return _Fact(0, ones, correct) if natural else _Fact(_LOWEST, _HIGHEST, correct)
-        if op in _ORDERED and not self._order(value):
-            return None
-        if op is ops.SMIN or (op is ops.UMIN and natural):
-            return _Fact(min(a.low, b.low), min(a.high, b.high), correct)
-        if op is ops.SMAX or (op is ops.UMAX and natural):
-            return _Fact(max(a.low, b.low), max(a.high, b.high), correct)
-        if op is ops.SELECT or op in _ORDERED:
-            return _Fact(min(a.low, b.low), max(a.high, b.high), correct)
-        return None
 
-    def _order(self, value: Value) -> bool:
-        """Can the lanes of both operands be compared in place of their true values?"""
-        a, b = self.facts[value.args[0]], self.facts[value.args[1]]
-        if a.is_whole(self._bits, True) and b.is_whole(self._bits, True):
-            return True
-        self.opcodes[value] = _UNSIGNED.get(value.op, value.op)
-        return a.is_whole(self._bits, False) and b.is_whole(self._bits, False)
+def _is_conversion(node: Node) -> bool:
+    return node.does(*RESIZING) and node.type is not I1
 
-    def _shift(self, value: Value) -> _Fact | None:
-        op, bits = value.op, self._bits
-        if value.args[1].op is not ops.CONST or value.args[1].aux >= bits:
-            return None
-        a = self.facts[value.args[0]]
-        count: int = value.args[1].aux
-        if op is ops.SHL:
-            return _Fact(a.low << count, a.high << count, min(a.correct + count, bits))
-        if op is ops.ASHR and a.is_whole(bits, True):
-            return _Fact(a.low >> count, a.high >> count, bits)
-        self.opcodes[value] = ops.LSHR
-        correct = bits if a.is_whole(bits, False) else max(a.correct - count, 0)
-        if op is ops.LSHR and a.low < 0:
-            return _Fact(0, I32.mask >> count, correct)
-        return _Fact(a.low >> count, a.high >> count, correct)
+
+def _is_narrowable(node: Node) -> bool:
+    if node.kind != nodes.COMPUTE or not node.args[-1].type.is_int or node.args[-1].type is I1:
+        return False
+    op = node.op
+    if op is ops.SHL or op is ops.LSHR or op is ops.ASHR:
+        count = node.args[1].number()
+        return count is not None and 0 <= count < node.type.bits
+    return op in _WRAPPING or op in ORDERED or op is ops.ABS or op.shape == "int_compare"
+
+
+def _round_up(bits: int) -> int:
+    return next((width for width in _WIDTHS if width >= bits), _WIDTHS[-1])
+
+
+def _fit(values: list[Node], signs: tuple[bool, ...] = (True, False)) -> int:
+    """Return the narrowest width that holds all these values, all with a sign or all without."""
+    for bits in _WIDTHS:
+        if any(all(value.fits(bits, signed) for value in values) for signed in signs):
+            return bits
+    return _WIDTHS[-1]
+
+
+def _least_width(node: Node) -> int:
+    if node.op in (ops.SHL, ops.LSHR, ops.ASHR):
+        return _round_up(node.args[1].low + 1)
+    return 16 if node.op is ops.MUL else 8  # Few targets multiply bytes.
+
+
+def _exact_width(node: Node) -> int:
+    """Return the narrowest width in which an operation gives the whole of its result."""
+    op = node.op
+    if op in _WRAPPING:
+        bits = _fit([node])
+    elif op is ops.LSHR or op is ops.ASHR:
+        bits = _fit(node.args[:1], (False,) if op is ops.LSHR else (True, False))
+    else:
+        bits = _fit(node.args, (True,) if op is ops.ABS else (True, False))
+    return max(bits, _least_width(node))
+
+
+def _width_for(node: Node, wanted: int) -> int:
+    """Return a width in which an operation gives as many low bits as are wanted."""
+    if node.op is ops.LSHR or node.op is ops.ASHR:
+        wanted = _round_up(wanted + node.args[1].low)
+    elif node.op not in _WRAPPING:
+        return _exact_width(node)
+    return min(max(wanted, _least_width(node)), _exact_width(node))
+
+
+def _rebuild(node: Node, args: list[Node]) -> Node:
+    op, type = node.op, args[-1].type
+    if type is not node.args[-1].type:
+        if op is ops.ASHR and node.args[0].low >= 0:
+            op = ops.LSHR
+        elif not all(arg.fits(type.bits, True) for arg in node.args):
+            op = nodes.UNSIGNED.get(op, op)
+    return nodes.compute(op, I1 if node.type is I1 else type, args, node.origin, node.flags)

@@ -1,214 +1,239 @@
-"""Choosing how to vectorize a loop: the recipes, the number of lanes and the interleaving."""
+"""Choosing how to vectorize a loop: the lanes, the interleaving, and what takes the remainder."""
 
 from __future__ import annotations
 
-from saphir.analysis.alias import AliasAnalysis
-from saphir.analysis.sums import Sum
+from saphir.analysis.manager import Analyses
+from saphir.analysis.sums import Sum, apply, number
 from saphir.analysis.trip_count import undecided
 from saphir.ir import ops
-from saphir.ir.graph import Value
-from saphir.ir.ops import Op
-from saphir.ir.target import Target
-from saphir.ir.types import I1, I8, I16, I32, I64, Type
-from saphir.opt.vectorize import recipes
-from saphir.opt.vectorize.dependences import conflicting_pairs, overlap_checks
-from saphir.opt.vectorize.legality import RESIZING, Candidate, Refusal, Stream, describe
-from saphir.opt.vectorize.narrowing import narrowed_opcodes
-from saphir.opt.vectorize.recipes import Accumulator, Recipe
+from saphir.ir.types import I1, I64, Type
+from saphir.opt.vectorize import nodes
+from saphir.opt.vectorize.costs import LOOP_OVERHEAD, Rehearsal, scalar_cost
+from saphir.opt.vectorize.dependences import Dependences, Schedule
+from saphir.opt.vectorize.idioms import apply_idioms
+from saphir.opt.vectorize.legality import Candidate
+from saphir.opt.vectorize.narrowing import narrow
+from saphir.opt.vectorize.nodes import Node, Refusal
+from saphir.opt.vectorize.recipes import Recipe
+from saphir.opt.vectorize.streams import Stream
 
-_LOOP_OVERHEAD = 2  # The increment and the branch.
-_SLOW_SCALARS = {ops.FDIV: 4, ops.FSQRT: 5}
 _LEAST_GAIN = 1.25
+_STALL = 50
+_MOST_LANES = 64
+_FEWEST_TRIPS = 4
 
 # The number of parts, and the dearest body that is interleaved so many times.
 _INTERLEAVING = ((4, 8), (2, 24))
+_DEAREST_WITH_REMAINDERS = 200
+
+# Kinds of stage.
+WHOLE = "whole"  # Runs while whole vectors are left.
+HEAD = "head"  # Runs once, from the aligned address ahead of the first element.
+TAIL = "tail"  # Runs to the end, with the lanes beyond it turned off.
+
+
+class Stage:
+    """One vector loop. Each of its iterations does `recipes` `parts` times over."""
+
+    __slots__ = ("kind", "lanes", "parts", "recipes")
+
+    def __init__(self, kind: str, recipes: list[Recipe], lanes: int, parts: int = 1) -> None:
+        self.kind = kind
+        self.recipes = recipes
+        self.lanes = lanes
+        self.parts = parts
 
 
 class Plan:
-    """Each vector iteration does `recipes` `parts` times over, with `lanes` lanes each time.
+    """The `stages` run in turn, if a ≤ b, without sign, for each pair (a, b) of `checks`."""
 
-    `checks` are the candidate's provisos and the overlap checks, in the same form.
-    """
+    __slots__ = (
+        "candidate",
+        "checks",
+        "direction",
+        "narrowest",
+        "overlap_checks",
+        "paged",
+        "stages",
+    )
 
-    __slots__ = ("candidate", "checks", "cost", "lanes", "overlap_checks", "parts", "recipes")
-
-    def __init__(self, candidate: Candidate, steps: list[Recipe], lanes: int, cost: int) -> None:
+    def __init__(self, candidate: Candidate) -> None:
         self.candidate = candidate
-        self.recipes = steps
-        self.lanes = lanes
-        self.cost = cost
-        self.parts = 1
+        live = nodes.walk(candidate.roots)
+        streams = _streams(live)
+        self.narrowest = _types(live)[0]
+        self.paged = [stream for stream in streams if stream.is_paged]
+        moving = [stream for stream in streams if stream.stride != 0]
+        goes_down = all(stream.stride == -stream.size for stream in moving)
+        self.direction = -1 if moving and goes_down and not candidate.shape.early else 1
+        self.stages: list[Stage] = []
         self.checks: list[tuple[Sum, Sum]] = []
         self.overlap_checks = 0
 
     def describe(self) -> str:
-        text = f"{self.lanes} lanes of {_widest(self.recipes)}"
-        if self.parts > 1:
-            text += f", interleaved {self.parts} times"
+        main = next(stage for stage in self.stages if stage.kind == WHOLE)
+        text = f"{main.lanes} lanes of {self.narrowest}"
+        if main.parts > 1:
+            text += f", interleaved {main.parts} times"
         if self.overlap_checks:
             plural = "s" if self.overlap_checks > 1 else ""
             text += f", after {self.overlap_checks} run-time overlap check{plural}"
         return text
 
 
-def best_plan(candidate: Candidate, alias: AliasAnalysis, target: Target) -> Plan:
-    inputs, work = _needed_values(candidate)
-    if not work:
-        raise Refusal("it neither stores nor reduces anything")
-    pairs = conflicting_pairs(candidate, alias)
-    plans = []
-    refusals = []
-    for int_lane, opcodes in _int_lanes(inputs, work):
-        steps = _Chooser(candidate, int_lane, opcodes).recipes(inputs, work)
-        try:
-            plans.append(_widest_plan(candidate, steps, pairs, target))
-        except Refusal as refusal:
-            refusals.append(str(refusal))
-    if not plans:
-        raise Refusal(refusals[0])
-
-    plan = min(plans, key=lambda plan: (plan.cost + _LOOP_OVERHEAD) / plan.lanes)
-    scalar = sum([_scalar_cost(value) for value in work]) + _LOOP_OVERHEAD
-    if scalar * plan.lanes < (plan.cost + _LOOP_OVERHEAD) * _LEAST_GAIN:
-        raise Refusal(f"{plan.lanes} lanes would be no faster than scalar code")
-    plan.parts = _parts(plan, target)
-    return plan
+def best_plan(candidate: Candidate, analyses: Analyses) -> Plan:
+    apply_idioms(candidate.roots, analyses.target)
+    narrow(candidate.roots)
+    return _Planner(candidate, analyses).run()
 
 
-def _needed_values(candidate: Candidate) -> tuple[list[Value], list[Value]]:
-    """List the invariants and inductions that need a vector form, and then the other values."""
-    loop = candidate.loop
-    needed = dict.fromkeys([reduction.result for reduction in candidate.reductions.values()])
-    work = []
-    inputs = []
-    for value in reversed([*loop.header.params, *candidate.body]):
-        if value.op is ops.STORE:
-            needed[value.args[1]] = None
-        elif value not in needed:
-            continue
-        elif candidate.is_uniform(value) or candidate.induction(value) is not None:
-            inputs.append(value)
-            continue
-        elif value.op is not ops.LOAD:
-            needed.update(dict.fromkeys(value.args))
-        work.append(value)
-    inputs += [value for value in needed if loop.is_invariant(value)]
-    return inputs[::-1], work[::-1]
+def _streams(live: list[Node]) -> list[Stream]:
+    streams = [node.aux for node in live if node.kind in (nodes.LOAD, nodes.STORE)]
+    return streams + [node.aux[0] for node in live if node.kind == nodes.STORE_GROUP]
 
 
-def _int_lanes(inputs: list[Value], work: list[Value]) -> list[tuple[Type, dict[Value, Op]]]:
-    """List the lane types in which the loop's i32s can be computed."""
-    choices: list[tuple[Type, dict[Value, Op]]] = [(I32, {})]
-    types = {value.type for value in (*inputs, *work)}
-    if I32 in types:
-        widest_other = max([type.size for type in types if type is not I32], default=0)
-        for lane in (I16, I8):
-            opcodes = narrowed_opcodes(inputs, work, lane) if lane.size >= widest_other else None
-            if opcodes is not None:
-                choices.append((lane, opcodes))
-    return choices
+def _types(live: list[Node]) -> list[Type]:
+    """List the types of the lanes, narrowest first. Those in memory matter most."""
+    varying = [node for node in live if node.type is not I1 and node.kind != nodes.INVARIANT]
+    narrowest = min([stream.size for stream in _streams(live)], default=4)
+    types = [node.type for node in varying if node.type.size >= narrowest] or [I64]
+    return sorted(dict.fromkeys(types), key=lambda type: (type.size, not type.is_float))
 
 
-class _Chooser:
-    """Picks the recipe for each value, given the lane that stands for i32."""
+class _Planner:
+    __slots__ = ("_analyses", "_candidate", "_plan", "_scalar", "_trips")
 
-    __slots__ = ("_candidate", "_int_lane", "_opcodes")
-
-    def __init__(self, candidate: Candidate, int_lane: Type, opcodes: dict[Value, Op]) -> None:
+    def __init__(self, candidate: Candidate, analyses: Analyses) -> None:
         self._candidate = candidate
-        self._int_lane = int_lane
-        self._opcodes = opcodes
+        self._analyses = analyses
+        self._plan = Plan(candidate)
+        self._scalar = scalar_cost(candidate)
+        trips = candidate.vector_trips()
+        self._trips = None if trips is None or trips.terms else trips.constant & I64.mask
 
-    def recipes(self, inputs: list[Value], work: list[Value]) -> list[Recipe]:
-        steps = [self._for_input(value) for value in inputs if value.type is not I1]
-        steps += [self._for_work(value) for value in work]
-        integer = {1: I8, 2: I16, 4: I32}.get(_widest(steps).size, I64)
-        masks: list[Recipe] = [recipes.InvariantMask(v, integer) for v in inputs if v.type is I1]
-        return masks + steps
+    def run(self) -> Plan:
+        plan = self._plan
+        schedule, main = self._best_width()
+        lanes = main.lanes
+        if not self._pays(main, schedule):
+            raise Refusal(
+                "a load would wait for stores that it partly overlaps"
+                if schedule.stalls
+                else f"{lanes} lanes would be no faster than scalar code"
+            )
+        if plan.paged:
+            plan.stages.append(Stage(HEAD, self._rehearse(schedule, lanes, HEAD).recipes, lanes))
+        plan.stages.append(Stage(WHOLE, main.recipes, lanes, self._parts(main)))
+        if not self._candidate.shape.early:
+            self._add_remainders(schedule, main)
 
-    def _lane(self, value: Value) -> Type:
-        type = value.type
-        return I64 if type.is_pointer else self._int_lane if type is I32 else type
+        checks = self._candidate.shape.provisos + schedule.provisos + self._alignments(lanes)
+        remaining = undecided(checks + schedule.overlap_checks)
+        if remaining is None:
+            raise Refusal("an index wraps around")
+        plan.checks, plan.overlap_checks = remaining, len(schedule.overlap_checks)
+        return plan
 
-    def _for_input(self, value: Value) -> Recipe:
-        candidate = self._candidate
-        recurrence = None if candidate.is_uniform(value) else candidate.induction(value)
-        if recurrence is None:
-            return recipes.Invariant(value, self._lane(value))
-        return recipes.Induction(value, self._lane(value), recurrence)
+    def _rehearse(self, schedule: Schedule, lanes: int, kind: str = WHOLE) -> Rehearsal:
+        rehearsal = Rehearsal(self._candidate, lanes, self._plan.direction, self._analyses)
+        return rehearsal.run(schedule.order, kind != WHOLE, kind == HEAD)
 
-    def _for_work(self, value: Value) -> Recipe:
-        op, lane = self._opcodes.get(value, value.op), self._lane(value)
-        if op is ops.PARAM:
-            return Accumulator(self._candidate.reductions[value])
-        if op is ops.STORE:
-            return recipes.Store(self._candidate.streams[value], self._lane(value.args[1]))
-        if op is ops.LOAD:
-            stream = self._candidate.streams[value]
-            return recipes.Load(stream, lane) if stream.step else recipes.UniformLoad(stream, lane)
-        operand = self._lane(value.args[-1])
-        if lane is operand and (op in RESIZING or op is ops.PTRTOINT or op is ops.INTTOPTR):
-            return recipes.Unchanged(value, lane)
-        return recipes.Compute(value, lane, ops.ADD if op is ops.PTRADD else op, operand)
+    def _price(self, rehearsal: Rehearsal, schedule: Schedule) -> float:
+        return (rehearsal.cost + _STALL * schedule.stalls + LOOP_OVERHEAD) / rehearsal.lanes
 
+    def _pays(self, rehearsal: Rehearsal, schedule: Schedule) -> bool:
+        return self._price(rehearsal, schedule) * _LEAST_GAIN <= self._scalar
 
-def _widest(steps: list[Recipe]) -> Type:
-    return max([step.lane for step in steps], key=lambda lane: (lane.size, lane.is_float))
-
-
-def _widest_plan(
-    candidate: Candidate, steps: list[Recipe], pairs: list[tuple[Stream, Stream]], target: Target
-) -> Plan:
-    """Fill a vector with the widest type, or use fewer lanes if dependences or trips demand it."""
-    lanes = target.vector_bytes // _widest(steps).size
-    if lanes & (lanes - 1) or lanes < 2:
-        raise Refusal(f"there are no vectors of {_widest(steps)}")
-    trips = candidate.vector_trips()
-    while not trips.terms and lanes > trips.constant & I64.mask:
-        lanes //= 2
-        if lanes < 4:
-            raise Refusal("it has too few iterations")
-    while True:
-        try:
-            checks = overlap_checks(candidate, pairs, lanes)
-            break
-        except Refusal:
+    def _best_width(self) -> tuple[Schedule, Rehearsal]:
+        """Start with a full register of the narrowest type, and halve while that is cheaper."""
+        plan, target = self._plan, self._analyses.target
+        # Arrays that must be aligned alike are so only as far as `malloc` aligns them.
+        width = target.vector_widths[0] if len(plan.paged) > 1 else target.vector_bytes
+        lanes = min(width // plan.narrowest.size, _MOST_LANES)
+        if plan.paged:
+            lanes = width // plan.paged[0].size
+        while self._trips is not None and lanes > self._trips:
             lanes //= 2
-            if lanes < 2:
-                raise
+        if lanes < 2 or (self._trips is not None and self._trips < _FEWEST_TRIPS):
+            raise Refusal("it has too few iterations")
+        dependences = Dependences(self._candidate)
+        best: tuple[Schedule, Rehearsal] | None = None
+        refusals = []
+        while lanes >= 2:
+            try:
+                schedule = dependences.schedule(lanes)
+                rehearsal = self._rehearse(schedule, lanes)
+            except Refusal as refusal:
+                refusals.append(str(refusal))
+            else:
+                if best is None or self._price(rehearsal, schedule) < self._price(best[1], best[0]):
+                    best = (schedule, rehearsal)
+                elif self._pays(best[1], best[0]):
+                    break
+            lanes //= 2
+        if best is None:
+            raise Refusal(refusals[0])
+        return best
 
-    plan = Plan(candidate, steps, lanes, sum([_price(step, target, lanes) for step in steps]))
-    plan.overlap_checks = len(checks)
-    remaining = undecided(candidate.provisos + checks)
-    if remaining is None:
-        raise Refusal("an index wraps around")
-    plan.checks = remaining
-    return plan
+    def _parts(self, main: Rehearsal) -> int:
+        """Interleave a small body, to spread the cost of the branch and to shorten chains."""
+        if self._candidate.shape.early:
+            return 1
+        for parts, dearest in _INTERLEAVING:
+            runs_twice = self._trips is None or self._trips >= 2 * parts * main.lanes
+            registers = main.registers + (parts - 1) * main.carried_registers
+            if (
+                runs_twice
+                and main.cost <= dearest
+                and registers < self._analyses.target.vector_registers - 2
+            ):
+                return parts
+        return 1
 
+    def _add_remainders(self, schedule: Schedule, main: Rehearsal) -> None:
+        """Fewer lanes meet fewer dependences, so the same order and the same checks serve."""
+        stages, lanes = self._plan.stages, main.lanes
+        span = lanes * stages[-1].parts
+        left = span - 1 if self._trips is None else self._trips % span
+        if left < 2 or main.cost > _DEAREST_WITH_REMAINDERS:
+            return
+        if self._analyses.target.has_cheap_masks and left % lanes:
+            masked = self._try(schedule, lanes, TAIL)
+            if masked is not None and masked.cost <= 2 * main.cost + LOOP_OVERHEAD:
+                stages.append(Stage(TAIL, masked.recipes, lanes))
+                return
+        if left >= lanes:
+            stages.append(Stage(WHOLE, main.recipes, lanes))
+        fewer = max(
+            lanes // 4,
+            _FEWEST_TRIPS,
+            self._analyses.target.vector_widths[0] // 2 // self._plan.narrowest.size,
+        )
+        narrower = self._try(schedule, fewer, WHOLE) if left % lanes >= fewer else None
+        if narrower is not None and self._pays(narrower, schedule):
+            stages.append(Stage(WHOLE, narrower.recipes, fewer))
 
-def _price(step: Recipe, target: Target, lanes: int) -> int:
-    cost = step.cost(target, lanes)
-    if cost is None:
-        raise Refusal(f"the target has no vector code for {describe(step.value)}, on {step.lane}")
-    return cost
+    def _try(self, schedule: Schedule, lanes: int, kind: str) -> Rehearsal | None:
+        try:
+            return self._rehearse(schedule, lanes, kind)
+        except Refusal:
+            return None
 
-
-def _scalar_cost(value: Value) -> int:
-    if value.op is ops.PARAM or value.op in RESIZING:
-        return 0
-    return _SLOW_SCALARS.get(value.op, 1)
-
-
-def _parts(plan: Plan, target: Target) -> int:
-    """Interleave a small body, to spread the cost of the branch and to shorten chains of sums."""
-    trips = plan.candidate.vector_trips()
-    accumulators = len(plan.candidate.reductions)
-    for parts, dearest in _INTERLEAVING:
-        runs_twice = trips.terms or trips.constant & I64.mask >= 2 * parts * plan.lanes
-        if (
-            runs_twice
-            and plan.cost <= dearest
-            and 2 * parts * accumulators <= target.float_registers
-        ):
-            return parts
-    return 1
+    def _alignments(self, lanes: int) -> list[tuple[Sum, Sum]]:
+        """Loads that may run past their arrays must all reach a multiple of their size together."""
+        paged = self._plan.paged
+        if not paged:
+            return []
+        first = paged[0]
+        if any(stream.size != first.size for stream in paged):
+            raise Refusal("it searches arrays whose elements differ in size")
+        address = Sum(I64, first.base.terms, first.base.constant)
+        offsets = [(address, first.size)] if first.size > 1 else []
+        offsets += [(stream.base.minus(first.base), lanes * first.size) for stream in paged[1:]]
+        checks = [
+            (apply(ops.AND, I64, offset, number(I64, n - 1)), number(I64, 0))
+            for offset, n in offsets
+        ]
+        if undecided(checks) is None:
+            raise Refusal("it searches with loads that cannot all be aligned")
+        return checks

@@ -1,0 +1,164 @@
+"""The control flow of a loop: how it ends, and which ways lead through one iteration.
+
+A set of ways is a truth table over the conditions of the branches, held in an integer. So "these
+two blocks exclude each other" and "one of these stores always runs" are tests of bits.
+"""
+
+from __future__ import annotations
+
+from saphir.analysis.execution import every_iteration
+from saphir.analysis.loops import Loop
+from saphir.analysis.manager import Analyses
+from saphir.analysis.scev import Evolution, Recurrence
+from saphir.analysis.sums import Sum, apply
+from saphir.analysis.trip_count import trip_count
+from saphir.ir import ops
+from saphir.ir.graph import Block, Edge, Value
+from saphir.ir.module import direct_callee
+from saphir.ir.types import I64
+from saphir.opt.vectorize.nodes import Refusal, describe
+
+_LARGEST_BODY = 400
+_MOST_BLOCKS = 40
+_MOST_CONDITIONS = 12
+_MOST_EXITS = 6
+
+
+class Shape:
+    """The loop gets no further than iteration `last`, if that is known, and `early` exits may stop
+    it sooner. Vector code may run only if a ≤ b, without sign, for each pair of `provisos`.
+
+    `final_exit` is the exit that follows a whole iteration, if the loop has no other.
+    """
+
+    __slots__ = (
+        "all_ways",
+        "blocks",
+        "early",
+        "evolution",
+        "final_exit",
+        "last",
+        "loop",
+        "positions",
+        "provisos",
+        "ways",
+    )
+
+    def __init__(self, loop: Loop, analyses: Analyses) -> None:
+        self.loop = loop
+        if loop.children:
+            raise Refusal("it contains another loop")
+        self.blocks = loop.own_blocks
+        self.positions = _number_values(self.blocks)
+        self.evolution = Evolution(loop, analyses)
+        self.provisos: list[tuple[Sum, Sum]] = []
+        self.last: Sum | None = None
+        self.early: list[Edge] = []
+        self.final_exit: Edge | None = None
+        self._count(analyses)
+        self.ways: dict[Block | Edge, int] = {}
+        self.all_ways = 0
+        self._trace_ways()
+
+    def induction(self, value: Value) -> Recurrence | None:
+        """Return the recurrence of a value, if it holds in every iteration."""
+        recurrence = self.evolution.recurrence(value)
+        return None if recurrence is None or recurrence.horizons else recurrence
+
+    def limit(self, last: Sum) -> None:
+        """Leave what comes after an iteration to the scalar loop, as if an exit were there."""
+        self.last = last if self.last is None else apply(ops.UMIN, I64, self.last, last)
+
+    def require_at_most(self, last: Sum) -> None:
+        """Keep vector code from going beyond an iteration."""
+        if self.final_exit is not None and self.last is not None:
+            self.provisos.append((self.last, last))
+        else:
+            self.limit(last)
+
+    def inner_edges(self, block: Block) -> list[Edge]:
+        return [edge for edge in block.succs if self.loop.contains(edge.target)]
+
+    def _count(self, analyses: Analyses) -> None:
+        loop = self.loop
+        exits = loop.exit_edges()
+        if not exits or len(exits) > _MOST_EXITS:
+            raise Refusal("it has too many exits" if exits else "it never ends")
+        tested = every_iteration(loop, analyses.dominators())
+        for exit in exits:
+            count = trip_count(self.evolution, exit) if exit.source in tested else None
+            if count is None:
+                self.early.append(exit)
+            else:
+                self.limit(count.last)
+                self.provisos += count.provisos
+        at_latch = all(edge.source is exits[0].source for edge in loop.back_edges)
+        if len(exits) == 1 and at_latch and not self.early:
+            self.final_exit = exits[0]
+
+    def _trace_ways(self) -> None:
+        """Vector code goes on only if no lane leaves, so an exit takes no ways with it."""
+        count = sum([len(self.inner_edges(block)) - 1 for block in self.blocks])
+        if count > _MOST_CONDITIONS:
+            raise Refusal("it has too many branches")
+        self.all_ways = self.ways[self.loop.header] = (1 << (1 << count)) - 1
+        fresh = [self.all_ways // ((1 << (1 << index)) + 1) for index in range(count)]
+        tables: dict[Value, int] = {}
+        for block in self.blocks:
+            if block is not self.loop.header:
+                if any(edge not in self.ways for edge in block.preds):
+                    raise Refusal("it contains a cycle of jumps")
+                self.ways[block] = 0
+                for edge in block.preds:
+                    self.ways[block] |= self.ways[edge]
+            rest = self.ways[block]
+            edges = self.inner_edges(block)
+            for edge in edges[:-1]:
+                table = fresh.pop()
+                if block.terminator.op is ops.BRANCH:
+                    table = tables.setdefault(block.terminator.args[0], table)
+                self.ways[edge] = rest & table
+                rest &= ~table
+            self.ways[edges[-1]] = rest
+
+
+def _number_values(blocks: list[Block]) -> dict[Value, int]:
+    if len(blocks) > _MOST_BLOCKS:
+        raise Refusal("it has too many branches")
+    positions: dict[Value, int] = {}
+    for block in blocks:
+        for value in (*block.params, *block.instructions()):
+            positions[value] = len(positions)
+            if len(positions) > _LARGEST_BODY:
+                raise Refusal("it is too large")
+            _check(value)
+    return positions
+
+
+def _check(value: Value) -> None:
+    op = value.op
+    if op is ops.CALL:
+        callee = direct_callee(value)
+        if callee is None or "const" not in callee.attributes or not value.type.is_float:
+            raise Refusal(call_refusal(value))
+    elif not (
+        op.is_pure or op in (ops.PARAM, ops.LOAD, ops.STORE, ops.JUMP, ops.BRANCH, ops.SWITCH)
+    ):
+        raise Refusal(f"{describe(value)} must run once in each iteration")
+    for operand in (value, *value.args):
+        if operand.type.is_vector:
+            raise Refusal("it works on vectors already")
+        if operand.type.bits > 64:
+            raise Refusal(f"there are no vectors of {operand.type}")
+
+
+def call_refusal(call: Value) -> str:
+    callee = direct_callee(call)
+    if callee is None:
+        return "it calls a function through a pointer"
+    name = callee.name.removesuffix("f")
+    if name in ("exp", "log", "sin", "cos", "pow", "tanh"):
+        return f"it calls '{callee.name}', which has a vector form only under -ffast-math"
+    if name == "sqrt":
+        return f"it calls '{callee.name}', which may set errno; -fno-math-errno would help"
+    return f"it calls '{callee.name}'"
