@@ -23,7 +23,7 @@ from saphir.transform.unreachable import remove_unreachable_blocks
 
 # Finding that a whole loop has been cut off takes a sweep, so their number is limited.
 _MOST_SWEEPS = 4
-_ARGUMENTS_SEARCHED = 32
+_ARGUMENTS_SEARCHED = 12
 
 
 def clean_cfg(function: Function, analyses: Analyses) -> bool:
@@ -77,6 +77,7 @@ class _Cleaner:
 
     def run(self) -> None:
         entry = self._function.entry
+        self._collapse_webs()
         while self._queue:
             block = self._queue.popleft()
             self._queued.remove(block)
@@ -91,6 +92,15 @@ class _Cleaner:
             while self._absorb_successor(block):
                 self._fold_terminator(block)
             self._bypass_chain(block)
+
+    def _collapse_webs(self) -> None:
+        """Look once at each block that closes a cycle. The rest of a web then becomes trivial."""
+        for block, rank in self._rank.items():
+            if block.params and any(self._rank.get(e.source, -1) >= rank for e in block.preds):
+                for param in block.params.copy():
+                    only = _only_value_of_web(param)
+                    if only is not None:
+                        self._replace_param(block, param, only)
 
     def _revisit(self, block: Block) -> None:
         self.changed = True
@@ -282,8 +292,7 @@ def _only_value(param: Value, block: Block) -> Value | None:
         arg = edge.args[param.aux]
         if arg is not only and arg is not param:
             if only is not None:
-                is_passed_on = arg.op is ops.PARAM or only.op is ops.PARAM
-                return _only_value_of_web(param) if is_passed_on else None
+                return None
             only = arg
     return only or const(param.type, 0)
 
