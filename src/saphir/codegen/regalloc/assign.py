@@ -133,7 +133,7 @@ class _Assigner:
             # What this value flows into follows it, and draws the other arguments along, unless
             # the flow ends in a register that is settled already.
             home, flows_into = self.home, self.preferences.flows_into
-            followers = []
+            followers: list[int] = []
             while value >= 0 and home[value] == FREE and len(followers) < _LONGEST_FLOW:
                 followers.append(value)
                 value = flows_into[value]

@@ -40,4 +40,6 @@ def _is_same(a: Instruction, b: Instruction) -> bool:
 
 
 def _parts(at: Address | None) -> tuple[object, ...] | None:
-    return at and (at.has_base, at.scale, at.offset, at.slot, at.symbol, at.relocation)
+    if at is None:
+        return None
+    return (at.has_base, at.scale, at.offset, at.slot, at.symbol, at.relocation)
