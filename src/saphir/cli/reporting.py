@@ -70,11 +70,12 @@ def describe_compilation(request: Request, context: Context, path: str) -> str:
     """Gather the warnings, and the remarks, dumps, counters and times that flags ask for."""
     diagnostics = context.diagnostics
     lines = [] if request.is_quiet else diagnostics.warnings.copy()
-    lines += [
+    # A pass that runs twice would say the same twice.
+    lines += dict.fromkeys(
         str(remark)
         for remark in diagnostics.remarks
         if request.remarks & {(remark.kind, remark.origin), (remark.kind, "")}
-    ]
+    )
     if request.dump_folder is None:
         lines += [text for _, text in diagnostics.dumps]
     if diagnostics.counters is not None:
