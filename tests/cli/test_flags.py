@@ -34,6 +34,8 @@ def parse(line):
         ("-ffp-contract=fast -ffp-contract=on", "contract_floats", False),
         ("-fverify", "verify", True),
         ("-fno-tree-vectorize -fno-inline", "disabled_passes", {"vectorize", "slp", "inline"}),
+        ("-fno-unroll-loops", "disabled_passes", {"unroll-partly"}),
+        ("-fno-tree-loop-distribute-patterns", "disabled_passes", {"memory-idioms"}),
         ("-fno-tree-vectorize -ftree-vectorize", "disabled_passes", set()),
         ("-Wall -Wno-unused -Werror=vla -pedantic -pipe -fno-common", "disabled_passes", set()),
     ],

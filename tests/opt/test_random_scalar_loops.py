@@ -62,8 +62,8 @@ def check(seeds, folder, level, **options):
 
 def test_every_pass_takes_part(tmp_path):
     fired = check(range(110), tmp_path, 3)
-    passes = "predicate unswitch peel final-values memory-idioms promote widen reduce-strength"
-    passes += " unroll-partly"
+    passes = """final-values rotate widen hoist predicate unswitch peel memory-idioms promote
+        unroll-partly reduce-strength"""
     assert [name for name in passes.split() if fired[name] < 2] == []
 
 
@@ -102,6 +102,14 @@ def test_a_check_may_be_all_that_stops_a_counter_overflowing(header, tmp_path):
     module, fired = compiled(source, tmp_path, 2)
     assert fired["predicate"] == 1
     assert Machine(module).run("f", 0, 0, 2**31 - 1, 14)[0] == (14,)
+
+
+def test_fallbacks_and_remainders_stay_compact(tmp_path):
+    source = """void f(unsigned *a, unsigned *b, int n, int length) {
+        for (int i = 0; i < n; i++) { if (i >= length) fail(i); a[i] += 3; }
+    }"""
+    _, fired = compiled(source, tmp_path, 3, "x86-64-v3")
+    assert (fired["predicate"], fired["vectorize"], fired["unroll-partly"]) == (1, 1, 0)
 
 
 @pytest.mark.parametrize("total", ["int", "long", "unsigned long", "short"])

@@ -56,6 +56,10 @@ _IGNORED = (
     r"|-fno-(common|stack-protector|signed-zeros|trapping-math|pic|PIC|pie|PIE)"
     r"|-f(signed-char|omit-frame-pointer|openmp-simd|reciprocal-math|unroll-loops)"
 )
+_GCC_NAMES = {
+    "-fno-unroll-loops": "unroll-partly",
+    "-fno-tree-loop-distribute-patterns": "memory-idioms",
+}
 _SOURCE_SUFFIXES = (".c", ".i", ".sir", ".s")
 _FOREIGN_SUFFIXES = (".h", ".S", ".cc", ".cpp", ".cxx", ".C", ".m", ".f", ".f90", ".py", ".ll")
 
@@ -171,6 +175,8 @@ class Request:
             options.disabled_passes.difference_update(_VECTORIZERS)
         elif flag == "-fno-tree-vectorize":
             options.disabled_passes.update(_VECTORIZERS)
+        elif flag in _GCC_NAMES:
+            options.disabled_passes.add(_GCC_NAMES[flag])
         elif flag.startswith("-fno-") and not re.fullmatch(_IGNORED, flag):
             from saphir.opt.pipeline import PASS_NAMES
 

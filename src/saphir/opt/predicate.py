@@ -32,13 +32,13 @@ from saphir.transform.expander import Expander
 from saphir.transform.versioning import Version, can_copy, finish_copies
 
 _ROUNDS = 6
-_LARGEST_COPY = (0, 0, 300, 600)  # In instructions, by optimization level.
+_LARGEST_COPY = 300  # In instructions. Twice that at -O3.
 _MOST_LEVELS = 6
 _LONGEST_RETURN = 4  # Blocks on the way to an error return.
 
 
 def predicate_loops(function: Function, analyses: Analyses) -> bool:
-    if "cold" in function.attributes:
+    if analyses.context.options.level < 2 or "cold" in function.attributes:
         return False
     versions: dict[Block, Version] = {}
     tested: dict[Block, set[Proviso]] = {}
@@ -159,8 +159,8 @@ class _Search:
 
     def _can_copy(self, loop: Loop) -> bool:
         if loop not in self._copyable:
-            level = min(self._analyses.context.options.level, 3)
-            self._copyable[loop] = can_copy(loop, _LARGEST_COPY[level])
+            is_bold = self._analyses.context.options.level > 2
+            self._copyable[loop] = can_copy(loop, _LARGEST_COPY * (2 if is_bold else 1))
         return self._copyable[loop]
 
 

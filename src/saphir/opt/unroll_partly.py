@@ -8,6 +8,9 @@ It pays only where counting and branching are a large part of an iteration, and 
 passes from one iteration to the next. The original loop always runs last, so what follows it
 needs no change. Cold loops, vector loops and their scalar remainders are left alone.
 
+A loop of two or three iterations gets slower. Those are typical of code that is busy with calls,
+so below -O3 a loop that has calls around it needs a constant trip count.
+
 See Dongarra and Hinds, "Unrolling Loops in FORTRAN", 1979.
 """
 
@@ -32,27 +35,35 @@ from saphir.transform.loop_forms import loop_location
 
 _FACTOR = 4
 _FEWEST_TRIPS = 32
-_MOST_WORK = (0, 0, 0, 6)  # By optimization level: instructions, other than to count and address.
+_MOST_WORK = (0, 0, 4, 8)  # By optimization level: instructions, other than to count and address.
 _LARGEST_BODY = 24
 
 # What takes one cycle. Any other operation on a carried value sets the pace of the loop by itself.
 _QUICK = frozenset([ops.ADD, ops.SUB, ops.AND, ops.OR, ops.XOR, ops.PTRADD, ops.TRUNC, ops.ZEXT])
+_ADDRESSING = frozenset([ops.PTRADD, ops.SHL, ops.SEXT, ops.ZEXT, ops.TRUNC])
 _SLOW = frozenset([ops.SDIV, ops.UDIV, ops.SREM, ops.UREM, ops.FDIV, ops.FSQRT])
 
 
 def unroll_counted_loops(function: Function, analyses: Analyses) -> bool:
-    most_work = _MOST_WORK[min(analyses.context.options.level, 3)]
+    level = min(analyses.context.options.level, 3)
+    most_work = _MOST_WORK[level]
     if not most_work or "cold" in function.attributes:
         return False
     innermost = [loop for loop in analyses.loops().all if not loop.children]
     # The vectorizer's loops and their remainder all come from one place in the source.
     vectorized = {loop_location(loop) for loop in innermost if _has_vectors(loop)}
     cold = cold_blocks(analyses.order())
+    loops = analyses.loops()
+    calling = {
+        loops.loop_of(block)
+        for block in (analyses.order() if level < 3 else ())
+        if block not in cold and any(value.op is ops.CALL for value in block.instructions())
+    }
     found = []
     for loop in innermost:
         if loop.header not in cold and loop_location(loop) not in vectorized:
             last = _last_iteration(loop, most_work, analyses)
-            if last is not None:
+            if last is not None and not (last.terms and loop.parent in calling):
                 found.append((loop, last))
     diagnostics = analyses.context.diagnostics
     for loop, last in found:
@@ -87,6 +98,8 @@ def _last_iteration(loop: Loop, most_work: int, analyses: Analyses) -> Sum | Non
     count = latch_count(evolution)
     if count is None or count.provisos or count.most() < _FEWEST_TRIPS:
         return None
+    if any(own is not None and own.step.terms for own in map(evolution.recurrence, body)):
+        return None  # Each copy would need a counter of its own.
     carried = {param for param in loop.header.params if evolution.recurrence(param) is None}
     work = [value for value in body if evolution.recurrence(value) is None]
     for value in work:
@@ -94,7 +107,8 @@ def _last_iteration(loop: Loop, most_work: int, analyses: Analyses) -> Sum | Non
             if value.op not in _QUICK:
                 return None
             carried.add(value)
-    return count.last if len(work) - 1 <= most_work else None  # One is the exit test.
+    size = len([value for value in work if value.op not in _ADDRESSING]) - 1  # One is the test.
+    return count.last if size <= most_work else None
 
 
 def _unroll(loop: Loop, last: Sum) -> None:
