@@ -62,6 +62,8 @@ VECTORIZED = [
     (UP + "z[i] = x[2 * i] * x[2 * i + 1];", "8 lanes of f32"),
     (UP + "{ z[2 * i] = x[i] * 3; z[2 * i + 1] = x[i] + 1; }", "8 lanes of f32"),
     (UP + "a[2 * i] = i * i;", "16 lanes of i32", AVX512),
+    (UP + "z[i * k] += x[i * k];", "8 lanes of f32"),
+    ("for (long i = 0; i < n; i += k) z[i] += x[i];", "8 lanes of f32"),
     (UP + "z[i] = 1 / (x[a[i]] * z[i] + 3) / z[i];", "lanes of f32"),
     (UP + "{ r[i] *= 3; a[i] += r[i + 1]; }", "8 lanes of i32"),
     (UP + "{ a[i] = r[i] * 3; r[i + 1] = b[i]; }", "8 lanes of i32"),
@@ -71,6 +73,11 @@ VECTORIZED = [
     (UP + "s[i] = s[i] * 3 >> 2;", "16 lanes of i16"),
     (UP + "a[i] /= b[i];", "8 lanes of i32"),
     (UP + "x[i] = expf(x[i]);", "8 lanes of f32", FAST),
+    # Outer loops.
+    (
+        UP + "{ float v = z[i]; for (int h = 0; h < k; h++) v = v * v + x[i]; z[i] = v; }",
+        "32 lanes",
+    ),
     # Early exits.
     (UP + "if (a[i] == 7) { j = i; break; }", "8 lanes of i32"),
     (UP + "if (p[i] != q[i]) { j = i; break; }", "16 lanes of i8"),

@@ -72,6 +72,12 @@ class Evolution:
         self._plain[value] = result
         return result
 
+    def assume(self, invariant: Value, constant: int) -> None:
+        """Before any question: take an invariant for a small natural number, as a check will."""
+        self._plain[invariant] = chain([number(invariant.type, constant)])
+        for signed in (True, False):
+            self._extended[invariant, signed] = chain([number(I64, constant)])
+
     def extension(self, value: Value, signed: bool) -> Recurrence | None:
         """Describe the extension of a narrow integer to i64."""
         return self._extend(value, signed, _DEPTH)

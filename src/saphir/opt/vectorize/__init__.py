@@ -1,4 +1,4 @@
-"""Loop vectorization: several iterations of an innermost loop run at once, one in each lane.
+"""Loop vectorization: several iterations of a loop run at once, one in each lane.
 
     do y[i] += a * x[i];     =>    if (n >= 8 && x and y do not overlap closely)
     while (++i < n);                   for (; i + 8 <= n; i += 8) y[i:8] += a * x[i:8];
@@ -21,12 +21,13 @@ from __future__ import annotations
 
 from saphir.analysis.alias import AliasAnalysis
 from saphir.analysis.cold import cold_blocks
+from saphir.analysis.loops import Loop
 from saphir.analysis.manager import Analyses
 from saphir.ir.module import Function
 from saphir.opt.vectorize.emit import emit_plan
 from saphir.opt.vectorize.legality import Candidate
 from saphir.opt.vectorize.nodes import Refusal
-from saphir.opt.vectorize.plan import best_plan
+from saphir.opt.vectorize.plan import Plan, best_plan
 from saphir.transform.loop_forms import ensure_single_entries
 
 __all__ = ["vectorize_loops"]
@@ -39,18 +40,28 @@ def vectorize_loops(function: Function, analyses: Analyses) -> bool:
     diagnostics = analyses.context.diagnostics
     alias = AliasAnalysis(function)
     cold = cold_blocks(analyses.order())
-    plans = []
-    for loop in analyses.loops().all:
-        location = loop.back_edges[0].source.terminator.location
+    loops = analyses.loops().all
+    outcomes: dict[Loop, Plan | str] = {}
+    for loop in reversed(loops):
         try:
             if loop.header in cold or "cold" in function.attributes:
                 raise Refusal("it rarely runs")
-            plan = best_plan(Candidate(loop, analyses, alias), analyses)
+            if any(isinstance(outcomes[inner], Plan) for inner in loop.children):
+                raise Refusal("it contains a loop that is vectorized")
+            outcomes[loop] = best_plan(Candidate(loop, analyses, alias), analyses)
         except Refusal as refusal:
-            diagnostics.missed("vectorize", f"loop not vectorized: {refusal}", location)
-        else:
-            diagnostics.optimized("vectorize", f"loop vectorized with {plan.describe()}", location)
-            plans.append(plan)
+            outcomes[loop] = str(refusal)
+
+    plans = []
+    for loop in loops:
+        outcome, location = outcomes[loop], loop.back_edges[0].source.terminator.location
+        if isinstance(outcome, Plan):
+            diagnostics.optimized(
+                "vectorize", f"loop vectorized with {outcome.describe()}", location
+            )
+            plans.append(outcome)
+        elif loop.parent is None or not isinstance(outcomes[loop.parent], Plan):
+            diagnostics.missed("vectorize", f"loop not vectorized: {outcome}", location)
 
     # A plan may name values of the loops ahead of it, which emission replaces.
     for plan in reversed(plans):

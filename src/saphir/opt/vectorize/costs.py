@@ -37,7 +37,7 @@ def scalar_cost(candidate: Candidate) -> float:
         block, op = value.block, value.op
         assert block is not None
         if op.is_terminator:
-            cost = _BRANCH * (len(shape.inner_edges(block)) - 1) + any(
+            cost = _BRANCH * (len(shape.edges_on(block)) - 1) + any(
                 e in shape.early for e in block.succs
             )
         else:

@@ -15,6 +15,7 @@ that covers them all.
 from __future__ import annotations
 
 from saphir.analysis.sums import Sum, apply, number
+from saphir.analysis.trip_count import undecided
 from saphir.ir import ops
 from saphir.ir.types import I64
 from saphir.opt.vectorize import nodes
@@ -24,6 +25,7 @@ from saphir.opt.vectorize.streams import Stream
 
 _MOST_CHECKS = 20
 _RECENT_VECTORS = 4
+_LARGEST_TABLE = 1 << 20
 # With counts and steps below this, the extent of a stream cannot wrap.
 _MODEST = (1 << 31) - 1
 
@@ -49,7 +51,7 @@ class Dependences:
     def __init__(self, candidate: Candidate) -> None:
         self._candidate = candidate
         positions = candidate.shape.positions
-        self._nodes = sorted(nodes.walk(candidate.roots), key=lambda n: positions.get(n.origin, -1))
+        self._nodes = _in_program_order(candidate)
         self._node_of: dict[Stream, Node] = {}
         for node in self._nodes:
             if node.kind in (nodes.LOAD, nodes.STORE):
@@ -60,7 +62,7 @@ class Dependences:
         self._pairs = [
             (first, second)
             for index, second in enumerate(streams)
-            for first in streams[:index]
+            for first in streams[: index + (not second.inner_step.is_zero())]
             if (first.is_store() or second.is_store())
             and candidate.alias.may_ever_alias(first.access, second.access)
         ]
@@ -70,6 +72,10 @@ class Dependences:
         after = {node: exits.copy() for node, exits in self._candidate.after.items()}
         unknown = []
         for first, second in self._pairs:
+            if self._candidate.shape.inner is not None:
+                if not self._are_columns(first, second, lanes, schedule):
+                    unknown.append((first, second))
+                continue
             distance = first.distance_to(second) if first.stride else None
             if distance is None:
                 unknown.append((first, second))
@@ -91,6 +97,27 @@ class Dependences:
         self._add_checks(schedule, unknown, lanes)
         return schedule
 
+    def _are_columns(self, first: Stream, second: Stream, lanes: int, schedule: Schedule) -> bool:
+        """In a nest, no lane may touch what another stores. Does each keep to its own column?"""
+        last = self._candidate.shape.last
+        rows = [s.inner_step for s in (first, second) if not s.inner_step.is_zero()]
+        if not (
+            first.stride == second.stride and abs(first.stride or 0) >= first.size == second.size
+        ):
+            return False
+        distance = second.base.minus(first.base)
+        if not rows or last is None:
+            return distance.is_zero()
+        if rows[0] != rows[-1] or distance not in [rows[0].scaled(n) for n in range(-2, 3)]:
+            return False
+        columns = apply(ops.UMIN, I64, last, number(I64, lanes - 1)).offset(1)
+        pitch = rows[0] if rows[0].terms else number(I64, abs(rows[0].constant))
+        needs = [(columns.scaled(abs(first.step.constant)), pitch), (pitch, number(I64, _MODEST))]
+        if undecided(needs) is None:
+            return False
+        schedule.provisos += needs
+        return True
+
     def _add_checks(
         self, schedule: Schedule, pairs: list[tuple[Stream, Stream]], lanes: int
     ) -> None:
@@ -99,7 +126,11 @@ class Dependences:
         for first, second in pairs:
             is_kept = first in self._node_of and second in self._node_of
             is_kept = is_kept and rank[self._node_of[first]] < rank[self._node_of[second]]
-            if first.stride and first.stride == second.stride:
+            if self._candidate.shape.inner is not None:
+                if first is second or first.base.terms == second.base.terms:
+                    raise Refusal(_conflict(first, second))
+                low, high = self._far_distances(first, second, schedule)
+            elif first.stride and first.stride == second.stride:
                 low, high = _near_distances(
                     first, second, range(1 - lanes, 0) if is_kept else range(lanes)
                 )
@@ -107,9 +138,7 @@ class Dependences:
                 schedule.provisos.append(_between(first.size, first.step, _MODEST))
                 continue
             else:
-                first_start, first_end = self._extent(first, second, schedule)
-                second_start, second_end = self._extent(second, first, schedule)
-                low, high = first_start.minus(second_end), first_end.minus(second_start)
+                low, high = self._far_distances(first, second, schedule)
 
             distance = second.base.minus(first.base)
             low, high = low.offset(-distance.constant), high.offset(-distance.constant)
@@ -125,33 +154,54 @@ class Dependences:
             start, end = low.offset(lowest + 1), high.offset(highest)
             schedule.overlap_checks.append((end.minus(start), distance.minus(start)))
 
+    def _far_distances(self, first: Stream, second: Stream, schedule: Schedule) -> tuple[Sum, Sum]:
+        """Return the distances at which two streams meet in any two iterations."""
+        first_start, first_end = self._extent(first, second, schedule)
+        second_start, second_end = self._extent(second, first, schedule)
+        return first_start.minus(second_end), first_end.minus(second_start)
+
     def _extent(self, stream: Stream, other: Stream, schedule: Schedule) -> tuple[Sum, Sum]:
         """Return where the bytes of all iterations start and end, relative to the stream's base."""
         shape, zero = self._candidate.shape, number(I64, 0)
-        if stream.reach is not None and stream.reach[1] - stream.reach[0] < 1 << 20:
+        if stream.reach is not None and stream.reach[1] - stream.reach[0] < _LARGEST_TABLE:
             return zero.offset(stream.reach[0]), zero.offset(stream.reach[1] + stream.size)
-        if stream.stride == 0:
-            return zero, zero.offset(stream.size)
-        if stream.terms or shape.last is None:
-            is_one_array = stream.base.terms == other.base.terms
-            raise Refusal(
-                _conflict(stream, other) + ("" if is_one_array else "; 'restrict' may help")
-            )
+        if stream.terms or (shape.last is None and stream.stride != 0):
+            advice = "" if stream.base.terms == other.base.terms else "; 'restrict' may help"
+            raise Refusal(_conflict(stream, other) + advice)
         assert stream.access.block is not None
-        if shape.final_exit is None or shape.ways[stream.access.block] != shape.all_ways:
-            # The program need not get that far, so nothing says that the span is that of an object.
-            schedule.provisos.append((shape.last, number(I64, _MODEST)))
-            schedule.provisos.append(_between(-_MODEST, stream.step, _MODEST))
-        span = shape.last.times(stream.step)
-        if stream.stride is None:
-            return apply(ops.SMIN, I64, span, zero), apply(ops.SMAX, I64, span, zero).offset(
-                stream.size
-            )
-        return (
-            (zero, span.offset(stream.size))
-            if stream.stride > 0
-            else (span, zero.offset(stream.size))
-        )
+        is_certain = shape.final_exit is not None
+        is_certain = is_certain and shape.ways[stream.access.block] == shape.all_ways
+        start, end = zero, zero.offset(stream.size)
+        inner_last = None if shape.inner is None else shape.inner.last
+        for last, step in ((shape.last, stream.step), (inner_last, stream.inner_step)):
+            if last is None or step.is_zero():
+                continue
+            if not is_certain:  # The span need not be that of any object.
+                schedule.provisos += [_between(0, last, _MODEST), _between(-_MODEST, step, _MODEST)]
+            span = last.times(step)
+            if step.terms:
+                start = start.plus(apply(ops.SMIN, I64, span, zero))
+                end = end.plus(apply(ops.SMAX, I64, span, zero))
+            elif step.constant < 0:
+                start = start.plus(span)
+            else:
+                end = end.plus(span)
+        return start, end
+
+
+def _in_program_order(candidate: Candidate) -> list[Node]:
+    positions = candidate.shape.positions
+    live = nodes.walk(candidate.roots)
+    if candidate.shape.inner is None:
+        return sorted(live, key=lambda node: positions.get(node.origin, -1))
+    # What must happen once in each outer iteration has to stay out of the inner loop.
+    places: dict[Node, tuple[int, bool]] = {}
+    for node in live:
+        place = -1 if node.kind == nodes.INDUCTION else positions.get(node.origin, -1)
+        if node.kind in (nodes.LAST, nodes.REDUCTION, nodes.GROUPED_SUM, nodes.SELECTION):
+            place = len(positions)
+        places[node] = max([(place, node.kind == nodes.REPEAT), *[places[a] for a in node.args]])
+    return sorted(live, key=places.__getitem__)
 
 
 def _conflict(first: Stream, second: Stream) -> str:

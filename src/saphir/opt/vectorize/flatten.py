@@ -13,6 +13,7 @@ from saphir.ir import ops
 from saphir.ir.graph import Block, Edge, Value
 from saphir.ir.types import I1, I8, I64
 from saphir.opt.vectorize import nodes
+from saphir.opt.vectorize.inner_loop import InnerLoop
 from saphir.opt.vectorize.memory import Memory
 from saphir.opt.vectorize.nodes import ALWAYS, NEVER, Node, Refusal, describe, lane_of
 from saphir.opt.vectorize.shape import Shape
@@ -22,7 +23,17 @@ from saphir.opt.vectorize.streams import Stream, find_streams
 class Flattener:
     """`carried` has a placeholder for each parameter of the header that is no induction."""
 
-    __slots__ = ("_masks", "_nodes", "_shape", "_shared", "_streams", "carried", "exits", "memory")
+    __slots__ = (
+        "_masks",
+        "_nodes",
+        "_shape",
+        "_shared",
+        "_streams",
+        "carried",
+        "enter",
+        "exits",
+        "memory",
+    )
 
     def __init__(self, shape: Shape, alias: AliasAnalysis) -> None:
         self._shape = shape
@@ -33,8 +44,15 @@ class Flattener:
         self._masks: dict[int, Node] = {shape.all_ways: ALWAYS, 0: NEVER}
         self.carried: dict[Value, Node] = {}
         self.exits: list[Node] = []
+        self.enter = Node(nodes.ENTER, I1, [], shape.loop.header.terminator)
         for block in shape.blocks:
-            self._flatten(block)
+            if shape.inner is not None and block is shape.inner.loop.header:
+                self.enter.origin = block.params[0]
+                self.memory.forget()
+                self._flatten(block)
+                self.memory.forget()
+            else:
+                self._flatten(block)
 
     def node(self, value: Value) -> Node:
         if value not in self._nodes:
@@ -59,6 +77,20 @@ class Flattener:
             result = nodes.select(self._mask_of(ways[arg]), self.node(arg), result, param)
         return result
 
+    def repeat(self, inner: InnerLoop, roots: list[Node]) -> Node:
+        """Close the inner loop over those of its parameters that the roots need."""
+        terminator = inner.loop.header.terminator
+        repeat = Node(nodes.REPEAT, I1, [], terminator, inner.last)
+        while True:
+            live = nodes.walk([*roots, repeat])
+            unclosed = [n for n in live if n.kind == nodes.PHI and n not in repeat.args[::2]]
+            if not unclosed:
+                return repeat
+            for phi in unclosed:
+                if phi.type is I1:
+                    raise Refusal("its inner loop hands on a truth value")
+                repeat.args += [phi, self.node(inner.loop.back_edges[0].args[phi.origin.aux])]
+
     def _mask_of(self, edges: list[Edge]) -> Node:
         ways, mask = 0, NEVER
         for edge in edges:
@@ -71,7 +103,7 @@ class Flattener:
     def _flatten(self, block: Block) -> None:
         shape = self._shape
         is_header = block is shape.loop.header
-        mask = ALWAYS if is_header else self._mask_of(block.preds)
+        mask = ALWAYS if is_header else self._mask_of(shape.edges_into(block))
         for value in (*block.params, *block.instructions()[:-1]):
             recurrence = shape.induction(value)
             if recurrence is not None:
@@ -83,10 +115,13 @@ class Flattener:
             elif is_header:
                 node = Node(nodes.CARRIED, lane_of(value.type), [], value)
                 self._nodes[value] = self.carried[value] = node
+            elif shape.inner is not None and block is shape.inner.loop.header:
+                start = self.join(shape.edges_into(block), value)
+                self._nodes[value] = Node(nodes.PHI, start.type, [self.enter, start], value)
             else:
-                self._nodes[value] = self.join(block.preds, value)
+                self._nodes[value] = self.join(shape.edges_into(block), value)
 
-        inner = shape.inner_edges(block)
+        inner = shape.edges_on(block)
         for edge in block.succs:
             if edge in shape.early:
                 leaving = nodes.both(mask, self._condition(edge))

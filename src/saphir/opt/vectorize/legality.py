@@ -49,8 +49,9 @@ class Candidate:
         shape = self.shape = Shape(loop, analyses)
         self.alias = alias
         flat = Flattener(shape, alias)
+        back_edges = [edge for edge in loop.back_edges if edge not in shape.untaken]
         self.resumed = {
-            param: Variable(param.type, current, flat.join(loop.back_edges, param))
+            param: Variable(param.type, current, flat.join(back_edges, param))
             for param, current in flat.carried.items()
         }
         self.variables = list(self.resumed.values())
@@ -58,17 +59,25 @@ class Candidate:
         self.escaping = [value for value in shape.positions if outside_users(loop, value)]
         self.finals = None if shape.final_exit is None else self._find_finals(flat)
         self.cells: list[Stream] = []
-        if not shape.early:
+        if shape.inner is not None:
+            nexts = [variable.next for variable in self.variables]
+            self.roots += [flat.enter, flat.repeat(shape.inner, self.roots + nexts)]
+        elif not shape.early:
             self._keep_cells_in_variables()
         if len(self.variables) > _MOST_VARIABLES:
             raise Refusal("it has too many variables")
-        self.roots = group_accesses(resolve_variables(self.variables, self.roots + flat.exits))
+        self.roots = resolve_variables(self.variables, self.roots + flat.exits)
+        if shape.inner is None:
+            self.roots = group_accesses(self.roots)
+        elif any(node.kind in (nodes.PREVIOUS, nodes.SCAN) for node in nodes.walk(self.roots)):
+            raise Refusal("it contains a loop, and needs a value from the iteration before")
         self.after: dict[Node, list[Node]] = {}
         if shape.early:
             self._order_exits(flat.exits, flat.memory.unsafe_loads)
         if any(root.kind == nodes.SELECTION for root in self.roots):
             shape.require_at_most(number(I64, _LAST_NUMBERED))
-        if all(root.kind == nodes.LAST and root.aux.cell is None for root in self.roots):
+        results = [root for root in self.roots if root.kind not in (nodes.ENTER, nodes.REPEAT)]
+        if all(root.kind == nodes.LAST and root.aux.cell is None for root in results):
             raise Refusal("it neither stores, reduces nor searches anything")
 
     def vector_trips(self) -> Sum | None:

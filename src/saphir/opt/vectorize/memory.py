@@ -103,6 +103,11 @@ class Memory:
         place.stored = ways
         self.stores.append(place.store)
 
+    def forget(self) -> None:
+        """Nothing is reused or moved across the start or the end of an inner loop."""
+        for place in self._places.values():
+            place.known, place.store = 0, None
+
     def _overlapping(self, stream: Stream) -> list[_Place]:
         """List the places that may share a byte with a stream within one iteration."""
         places = []

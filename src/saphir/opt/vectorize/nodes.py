@@ -33,6 +33,9 @@ REDUCTION = "reduction"  # What `op` combines with the Variable in aux.
 GROUPED_SUM = "grouped sum"  # The operands of `op`, whose results are added to the Variable in aux.
 SCAN = "scan"  # Like a reduction, but each iteration sees the result so far.
 SELECTION = "selection"  # A key or a mask, then values to keep. aux: the Selection.
+ENTER = "enter"  # The start of the inner loop.
+PHI = "phi"  # The ENTER, and what the parameter of the inner loop that is its origin starts as.
+REPEAT = "repeat"  # Each PHI, then its next value. aux: the last iteration of the inner loop.
 
 RESIZING = frozenset([ops.ZEXT, ops.SEXT, ops.TRUNC])
 ORDERED = frozenset([ops.SMIN, ops.SMAX, ops.UMIN, ops.UMAX])

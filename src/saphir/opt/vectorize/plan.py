@@ -152,6 +152,9 @@ class _Planner:
         lanes = min(width // plan.narrowest.size, _MOST_LANES)
         if plan.paged:
             lanes = width // plan.paged[0].size
+        elif self._candidate.shape.inner is not None:
+            # Parts would run their inner loops in turn. Longer vectors overlap their chains.
+            lanes = min(lanes * _INTERLEAVING[0][0], _MOST_LANES)
         while self._trips is not None and lanes > self._trips:
             lanes //= 2
         if lanes < 2 or (self._trips is not None and self._trips < _FEWEST_TRIPS):
@@ -177,7 +180,7 @@ class _Planner:
 
     def _parts(self, main: Rehearsal) -> int:
         """Interleave a small body, to spread the cost of the branch and to shorten chains."""
-        if self._candidate.shape.early:
+        if self._candidate.shape.early or self._candidate.shape.inner is not None:
             return 1
         for parts, dearest in _INTERLEAVING:
             runs_twice = self._trips is None or self._trips >= 2 * parts * main.lanes
@@ -197,11 +200,15 @@ class _Planner:
         left = span - 1 if self._trips is None else self._trips % span
         if left < 2 or main.cost > _DEAREST_WITH_REMAINDERS:
             return
-        if self._analyses.target.has_cheap_masks and left % lanes:
+        target, is_nest = self._analyses.target, self._candidate.shape.inner is not None
+        if target.has_cheap_masks and left % lanes:
+            if is_nest:
+                lanes = min(lanes, target.vector_bytes // self._plan.narrowest.size)
             masked = self._try(schedule, lanes, TAIL)
             if masked is not None and masked.cost <= 2 * main.cost + LOOP_OVERHEAD:
                 stages.append(Stage(TAIL, masked.recipes, lanes))
                 return
+        lanes = main.lanes
         if left >= lanes:
             stages.append(Stage(WHOLE, main.recipes, lanes))
         fewer = max(

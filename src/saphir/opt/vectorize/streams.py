@@ -19,12 +19,14 @@ class Stream:
 
     Only an indexed stream has `terms`. Their sum is its index times `scale`, and `reach` bounds it.
     `stride` is the step of any other stream, if that is a constant. `window` holds the offsets of
-    the lowest and the highest member of its interleaved group, from its own base.
+    the lowest and the highest member of its interleaved group, from its own base. Each iteration
+    of an inner loop adds `inner_step`.
     """
 
     __slots__ = (
         "access",
         "base",
+        "inner_step",
         "is_paged",
         "lane",
         "reach",
@@ -44,6 +46,7 @@ class Stream:
         self.step = step
         self.terms = terms
         self.stride = None if terms or step.terms else step.constant
+        self.inner_step = number(I64, 0)
         self.scale = 1
         self.reach: tuple[int, int] | None = None
         self.window = (0, 0)
@@ -55,11 +58,12 @@ class Stream:
 
     def place(self) -> tuple[object, ...]:
         """Return a key that two streams share if they are the same bytes in every iteration."""
-        return self.base, self.step, frozenset(self.terms.items()), self.lane, self.access.aux
+        terms = frozenset(self.terms.items())
+        return self.base, self.step, self.inner_step, terms, self.lane, self.access.aux
 
     def distance_to(self, other: Stream) -> int | None:
         """Return `other - self` in bytes, if that is the same constant in every iteration."""
-        if self.step != other.step or self.terms != other.terms:
+        if (self.step, self.inner_step, self.terms) != (other.step, other.inner_step, other.terms):
             return None
         return (
             other.base.constant - self.base.constant
@@ -80,11 +84,16 @@ def find_streams(shape: Shape) -> dict[Value, Stream]:
 
 
 def _stream(access: Value, shape: Shape) -> Stream:
-    recurrence = shape.evolution.recurrence(access.args[0])
+    recurrence, inner_step = None, number(I64, 0)
+    if shape.inner is not None and access.block is shape.inner.loop.header:
+        recurrence, inner_step = shape.inner.address(access)
+    recurrence = recurrence or shape.evolution.recurrence(access.args[0])
     if recurrence is not None:
         for horizon in recurrence.horizons:
             shape.require_at_most(horizon)
-        return Stream(access, recurrence.base, recurrence.step, {})
+        stream = Stream(access, recurrence.base, recurrence.step, {})
+        stream.inner_step = inner_step
+        return stream
 
     address = decompose(access.args[0])
     recurrence = shape.induction(address.base)
@@ -102,7 +111,7 @@ def _stream(access: Value, shape: Shape) -> Stream:
 
 def keep_inside_object(stream: Stream, shape: Shape, alias: AliasAnalysis) -> bool:
     """If a stream lies in an object of known size, see that vector code stays in there."""
-    if len(stream.base.terms) != 1 or stream.stride is None:
+    if len(stream.base.terms) != 1 or stream.stride is None or not stream.inner_step.is_zero():
         return False
     (pointer,) = stream.base.terms
     offset = stream.base.constant

@@ -6,7 +6,7 @@ from saphir.analysis.manager import Analyses
 from saphir.analysis.sums import Sum, opaque
 from saphir.ir import ops
 from saphir.ir.builder import Builder
-from saphir.ir.graph import Block, Value, const, vector_const
+from saphir.ir.graph import Block, Edge, Value, const, vector_const
 from saphir.ir.types import I1, I64, Type, vector
 from saphir.opt import vector_math
 from saphir.opt.vectorize.carried import Variable
@@ -32,6 +32,7 @@ class Workshop:
         "_expander",
         "_fixed",
         "active",
+        "ahead_of_inner",
         "analyses",
         "body",
         "carried",
@@ -40,6 +41,7 @@ class Workshop:
         "first",
         "header",
         "index",
+        "inner_entry",
         "is_head",
         "iterations",
         "lanes",
@@ -75,8 +77,11 @@ class Workshop:
         self.exits: list[tuple[Block, Value]] = []
         # The vectors of interleaved members that have been loaded since the last store.
         self.loaded: dict[object, Value] = {}
+        # While `body` is in an inner loop: the way into that, and a builder on that way.
+        self.inner_entry: Edge | None = None
+        self.ahead_of_inner = self.body
         self._expander = Expander(setup)
-        self._addresses: dict[tuple[Value, Sum], Value] = {}
+        self._addresses: dict[tuple[Value, Value, Sum], Value] = {}
         self._fixed: dict[tuple[Value, Type], Value] = {}
 
     def expand(self, sum: Sum) -> Value:
@@ -166,18 +171,30 @@ class Workshop:
 
     def address(self, stream: Stream, iteration: int, offset: int = 0) -> Value:
         """Locate an iteration of this part, as (base + index × step) + constant: one operand."""
-        body, step = self.body, stream.step
-        key = (self.expand(stream.base.symbolic_part()), step)
+        start, index = self.expand(stream.base.symbolic_part()), self.index
+        address = self._advance(
+            self.ahead_of_inner, start, index, stream.step.scaled(self.direction)
+        )
+        if self.inner_entry is not None:
+            counter = self.inner_entry.target.params[0]
+            address = self._advance(self.body, address, counter, stream.inner_step)
+        rest = stream.step.scaled(self.part * self.lanes + iteration)
+        rest = rest.offset(stream.base.constant + offset)
+        if rest.is_zero():
+            return address
+        return self.body.binary(ops.PTRADD, address, self.expand(rest))
+
+    def _advance(self, builder: Builder, address: Value, index: Value, step: Sum) -> Value:
+        if step.is_zero():
+            return address
+        key = (address, index, step)
         if key not in self._addresses:
-            factor = step.scaled(self.direction)
-            if factor.terms or factor.constant < 0:
-                distance = body.binary(ops.MUL, self.index, self.expand(factor))
+            if step.terms or step.constant < 0:
+                distance = builder.binary(ops.MUL, index, self.expand(step))
             else:
-                distance = scale(body, self.index, factor.constant)
-            self._addresses[key] = body.binary(ops.PTRADD, key[0], distance)
-        rest = step.scaled(self.part * self.lanes + iteration).offset(stream.base.constant + offset)
-        address = self._addresses[key]
-        return address if rest.is_zero() else body.binary(ops.PTRADD, address, self.expand(rest))
+                distance = scale(builder, index, step.constant)
+            self._addresses[key] = builder.binary(ops.PTRADD, address, distance)
+        return self._addresses[key]
 
 
 def convert(builder: Builder, scalar: Value, type: Type) -> Value:

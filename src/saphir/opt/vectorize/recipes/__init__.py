@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from saphir.opt.vectorize import nodes
 from saphir.opt.vectorize.nodes import Node
-from saphir.opt.vectorize.recipes import accesses, values, variables
+from saphir.opt.vectorize.recipes import accesses, nests, values, variables
 from saphir.opt.vectorize.recipes.values import Recipe
 
 __all__ = ["Recipe", "recipes_for"]
@@ -26,6 +26,9 @@ _RECIPES: dict[str, type[Recipe]] = {
     nodes.GROUPED_SUM: variables.GroupedSum,
     nodes.SCAN: variables.Scan,
     nodes.SELECTION: variables.Select,
+    nodes.ENTER: nests.Enter,
+    nodes.PHI: nests.Phi,
+    nodes.REPEAT: nests.Repeat,
 }
 
 

@@ -72,9 +72,10 @@ class UniformLoad(_Access):
 
     def emit(self, shop: Workshop) -> Value:
         stream, lane = self.node.aux, self.node.type
-        address = shop.expand(stream.base)
+        is_fixed = stream.inner_step.is_zero()
+        address = shop.expand(stream.base) if is_fixed else shop.address(stream, 0)
         is_certain = self.node.args[0] is nodes.ALWAYS
-        builder = shop.setup if is_certain and not shop.exits else shop.body
+        builder = shop.setup if is_certain and is_fixed and not shop.exits else shop.body
         if not is_certain:
             address = _if_any(shop, shop.mask(self.node.args[0]), address)
         return shop.fill(builder, builder.load(lane, address, stream.access.aux), lane)
@@ -88,6 +89,8 @@ class UniformStore(_Access):
     def emit(self, shop: Workshop) -> None:
         stream, value = self.node.aux, self.node.args[1]
         mask = shop.mask(self.node.args[0])
+        if not stream.inner_step.is_zero():
+            raise Refusal(f"{describe(stream.access)} writes the same places in every iteration")
         if mask is not None and value.kind != nodes.INVARIANT:
             raise Refusal(f"{describe(stream.access)} sometimes writes one place with a new value")
         last = shop.iterations.index(shop.lanes - 1)
@@ -120,7 +123,13 @@ class InterleavedLoad(_Access):
         starts = [min(start, end - lanes) for start in range(lowest, end, lanes)]
         pieces = []
         for start in starts:
-            key = (stream.base.offset(start * size), stream.stride, stream.lane, shop.part)
+            key = (
+                stream.base.offset(start * size),
+                stream.step,
+                stream.inner_step,
+                stream.lane,
+                shop.part,
+            )
             if key not in shop.loaded:
                 address = shop.address(stream, 0, start * size)
                 shop.loaded[key] = shop.body.load(shop.type_of(stream.lane), address, ANY)
