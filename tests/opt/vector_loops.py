@@ -132,7 +132,7 @@ class VectorLoop(RandomLoop):
                 f"if ({test}) any = 1;",
                 f"{self._place('a')} = {to_a}before; before = {item};",
                 f"{self._place('a')} = {to_a}older + (before > 0); "
-                "older = before; before = {item};",
+                f"older = before; before = {item};",
                 f"total += 1ul * {integer}; {self._place('a')} = total & 63;",
                 f"real += {small};",
                 f"if ({test}) real -= {small};",
