@@ -100,7 +100,7 @@ def _measure(
 ) -> tuple[Count, str]:
     """Return a workload's count, and what the compiler had to say."""
     executable = scratch / workload.name
-    files = [*workload.sources, *workload.objects, "-lm", "-o", executable]
+    files: list[str | Path] = [*workload.sources, *workload.objects, "-lm", "-o", executable]
     built = _succeed([*compiler, *_COMMON, *workload.flags, *flags, *files])
     total = count(executable, workload.arguments)
     return Count(total.instructions - _start_up(scratch), total.output), built.stderr.decode(

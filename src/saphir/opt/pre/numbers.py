@@ -15,7 +15,7 @@ from saphir.analysis.dominators import Dominators
 from saphir.analysis.memory import MemoryVersions, Version
 from saphir.ir.graph import Block, Edge, Value, const
 from saphir.ir.module import Function, direct_callee
-from saphir.ir.ops import CALL, CONST, LOAD, PARAM, STORE
+from saphir.ir.ops import CALL, CONST, LICENCES, LOAD, PARAM, STORE
 from saphir.ir.semantics import Undefined, evaluate
 from saphir.ir.types import F80, I1, I128, VOID
 
@@ -144,10 +144,11 @@ class Numbers:
             constant = _fold(like, operands) if operands[0].model.op is CONST else None
             if constant is not None:
                 return self.of(constant)
+            licences = like.flags & LICENCES
             if op.commutative and operands[0].id < operands[1].id:
-                key = (op, like.type, like.aux, operands[1], operands[0])
+                key = (op, like.type, like.aux, licences, operands[1], operands[0])
             else:
-                key = (op, like.type, like.aux, *operands)
+                key = (op, like.type, like.aux, licences, *operands)
         number = self._table.get(key)
         if number is None:
             model = like if is_real else _imagine(like, operands)
@@ -215,6 +216,6 @@ def _fold(like: Value, operands: list[Number]) -> Value | None:
 
 def _imagine(like: Value, operands: list[Number]) -> Value:
     """Make an instruction that belongs to no function, for alias analysis to look at."""
-    model = Value(-1, like.op, like.type, [], like.aux, 0, like.location)
+    model = Value(-1, like.op, like.type, [], like.aux, like.flags, like.location)
     model.args = [operand.model for operand in operands]
     return model
