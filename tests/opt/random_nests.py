@@ -26,6 +26,10 @@ class RandomNest:
         # Most references to an array look alike, or nearly every nest would be illegal to touch.
         self.habits = {}
         body = self.loop([], ["total"], dice.choice([1, 2, 2, 2, 3, 3]))
+        if dice.random() < 0.15:
+            body += self.loop([], ["total"], 2)
+        if dice.random() < 0.15:
+            body = f"for (int t = 0; t < (w & 1) + 1; t++) {{\n{body}total += c[t]; }}\n"
         pointer = f"{self.type} *{'restrict ' if self.is_restricted else ''}"
         self.source = (
             f"double {self.name}({pointer}a, {pointer}b, {pointer}c, int n, int m, int w) {{\n"
@@ -64,7 +68,16 @@ class RandomNest:
                 )
             if dice.random() < 0.15:
                 body += self.statement(counters, variables)
-        return f"for ({self.counter_type} {dice.choice(headers)}) {{\n{body}}}\n"
+        header = dice.choice(headers)
+        if dice.random() < 0.1:
+            return f"{{ {self.counter_type} {i}; for ({header}) {{\n{body}}} total += {i}; }}\n"
+        if depth == 1 and dice.random() < 0.15:
+            step = dice.choice(["1", self.row])
+            return (
+                f"{{ {self.type} *p = b + 1; for ({self.counter_type} {header}) {{\n"
+                f"{body}{dice.choice([variables[-1] + ' += *p', '*p += 1'])}; p += {step}; }} }}\n"
+            )
+        return f"for ({self.counter_type} {header}) {{\n{body}}}\n"
 
     def declaration(self, counters, variables):
         self.variables += 1
@@ -79,6 +92,11 @@ class RandomNest:
         value = self.leaf(counters, variables)
         for _ in range(dice.randrange(3)):
             value = f"({value} {dice.choice('+-*')} {self.leaf(counters, variables)})"
+        if dice.random() < 0.1:
+            value = f"({value} < 2 ? {dice.choice(variables)} : 3)"
+        if len(variables) > 1 and dice.random() < 0.08:
+            target, latest = self.element("c", counters), self.leaf(counters, variables)
+            return f"{target} += {variables[-1]}; {variables[-1]} = {latest};\n"
         if dice.random() < (0.7 if len(variables) > 1 else 0.1):
             target = variables[-1] if dice.random() < 0.8 else dice.choice(variables)
             return f"{target} {dice.choice(['+=', '-='] * 6 + ['='])} {value};\n"

@@ -170,3 +170,22 @@ def test_an_index_that_wraps_gets_the_original_nest(first, tmp_path):
         machine.call("f", a, first, 27)
         results.append(machine.read(a, 4 * 256 * 27))
     assert said(remarks, NESTS, "optimized") and results[0] == results[1]
+
+
+@pytest.mark.parametrize("last", ["7", "j", "i * 3", "a[j * 16 + i]"])
+def test_an_empty_row_of_a_triangle_keeps_its_first_value(last, tmp_path):
+    text = f"""void f(int *restrict a, int *restrict out, int n) {{
+        for (int i = 0; i < n; i++) {{
+            int t = 100;
+            for (int j = 0; j < i; j++) {{ a[j * 16 + i] += t; t = {last}; }}
+            out[i] = t;
+        }}
+    }}"""
+    results = []
+    for level in (0, 2):
+        module, _ = compiled(text, tmp_path, level, disabled=["peel"])
+        machine = Interpreter(module)
+        a, out = machine.allocate(4 * 256), machine.allocate(4 * 16)
+        machine.call("f", a, out, 16)
+        results.append((machine.read(a, 4 * 256), machine.read(out, 4 * 16)))
+    assert results[0] == results[1] and results[1][1][0] == 100

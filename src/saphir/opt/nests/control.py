@@ -59,6 +59,10 @@ class Control:
         self._read_loop(nest.entry, None)
         nest.assumptions.require(self._span(self.levels[0]))
 
+    def is_within(self, value: Value, level: Level) -> bool:
+        """Is a value computed in this loop, or in one inside it?"""
+        return value in self.homes and level.tree.counter in self.homes[value].counters
+
     def _tick(self) -> int:
         self._clock += self.SPACING
         return self._clock
@@ -227,8 +231,11 @@ class Control:
         if any(first in beside for first, _ in pairs):
             return False
         resolve = self.indices.resolve
-        for skipped, left in zip(skip.args, exit.args, strict=True):
-            firsts = [first for first, following in pairs if following is resolve(left)]
-            if any(first is not resolve(skipped) for first in firsts or [resolve(left)]):
+        for before, after in zip(skip.args, exit.args, strict=True):
+            skipped, left = resolve(before), resolve(after)
+            firsts = [first for first, following in pairs if following is left]
+            # Only what is read from the loop's variable can be that variable's first value too.
+            is_read = bool(firsts) and self.is_within(left, inner) and not self.indices.of(left)
+            if any(first is not skipped for first in (firsts if is_read else [left])):
                 return False
         return True

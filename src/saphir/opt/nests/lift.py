@@ -119,14 +119,17 @@ class _Lifter:
     def _read_variables(self, level: Level, variables: dict[Value, Place]) -> None:
         tree, outer = level.tree, level.counters[:-1]
         for index, (param, (first, following)) in enumerate(level.carried.items(), 1):
-            if level.parent is not None and level.parent.carried.get(first, ())[1:] == (following,):
+            is_own = self._control.is_within(following, level)
+            around = level.parent.carried.get(first) if level.parent is not None else None
+            if is_own and around is not None and around[1] is following:
                 place = variables[first]  # One sum through the whole nest is one variable.
             else:
                 place = self._nest.new_variable(param.type, outer)
                 self._assign(place, first, tree.position - index, tree.location)
             variables[param] = place
             self._hold(param, place.again(False, level.counters), tree.position)
-            self._hold(following, place.again(False, outer), level.end)
+            if is_own:
+                self._hold(following, place.again(False, outer), level.end)
             target = place.again(True, level.counters)
             self._assign(target, following, level.end - index, following.location or tree.location)
 
