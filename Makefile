@@ -7,7 +7,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c c
 # Under PYTHONDONTWRITEBYTECODE, each run of the compiler would otherwise compile its own source.
 BYTECODE := $(BIN)/python -m compileall -q src
 
-.PHONY: demo test test-install lint bench bench-instructions rules csmith fuzz-vectorizer
+.PHONY: test-stress bench-python demo test test-install lint bench bench-instructions rules csmith fuzz-vectorizer
 
 demo: .venv/.saphir
 	@$(REQUIRE) binutils libc6-dev libgcc
@@ -23,6 +23,16 @@ test: .venv/.dev
 test-install: .venv/.dev
 	@$(REQUIRE) binutils libc6-dev libgcc git
 	$(BIN)/python -m pytest -m install tests/install
+
+# The tests of the Python API's cache and memory, at full size.
+test-stress: .venv/.dev
+	@$(BYTECODE)
+	$(BIN)/python -m pytest -m stress -rP tests/api
+
+bench-python: .venv/.saphir
+	$(INSTALL) -e '.[bench]'
+	@$(BYTECODE)
+	$(BIN)/python -m benchmarks.python_calls
 
 lint: .venv/.dev
 	$(BIN)/ruff check

@@ -6,4 +6,42 @@ Every subpackage is private.
 
 __version__ = "0.1.0"
 
-__all__ = ["__version__"]
+__all__ = [
+    "CompileError",
+    "Diagnostic",
+    "Function",
+    "IRBuilder",
+    "Library",
+    "__version__",
+    "compile_c",
+    "compile_ir",
+]
+
+# Each name is imported on first use, because the commands pay for this module on every run.
+_HOMES = {
+    "CompileError": "errors",
+    "Diagnostic": "errors",
+    "Function": "library",
+    "IRBuilder": "builder",
+    "Library": "library",
+    "compile_c": "compile",
+    "compile_ir": "compile",
+}
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from saphir.api.builder import IRBuilder
+    from saphir.api.compile import compile_c, compile_ir
+    from saphir.api.errors import CompileError, Diagnostic
+    from saphir.api.library import Function, Library
+else:
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'saphir' has no attribute {name!r}")
+        home = __import__(f"saphir.api.{_HOMES[name]}", fromlist=[name])
+        value = globals()[name] = getattr(home, name)
+        return value
+
+    def __dir__() -> list[str]:
+        return __all__

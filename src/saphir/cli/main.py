@@ -15,6 +15,7 @@ usage: saphir COMMAND [ARGUMENT]...
   run FILE.c [-- ARGS]          compile a program and run it in this process
   opt FILE.sir --passes=a,b     run chosen passes on IR and print the result
   cc [OPTION]... FILE...        compile and link with gcc's flags, like saphir-cc
+  cache [clear]                 show or empty the cache of code compiled from Python
 
 `saphir COMMAND --help` says more, and `saphir --version` prints the version."""
 
@@ -44,7 +45,11 @@ def _dispatch(arguments: list[str]) -> int:
         from saphir.cli.cc import compile_and_link
 
         return compile_and_link(rest)
+    if command == "cache":
+        from saphir.cli.cache import cache
+
+        return cache(rest)
     if command not in ("--help", "-h", "--version"):
-        raise CompileError(f"unknown command '{command}'; the commands are run, opt and cc")
+        raise CompileError(f"unknown command '{command}'; the commands are run, opt, cc and cache")
     print(f"saphir {__version__}" if command == "--version" else _HELP)
     return 0

@@ -7,6 +7,8 @@ and the predecessor lists true. Each edit costs O(1) plus the operands that it t
 
 from __future__ import annotations
 
+from sys import getrefcount
+
 from saphir.ir import ops
 from saphir.ir.ops import Op
 from saphir.ir.types import I1, PTR, Type
@@ -347,6 +349,17 @@ def const(type: Type, number: int) -> Value:
 def vector_const(type: Type, lanes: tuple[int, ...]) -> Value:
     key = (type, tuple([lane & type.mask for lane in lanes]))
     return _constants.get(key) or _constants.setdefault(key, Value(-1, ops.CONST, type, [], key[1]))
+
+
+def forget_unused() -> None:
+    """Drop the constants and accesses that nothing refers to. No compilation may be running."""
+    tables: list[dict[Any, Any]] = [_constants, _accesses]
+    for table in tables:
+        table[None] = object()  # Shows how many references an entry has if it has no user.
+        counts = [(key, getrefcount(value)) for key, value in table.items()]
+        for key, count in counts:
+            if count == counts[-1][1]:
+                del table[key]
 
 
 ANY = access()

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ctypes
-import ctypes.util
 import locale
 import os
 import sys
@@ -11,7 +10,7 @@ import sys
 from saphir.ir.interpreter import Interpreter
 from saphir.ir.module import Module
 from saphir.runtime.native_calls import NativeHost
-from saphir.support.diagnostics import CompileError
+from saphir.runtime.process import open_library
 
 # The C library may keep pointers into a program that has ended: a stdio buffer, a signal handler.
 _finished: list[Interpreter] = []
@@ -21,7 +20,7 @@ def interpret_main(module: Module, argv: list[str], libraries: list[str]) -> int
     """Return the exit status. A library is a path, or a name as it would follow `-l`."""
     # The process comes first: where it has copied one of libc's variables, libc uses that copy.
     process = ctypes.CDLL(None)
-    host = NativeHost([process, ctypes.CDLL("libm.so.6"), *map(_open, libraries)])
+    host = NativeHost([process, *map(open_library, ["m", *libraries])])
     interpreter = Interpreter(module, host=host)
     _finished.append(interpreter)
     environment = ctypes.c_void_p.in_dll(process, "environ").value or 0
@@ -35,12 +34,3 @@ def interpret_main(module: Module, argv: list[str], libraries: list[str]) -> int
     finally:
         process.fflush(None)
         locale.setlocale(locale.LC_ALL, pythons_locale)
-
-
-def _open(library: str) -> ctypes.CDLL:
-    is_file = os.sep in library or ".so" in library
-    path = library if is_file else ctypes.util.find_library(library) or f"lib{library}.so"
-    try:
-        return ctypes.CDLL(path)
-    except OSError as error:
-        raise CompileError(f"cannot load the library '{library}': {error}") from None

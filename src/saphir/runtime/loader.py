@@ -6,8 +6,8 @@ import ctypes
 import os
 from ctypes import c_char_p, c_int, c_size_t, c_void_p
 
-from saphir.objects.model import ObjectFile
-from saphir.runtime import nonshared
+from saphir.objects.model import LOCAL, ObjectFile
+from saphir.runtime import nonshared, perf
 from saphir.runtime.linker import CODE, CONSTANTS, Image
 from saphir.runtime.process import (
     PROT_EXEC,
@@ -20,7 +20,11 @@ from saphir.runtime.process import (
 )
 from saphir.support.diagnostics import CompileError
 
-__all__ = ["Library", "load"]
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+__all__ = ["Library", "load", "with_support"]
 
 # After a call of one of these, the process may use our code or data for as long as it lives.
 _KEEPS_POINTERS = frozenset(
@@ -37,24 +41,39 @@ _Main = ctypes.CFUNCTYPE(c_int, c_int, c_void_p, c_void_p, use_errno=True)
 _NO_ARGUMENTS = c_void_p()
 
 
-def load(objects: list[ObjectFile], libraries: list[str]) -> Library:
-    """Link the objects with each other, the `libraries` (paths or `-l` names), libc and libm."""
+def load(
+    objects: list[ObjectFile], libraries: list[str], provide: Callable[[str], int] | None = None
+) -> Library:
+    """Link the objects with each other, the `libraries` (paths or `-l` names), libc and libm.
+
+    `provide` is asked first for the address of each undefined symbol, and may answer 0.
+    """
     check_host()
     host = Libraries(libraries)
-    wanted = {s.name for obj in objects for s in obj.symbols if s.section is None}
-    stand_ins = sorted([n for n in wanted if nonshared.is_provided(n) and not host.address(n)])
-    image = Image([*objects, nonshared.nonshared_object(stand_ins)])
+    objects = with_support(objects, host)
+    image = Image([*objects, nonshared.handle_object()])
 
     missing = []
     for name, needer in image.needed.items():
-        image.imports[name] = host.address(name)
+        image.imports[name] = (provide and provide(name)) or host.address(name)
         if needer is not None and not image.imports[name]:
             missing.append(f"'{name}' (in {needer.name})")
     if missing:
         more = len(missing) - _MOST_NAMES_IN_A_MESSAGE
         names = ", ".join(missing[:_MOST_NAMES_IN_A_MESSAGE])
         raise CompileError(f"undefined reference to {names}" + (f" and {more} more" * (more > 0)))
-    return Library(image, _map(image))
+    mapping = _map(image)
+    # A profile can give an address only one name, so code that has been named keeps its address.
+    is_named = perf.name_functions(objects, image, mapping.base)
+    return Library(image, mapping, is_named or not _KEEPS_POINTERS.isdisjoint(image.imports))
+
+
+def with_support(objects: list[ObjectFile], host: Libraries) -> list[ObjectFile]:
+    """Add what a static library would supply. With that added, loading compiles nothing."""
+    symbols = [s for obj in objects for s in obj.symbols if s.binding != LOCAL]
+    wanted = {s.name for s in symbols} - {s.name for s in symbols if s.section is not None}
+    stand_ins = sorted([n for n in wanted if nonshared.is_provided(n) and not host.address(n)])
+    return [*objects, nonshared.nonshared_object(stand_ins)] if stand_ins else objects
 
 
 def _map(image: Image) -> Mapping:
@@ -89,12 +108,12 @@ class Library:
         "_started",
     )
 
-    def __init__(self, image: Image, mapping: Mapping) -> None:
+    def __init__(self, image: Image, mapping: Mapping, is_permanent: bool) -> None:
         self._mapping = mapping
         self._addresses = {n: mapping.base + image.offset(s) for n, s in image.exports.items()}
         self._handle = self._addresses[nonshared.HANDLE]
         self._finalize = c_function("__cxa_finalize", None, c_void_p)
-        self._permanent = not _KEEPS_POINTERS.isdisjoint(image.imports)
+        self._permanent = is_permanent
         self._started = False
         self._constructors = self._pointers(image, ".preinit_array")
         self._constructors += self._pointers(image, ".init_array")

@@ -5,18 +5,12 @@ Each one adds an argument and jumps to a function that libc.so does export.
 
 from __future__ import annotations
 
-from saphir.ir.module import EXTERNAL, WEAK, Function, Module, Symbol, Variable
-from saphir.ir.types import Signature
+from saphir.objects import model
 from saphir.objects.model import ObjectFile
-from saphir.targets.x86_64.assembler import Assembler
-from saphir.targets.x86_64.instructions import FORMS
-from saphir.targets.x86_64.output import Memory
-from saphir.targets.x86_64.registers import R8, RCX, RDI, RDX, RSI
+from saphir.targets.x86_64 import relocations
 
 # Its address tells libc which module registered a handler.
 HANDLE = "__dso_handle"
-
-_ARGUMENTS = (RDI, RSI, RDX, RCX, R8)
 
 # The callee, how many arguments are passed on, and how many it has. The handle is the last.
 _REGISTRARS = {
@@ -38,24 +32,42 @@ def is_provided(name: str) -> bool:
     return name in _REGISTRARS or name.removesuffix("64") in _VERSIONED
 
 
+def handle_object() -> ObjectFile:
+    """Define the handle, which points to itself."""
+    obj = ObjectFile("libc_nonshared", relocations.MACHINE)
+    handle = obj.symbol(HANDLE)
+    handle.binding = model.WEAK
+    handle.section = obj.section(".data", model.PROGBITS, model.ALLOC | model.WRITE)
+    handle.section.relocations.append(
+        (handle.section.reserve(8, 8), relocations.ABSOLUTE, handle, 0)
+    )
+    return obj
+
+
 def nonshared_object(names: list[str]) -> ObjectFile:
-    """Define the handle, and the functions that `names` lists."""
+    """Define the functions that `names` lists."""
+    # Loading code from the cache must not pay for importing the compiler.
+    from saphir.ir.module import EXTERNAL, WEAK, Function, Module, Symbol, Variable
+    from saphir.ir.types import Signature
+    from saphir.targets.x86_64.assembler import Assembler
+    from saphir.targets.x86_64.instructions import FORMS
+    from saphir.targets.x86_64.output import Memory
+    from saphir.targets.x86_64.registers import R8, RCX, RDI, RDX, RSI
+
+    arguments = (RDI, RSI, RDX, RCX, R8)
     module, out = Module("libc_nonshared"), Assembler()
-    handle = Variable(HANDLE, WEAK, 8, 8)
-    handle.data = b""
-    handle.relocations.append((0, handle, 0))
-    module.add(handle)
+    handle = Variable(HANDLE, EXTERNAL, 8, 8)
     for name in names:
         out.begin_function(Function(name, Signature(()), WEAK))
         if name in _REGISTRARS:
             callee, passed, count = _REGISTRARS[name]
-            for register in _ARGUMENTS[passed : count - 1]:
+            for register in arguments[passed : count - 1]:
                 out.emit(FORMS["mov32_ri"], register, 0)
-            out.emit(FORMS["lea64_rm"], _ARGUMENTS[count - 1], Memory(symbol=handle))
+            out.emit(FORMS["lea64_rm"], arguments[count - 1], Memory(symbol=handle))
         else:
             callee = _VERSIONED[name.removesuffix("64")]
-            for n in range(len(_ARGUMENTS) - 1, 0, -1):
-                out.emit(FORMS["mov64_rr"], _ARGUMENTS[n], _ARGUMENTS[n - 1])
+            for n in range(len(arguments) - 1, 0, -1):
+                out.emit(FORMS["mov64_rr"], arguments[n], arguments[n - 1])
             out.emit(FORMS["mov32_ri"], RDI, _STAT_VERSION)
         out.emit(FORMS["jmp_l"], Symbol(callee, EXTERNAL))
         out.end_function()

@@ -36,6 +36,8 @@ _C_LIBRARIES = {
 }
 _LIBRARY_FOLDERS = ("/usr/local/lib", "/usr/lib/x86_64-linux-gnu", "/usr/lib64", "/usr/lib")
 
+_functions: dict[tuple[object, ...], Any] = {}
+
 
 def check_host() -> None:
     machine = os.uname().machine if sys.platform == "linux" else sys.platform
@@ -44,7 +46,11 @@ def check_host() -> None:
 
 
 def c_function(name: str, result: Any, *parameters: Any) -> Any:
-    return ctypes.CFUNCTYPE(result, *parameters, use_errno=True)((name, ctypes.CDLL(None)))
+    function = _functions.get((name, result, parameters))
+    if function is None:
+        prototype = ctypes.CFUNCTYPE(result, *parameters, use_errno=True)
+        function = _functions[name, result, parameters] = prototype((name, ctypes.CDLL(None)))
+    return function
 
 
 class Libraries:
@@ -55,8 +61,8 @@ class Libraries:
     def __init__(self, names: list[str]) -> None:
         self._dlsym = c_function("dlsym", c_void_p, c_void_p, c_char_p)
         self._global = [ctypes.CDLL(None)]
-        self._standard = [_open_library(name) for name in ("c", "m")]
-        self._named = [_open_library(name) for name in names]
+        self._standard = [open_library(name) for name in ("c", "m")]
+        self._named = [open_library(name) for name in names]
 
     def address(self, name: str) -> int:
         """Return 0 if there is no such symbol."""
@@ -75,7 +81,7 @@ class Libraries:
         return 0
 
 
-def _open_library(name: str) -> ctypes.CDLL:
+def open_library(name: str) -> ctypes.CDLL:
     """Open a path, or what `-l` would call `name`."""
     if "/" in name or name.endswith(".so") or ".so." in name:
         candidates = [os.path.abspath(name) if os.path.exists(name) else name]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from saphir.support.diagnostics import Diagnostics
+from saphir.support.files import Files
 from saphir.support.timers import Timers
 
 
@@ -59,9 +60,10 @@ class Options:
 class Context:
     """What every stage of one compilation shares."""
 
-    __slots__ = ("diagnostics", "options", "timers")
+    __slots__ = ("diagnostics", "files", "options", "timers")
 
     def __init__(self, options: Options | None = None, timed: bool = False) -> None:
         self.options = options or Options()
         self.diagnostics = Diagnostics(self.options.statistics)
+        self.files = Files()
         self.timers = Timers(timed)

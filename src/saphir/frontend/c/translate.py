@@ -15,8 +15,13 @@ from saphir.support.options import Context
 
 def translate(tokens: list[Token], name: str, target: Target, context: Context) -> Module:
     """Parse, check and lower a translation unit. Raises `CompileError` at the first error."""
+    return translate_with(Checker(target, context), tokens, name)
+
+
+def translate_with(checker: Checker, tokens: list[Token], name: str) -> Module:
+    """Like `translate`, for a caller who will then ask `checker` what was declared."""
+    target, context = checker.target, checker.context
     context.timers.start("parse and check")
-    checker = Checker(target, context)
     cursor = Cursor(tokens, checker)
     try:
         translation_unit(cursor)

@@ -84,7 +84,7 @@ class CType:
             variant.align = align or self.align
 
     def __str__(self) -> str:
-        return _spell(self, "")
+        return spell(self, "")
 
 
 class UnsupportedType(CType):
@@ -390,18 +390,18 @@ def composite(a: CType, b: CType) -> CType:
 _QUALIFIER_NAMES = {CONST: "const", VOLATILE: "volatile", RESTRICT: "restrict"}
 
 
-def _spell(type: CType, declarator: str) -> str:
+def spell(type: CType, declarator: str) -> str:
     """Write a type as C does, around the part of a declarator that is already spelled."""
     qualifiers = "".join(f"{w} " for bit, w in _QUALIFIER_NAMES.items() if type.qualifiers & bit)
     if isinstance(type, PointerType):
         declarator = f"*{qualifiers}{declarator}".strip()
         binds_tighter = isinstance(type.target, (ArrayType, FunctionType))
-        return _spell(type.target, f"({declarator})" if binds_tighter else declarator)
+        return spell(type.target, f"({declarator})" if binds_tighter else declarator)
     if isinstance(type, ArrayType):
         length = "*" if type.size_holder else "" if type.length == UNKNOWN else type.length
-        return _spell(type.element, f"{declarator}[{length}]")
+        return spell(type.element, f"{declarator}[{length}]")
     if isinstance(type, FunctionType):
         params = [str(param) for param in type.params] + ["..."] * type.is_variadic
         inside = ", ".join(params) or ("void" if type.is_prototyped else "")
-        return _spell(type.result, f"{declarator}({inside})")
+        return spell(type.result, f"{declarator}({inside})")
     return f"{qualifiers}{type.name} {declarator}".strip()

@@ -5,7 +5,8 @@ import sys
 import pytest
 
 from saphir.frontend.c.literals import floating_value
-from saphir.frontend.c.preprocessor import directives, preprocess, preprocess_to_text, read_source
+from saphir.frontend.c.preprocessor import preprocess, preprocess_to_text, read_source
+from saphir.support import files
 from saphir.support.location import Source
 from saphir.support.options import Context
 from saphir.targets.x86_64.target import X86_64
@@ -66,7 +67,7 @@ def test_pragma_once_knows_a_file_by_any_name(write):
 def test_only_a_true_guard_saves_a_read(write, monkeypatch, header, expected, reads):
     paths = []
     monkeypatch.setattr(
-        directives, "read_source", lambda path, _: paths.append(path) or read_source(path)
+        files, "read_source", lambda path, _: paths.append(path) or read_source(path)
     )
     write("a.h", header)
     assert expand('#include "a.h"\n#include "a.h"\n#undef A\n#include "a.h"') == expected

@@ -1,6 +1,6 @@
 """The C preprocessor: translation phases 1 to 4 of C17, with the common GNU extensions.
 
-    source.py      reads a file, joins its spliced lines and blanks its comments
+    source.py      joins a file's spliced lines and blanks its comments
     directives.py  walks from directive to directive, and hands on the text between them
     lexer.py       cuts that text into tokens
     expander.py    replaces the macros in it
@@ -13,9 +13,9 @@ from __future__ import annotations
 
 from saphir.frontend.c.preprocessor.directives import Preprocessor
 from saphir.frontend.c.preprocessor.printer import print_tokens
-from saphir.frontend.c.preprocessor.source import read_source
 from saphir.frontend.c.tokens import END, Token
 from saphir.ir.target import Target
+from saphir.support.files import read_source
 from saphir.support.location import Source
 from saphir.support.options import Context
 

@@ -52,6 +52,7 @@ class ComputedMacros:
 
     def _clock(self, name: PPToken, stack: list[PPToken]) -> list[PPToken]:
         if not self._now:
+            self._preprocessor.files.has_read_clock = True
             epoch = os.environ.get("SOURCE_DATE_EPOCH")
             if epoch and not (epoch.isdecimal() and float(epoch) <= _LAST_SECOND_OF_9999):
                 raise CompileError("SOURCE_DATE_EPOCH must be a number of seconds", name)

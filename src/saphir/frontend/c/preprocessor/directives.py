@@ -12,7 +12,7 @@ from saphir.frontend.c.preprocessor.includes import Header, HeaderSearch, header
 from saphir.frontend.c.preprocessor.lexer import PAINTED, Lexer, PPToken, unquote
 from saphir.frontend.c.preprocessor.macros import Macro, read_definition
 from saphir.frontend.c.preprocessor.predefined import is_strict, predefined_macros
-from saphir.frontend.c.preprocessor.source import LogicalSource, read_source
+from saphir.frontend.c.preprocessor.source import LogicalSource
 from saphir.frontend.c.tokens import IDENTIFIER, PRAGMA, STRING
 from saphir.ir.target import Target
 from saphir.support.diagnostics import CompileError
@@ -75,6 +75,7 @@ class Preprocessor:
     def __init__(self, target: Target, context: Context) -> None:
         options = context.options
         self.main_name = ""
+        self.files = context.files
         self._target = target
         self._context = context
         self._is_strict = is_strict(options)
@@ -83,7 +84,7 @@ class Preprocessor:
         self._macros = self._expander.macros
         self._macros["_Pragma"] = Builtin("_Pragma", self._pragma_operator)
         self._computed = ComputedMacros(self, self._expander)
-        self._search = HeaderSearch(options.include_paths, target.system_include_paths)
+        self._search = HeaderSearch(self.files, options.include_paths, target.system_include_paths)
         self._files: list[_OpenFile] = []
         self._pushed_macros: dict[str, list[Macro | None]] = {}
         self._handlers = {
@@ -267,7 +268,7 @@ class Preprocessor:
             return
         if len(self._files) > _DEEPEST_INCLUDE:
             raise CompileError(f"#include nested more than {_DEEPEST_INCLUDE} deep", location)
-        self._open(header, read_source(header.path, location))
+        self._open(header, self.files.read(header.path, location))
 
     # Line numbers and messages.
 

@@ -7,6 +7,7 @@ import os
 from saphir.frontend.c.preprocessor.lexer import PPToken, spell
 from saphir.frontend.c.tokens import STRING
 from saphir.support.diagnostics import CompileError
+from saphir.support.files import Files
 from saphir.support.location import Location
 
 _OUR_HEADERS = os.path.join(os.path.dirname(os.path.dirname(os.path.abspath(__file__))), "include")
@@ -23,9 +24,10 @@ class Header:
 
 
 class HeaderSearch:
-    __slots__ = ("_first_system", "_folders", "_found", "_once")
+    __slots__ = ("_exists", "_first_system", "_folders", "_found", "_once")
 
-    def __init__(self, user_folders: list[str], system_folders: list[str]) -> None:
+    def __init__(self, files: Files, user_folders: list[str], system_folders: list[str]) -> None:
+        self._exists = files.exists
         system = [_OUR_HEADERS, *system_folders]
         # A system folder keeps its place when `-I` names it too, or `#include_next` would break.
         seen = {os.path.abspath(folder) for folder in system}
@@ -50,11 +52,11 @@ class HeaderSearch:
     def _search(self, name: str, beside: str | None, start: int, is_system: bool) -> Header | None:
         if beside is not None or os.path.isabs(name):
             path = os.path.join(beside or "", name)
-            if _is_readable(path):
+            if self._exists(path):
                 return Header(path, is_system)
         for index in range(start, len(self._folders)):
             path = os.path.join(self._folders[index], name)
-            if _is_readable(path):
+            if self._exists(path):
                 return Header(path, index >= self._first_system, index + 1)
         return None
 
@@ -63,10 +65,6 @@ class HeaderSearch:
 
     def is_included_once(self, header: Header) -> bool:
         return bool(self._once) and os.path.realpath(header.path) in self._once
-
-
-def _is_readable(path: str) -> bool:
-    return os.path.exists(path) and not os.path.isdir(path)
 
 
 def header_name(tokens: list[PPToken], location: Location) -> str:

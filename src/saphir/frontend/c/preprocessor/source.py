@@ -23,24 +23,6 @@ _COMMENT_OR_LITERAL = re.compile(
 )
 
 
-def read_source(path: str, location: Location | None = None) -> Source:
-    """Read a file, or standard input for "-". Bytes that are not UTF-8 become surrogates."""
-    is_stdin = path == "-" and location is None
-    try:
-        with open(
-            0 if is_stdin else path,
-            encoding="utf-8",
-            errors="surrogateescape",
-            closefd=not is_stdin,
-        ) as file:
-            text = file.read()
-    except OSError as error:
-        raise CompileError(f"cannot read {path}: {error.strerror}", location) from None
-    if text.startswith(("\udcff\udcfe", "\udcfe\udcff")):
-        raise CompileError(f"{path} is in UTF-16 or UTF-32; save it as UTF-8", location)
-    return Source("<stdin>" if is_stdin else path, text.removeprefix("\ufeff"))
-
-
 class LogicalSource(Source):
     """One inclusion of a file, as the preprocessor sees it.
 

@@ -1,0 +1,1 @@
+"""What `import saphir` offers. `saphir.__all__` lists the names, and these modules are private."""

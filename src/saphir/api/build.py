@@ -1,0 +1,105 @@
+"""Runs the compiler on a recipe."""
+
+from __future__ import annotations
+
+from saphir.api.errors import Diagnostic
+from saphir.api.interface import Interface
+from saphir.api.recipe import C, Recipe
+from saphir.api.reporting import Log, diagnostic, public_error
+from saphir.driver.headers import STANDARD_HEADERS, Recorder
+from saphir.driver.limits import compiling
+from saphir.ir.graph import forget_unused
+from saphir.ir.module import Module
+from saphir.objects.flat import flatten
+from saphir.opt.pipeline import optimize
+from saphir.runtime.loader import with_support
+from saphir.runtime.process import Libraries
+from saphir.support.diagnostics import CompileError
+from saphir.support.location import Source
+from saphir.support.options import Context, Options
+from saphir.targets.x86_64.backend import compile_to_assembly, compile_to_object
+from saphir.targets.x86_64.target import X86_64
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+def build(recipe: Recipe, files: Recorder, verify: bool) -> dict[str, Any]:
+    """Return an entry for the cache."""
+    with _Compilation(recipe, files, verify) as job:
+        objects = [compile_to_object(module, job.target, job.context) for module in job.modules()]
+        stubs = job.interface.stubs.module
+        objects.append(compile_to_object(stubs, job.target, Context(Options(verify=verify))))
+        return {
+            "objects": [flatten(obj) for obj in with_support(objects, Libraries(recipe.libraries))],
+            "headers": files.record,
+            "exports": job.interface.exports,
+            "types": job.interface.types,
+            "warnings": job.log.warnings,
+        }
+
+
+def show_ir(recipe: Recipe, files: Recorder) -> str:
+    from saphir.ir.printer import print_module
+
+    with _Compilation(recipe, files) as job:
+        return "\n".join([print_module(module) for module in job.modules()])
+
+
+def show_assembly(recipe: Recipe, files: Recorder) -> str:
+    with _Compilation(recipe, files) as job:
+        return "\n".join([compile_to_assembly(m, job.target, job.context) for m in job.modules()])
+
+
+def show_remarks(recipe: Recipe, files: Recorder) -> list[Diagnostic]:
+    with _Compilation(recipe, files) as job:
+        job.modules()
+        return [diagnostic(r.kind, r.message, r.location) for r in job.log.remarks]
+
+
+class _Compilation:
+    """Within a `with`, the interpreter is set up for compiling, and errors become public ones."""
+
+    def __init__(self, recipe: Recipe, files: Recorder, verify: bool = False) -> None:
+        self._recipe = recipe
+        options = Options(recipe.level, "native", verify)
+        options.macros, options.include_paths = recipe.macros, recipe.include_dirs
+        self.log = Log()
+        self.context = Context(options)
+        self.context.diagnostics, self.context.files = self.log, files
+        self.target = X86_64(options.march)
+        self.target.system_include_paths = [STANDARD_HEADERS]
+        self.interface = Interface(recipe.release_gil)
+
+    def __enter__(self) -> _Compilation:
+        forget_unused()  # Or a process that compiles for days would grow.
+        compiling.__enter__()
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        compiling.__exit__()
+        if isinstance(error, CompileError):
+            raise public_error(error, self.log) from None
+        if isinstance(error, RecursionError):
+            raise public_error(CompileError("the code is nested too deeply")) from None
+        if isinstance(error, Exception) and not isinstance(error, MemoryError):
+            problem = f"{type(error).__name__}: {error}".partition("\n")[0]
+            message = f"internal error: {problem}; please report this bug"
+            raise public_error(CompileError(message)) from error
+
+    def modules(self) -> list[Module]:
+        """Return the optimized units, and describe what they export in `interface`."""
+        modules = [self._read(Source(name, text)) for name, text in self._recipe.sources]
+        for module in modules:
+            optimize(module, self.target, self.context)
+        return modules
+
+    def _read(self, source: Source) -> Module:
+        if self._recipe.language == C:
+            from saphir.api.c_interface import read_c
+
+            return read_c(source, self.target, self.context, self.interface)
+        from saphir.api.ir_interface import read_ir
+
+        return read_ir(source, self.interface)

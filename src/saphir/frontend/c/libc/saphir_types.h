@@ -1,0 +1,19 @@
+/* <saphir_types.h>: what several headers of the C library define, as glibc does on x86-64. */
+
+#ifndef _SAPHIR_LIBC_SAPHIR_TYPES_H
+#define _SAPHIR_LIBC_SAPHIR_TYPES_H
+
+#define __need_size_t
+#define __need_NULL
+#include <stddef.h>
+
+#define __SAPHIR_NORETURN __attribute__((__noreturn__))
+#define __SAPHIR_CONST __attribute__((__const__))
+#define __SAPHIR_PURE __attribute__((__pure__))
+#define __SAPHIR_MALLOC __attribute__((__malloc__))
+
+typedef long ssize_t;
+typedef long off_t;
+typedef long time_t;
+
+#endif

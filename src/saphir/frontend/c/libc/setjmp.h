@@ -1,0 +1,17 @@
+/* <setjmp.h>: nonlocal jumps (C17 7.13). */
+
+#ifndef _SAPHIR_LIBC_SETJMP_H
+#define _SAPHIR_LIBC_SETJMP_H
+
+typedef struct {
+    long __words[25];
+} jmp_buf[1], sigjmp_buf[1];
+
+int _setjmp(jmp_buf), __sigsetjmp(sigjmp_buf, int);
+#define setjmp(buffer) _setjmp(buffer)
+#define sigsetjmp(buffer, saves_mask) __sigsetjmp(buffer, saves_mask)
+
+__attribute__((__noreturn__)) void longjmp(jmp_buf, int), _longjmp(jmp_buf, int),
+    siglongjmp(sigjmp_buf, int);
+
+#endif

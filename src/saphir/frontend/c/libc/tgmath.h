@@ -1,0 +1,71 @@
+/* <tgmath.h>: type-generic mathematics (C17 7.25), for real types. */
+
+#ifndef _SAPHIR_LIBC_TGMATH_H
+#define _SAPHIR_LIBC_TGMATH_H
+
+#include <math.h>
+
+/* The variant of f for the type of x, in which an integer counts as a double. */
+#define __SAPHIR_REAL(x) _Generic((x), float: 0.0f, long double: 0.0L, default: 0.0)
+#define __SAPHIR_PICK(name, x) _Generic((x), float: name##f, long double: name##l, default: name)
+#define __SAPHIR_PICK2(name, x, y) __SAPHIR_PICK(name, __SAPHIR_REAL(x) + __SAPHIR_REAL(y))
+
+#define acos(x) __SAPHIR_PICK(acos, x)(x)
+#define acosh(x) __SAPHIR_PICK(acosh, x)(x)
+#define asin(x) __SAPHIR_PICK(asin, x)(x)
+#define asinh(x) __SAPHIR_PICK(asinh, x)(x)
+#define atan(x) __SAPHIR_PICK(atan, x)(x)
+#define atanh(x) __SAPHIR_PICK(atanh, x)(x)
+#define cbrt(x) __SAPHIR_PICK(cbrt, x)(x)
+#define ceil(x) __SAPHIR_PICK(ceil, x)(x)
+#define cos(x) __SAPHIR_PICK(cos, x)(x)
+#define cosh(x) __SAPHIR_PICK(cosh, x)(x)
+#define erf(x) __SAPHIR_PICK(erf, x)(x)
+#define erfc(x) __SAPHIR_PICK(erfc, x)(x)
+#define exp(x) __SAPHIR_PICK(exp, x)(x)
+#define exp2(x) __SAPHIR_PICK(exp2, x)(x)
+#define expm1(x) __SAPHIR_PICK(expm1, x)(x)
+#define fabs(x) __SAPHIR_PICK(fabs, x)(x)
+#define floor(x) __SAPHIR_PICK(floor, x)(x)
+#define ilogb(x) __SAPHIR_PICK(ilogb, x)(x)
+#define lgamma(x) __SAPHIR_PICK(lgamma, x)(x)
+#define llrint(x) __SAPHIR_PICK(llrint, x)(x)
+#define llround(x) __SAPHIR_PICK(llround, x)(x)
+#define log(x) __SAPHIR_PICK(log, x)(x)
+#define log10(x) __SAPHIR_PICK(log10, x)(x)
+#define log1p(x) __SAPHIR_PICK(log1p, x)(x)
+#define log2(x) __SAPHIR_PICK(log2, x)(x)
+#define logb(x) __SAPHIR_PICK(logb, x)(x)
+#define lrint(x) __SAPHIR_PICK(lrint, x)(x)
+#define lround(x) __SAPHIR_PICK(lround, x)(x)
+#define nearbyint(x) __SAPHIR_PICK(nearbyint, x)(x)
+#define rint(x) __SAPHIR_PICK(rint, x)(x)
+#define round(x) __SAPHIR_PICK(round, x)(x)
+#define sin(x) __SAPHIR_PICK(sin, x)(x)
+#define sinh(x) __SAPHIR_PICK(sinh, x)(x)
+#define sqrt(x) __SAPHIR_PICK(sqrt, x)(x)
+#define tan(x) __SAPHIR_PICK(tan, x)(x)
+#define tanh(x) __SAPHIR_PICK(tanh, x)(x)
+#define tgamma(x) __SAPHIR_PICK(tgamma, x)(x)
+#define trunc(x) __SAPHIR_PICK(trunc, x)(x)
+
+#define frexp(x, y) __SAPHIR_PICK(frexp, x)(x, y)
+#define ldexp(x, y) __SAPHIR_PICK(ldexp, x)(x, y)
+#define nexttoward(x, y) __SAPHIR_PICK(nexttoward, x)(x, y)
+#define scalbln(x, y) __SAPHIR_PICK(scalbln, x)(x, y)
+#define scalbn(x, y) __SAPHIR_PICK(scalbn, x)(x, y)
+
+#define atan2(x, y) __SAPHIR_PICK2(atan2, x, y)(x, y)
+#define copysign(x, y) __SAPHIR_PICK2(copysign, x, y)(x, y)
+#define fdim(x, y) __SAPHIR_PICK2(fdim, x, y)(x, y)
+#define fmax(x, y) __SAPHIR_PICK2(fmax, x, y)(x, y)
+#define fmin(x, y) __SAPHIR_PICK2(fmin, x, y)(x, y)
+#define fmod(x, y) __SAPHIR_PICK2(fmod, x, y)(x, y)
+#define hypot(x, y) __SAPHIR_PICK2(hypot, x, y)(x, y)
+#define nextafter(x, y) __SAPHIR_PICK2(nextafter, x, y)(x, y)
+#define pow(x, y) __SAPHIR_PICK2(pow, x, y)(x, y)
+#define remainder(x, y) __SAPHIR_PICK2(remainder, x, y)(x, y)
+#define remquo(x, y, quotient) __SAPHIR_PICK2(remquo, x, y)(x, y, quotient)
+#define fma(x, y, z) __SAPHIR_PICK2(fma, __SAPHIR_REAL(x) + __SAPHIR_REAL(y), z)(x, y, z)
+
+#endif

@@ -1,0 +1,41 @@
+"""What a compilation sees of the world outside its main source."""
+
+from __future__ import annotations
+
+import os
+
+from saphir.support.diagnostics import CompileError
+from saphir.support.location import Location, Source
+
+
+class Files:
+    """Reads headers from the disk. A subclass may record what is read, or replay a record."""
+
+    __slots__ = ("has_read_clock",)
+
+    def __init__(self) -> None:
+        self.has_read_clock = False  # Then the same files do not give the same program twice.
+
+    def exists(self, path: str) -> bool:
+        return os.path.exists(path) and not os.path.isdir(path)
+
+    def read(self, path: str, location: Location | None = None) -> Source:
+        return read_source(path, location)
+
+
+def read_source(path: str, location: Location | None = None) -> Source:
+    """Read a file, or standard input for "-". Bytes that are not UTF-8 become surrogates."""
+    is_stdin = path == "-" and location is None
+    try:
+        with open(
+            0 if is_stdin else path,
+            encoding="utf-8",
+            errors="surrogateescape",
+            closefd=not is_stdin,
+        ) as file:
+            text = file.read()
+    except OSError as error:
+        raise CompileError(f"cannot read {path}: {error.strerror}", location) from None
+    if text.startswith(("\udcff\udcfe", "\udcfe\udcff")):
+        raise CompileError(f"{path} is in UTF-16 or UTF-32; save it as UTF-8", location)
+    return Source("<stdin>" if is_stdin else path, text.removeprefix("\ufeff"))
