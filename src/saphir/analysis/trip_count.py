@@ -212,4 +212,4 @@ def _as_sum(invariant: Value, type: Type, signed: bool, evolution: Evolution) ->
         recurrence = evolution.recurrence(invariant)
     elif type is I64 and invariant.type.bits < 64:
         recurrence = evolution.extension(invariant, signed)
-    return recurrence and recurrence.base.as_integer()
+    return None if recurrence is None else recurrence.base.as_integer()

@@ -61,6 +61,7 @@ def _can_cross(shape: Shape, signature: Signature) -> bool:
     results = [part for _, _, part in result.parts] if result.kind == shapes.RESULTS else [result]
     returned: tuple[Type | Aggregate, ...]
     returned = (signature.returned,) if signature.returned else signature.results
+    pairs: list[tuple[Shape, Type | Aggregate]]
     pairs = [*zip(params, signature.params, strict=True), *zip(results, returned, strict=False)]
     return (bool(returned) or result.kind == shapes.VOID) and all(_carries(*p) for p in pairs)
 

@@ -39,7 +39,7 @@ def classify(aggregate: Aggregate) -> list[Part] | None:
     types = [type for _, type in fields]
     if types and all(type is F80 for type in types):
         return [Part(0, F80.size, F80)]
-    parts = []
+    parts: list[Part] = []
     for start in range(0, size, 8):
         inside = [t for offset, t in fields if start - t.size < offset < start + 8]
         length = min(size - start, 8)
