@@ -4,8 +4,12 @@
 """
 
 import ctypes
+import math
 import mmap
+import operator
 import os
+import random
+import struct
 
 import pytest
 
@@ -120,3 +124,32 @@ def test_in_the_interpreter(march, batch, tmp_path):
     plain, optimized, _ = build(loops, march, tmp_path, optimized_module)
     for index, loop in enumerate(loops):
         compare(interpret, plain, optimized, None, loop, [3 + index, 66 + index])
+
+
+@pytest.mark.parametrize("order", ["<", "<=", ">", ">="])
+def test_the_extreme_of_floats_minds_nans_and_signed_zeros(order, tmp_path):
+    path = tmp_path / "extreme.c"
+    path.write_text(f"""
+        int f(float *x, float *best, int n) {{
+            float m = *best; int at = -1;
+            for (int i = 0; i < n; i++) if (x[i] {order} m) {{ m = x[i]; at = i; }}
+            *best = m;
+            return at;
+        }}""")
+    context = Context(Options(2, "x86-64-v3", verify=True))
+    interpreter = Interpreter(optimized_module(str(path), X86_64("x86-64-v3"), context))
+    assert any(
+        r.origin == "vectorize" and r.kind == "optimized" for r in context.diagnostics.remarks
+    )
+    beats = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}[order]
+    dice = random.Random(order)
+    worse = math.inf if "<" in order else -math.inf
+    for n in range(0, 70, 3):
+        start, *numbers = dice.choices([0.0, -0.0, math.nan, worse, worse], k=n + 1)
+        expected, at = start, -1
+        for index, number in enumerate(numbers):
+            if beats(number, expected):
+                expected, at = number, index
+        x, best = (interpreter.allocate(struct.pack(f"{len(v)}f", *v)) for v in (numbers, [start]))
+        assert interpreter.call("f", x, best, n) == at % 2**32
+        assert interpreter.read(best, 4) == struct.pack("f", expected)

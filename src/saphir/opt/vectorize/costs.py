@@ -48,6 +48,8 @@ def scalar_cost(candidate: Candidate) -> float:
         root.kind in (nodes.REDUCTION, nodes.SCAN) and root.type.is_float
         for root in candidate.roots
     )
+    if shape.inner is not None:
+        waits = any(param.type.is_float for param in shape.inner.loop.header.params)
     return max(total + LOOP_OVERHEAD - 1, _FLOAT_LATENCY if waits else 0)
 
 

@@ -18,6 +18,7 @@ from saphir.opt.vectorize.recipes import Recipe
 from saphir.opt.vectorize.streams import Stream
 
 _LEAST_GAIN = 1.25
+_LEAST_GAIN_BY_LANES = 2  # Accesses of single lanes wait for memory, as the scalar loop does.
 _STALL = 50
 _MOST_LANES = 64
 _FEWEST_TRIPS = 4
@@ -142,7 +143,9 @@ class _Planner:
         return (rehearsal.cost + _STALL * schedule.stalls + LOOP_OVERHEAD) / rehearsal.lanes
 
     def _pays(self, rehearsal: Rehearsal, schedule: Schedule) -> bool:
-        return self._price(rehearsal, schedule) * _LEAST_GAIN <= self._scalar
+        by_lanes = any(recipe.goes_by_lanes() for recipe in rehearsal.recipes)
+        gain = _LEAST_GAIN_BY_LANES if by_lanes else _LEAST_GAIN
+        return self._price(rehearsal, schedule) * gain <= self._scalar
 
     def _best_width(self) -> tuple[Schedule, Rehearsal]:
         """Start with a full register of the narrowest type, and halve while that is cheaper."""

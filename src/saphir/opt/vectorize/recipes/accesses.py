@@ -200,6 +200,9 @@ class Indexed(_Access):
 
     __slots__ = ()
 
+    def goes_by_lanes(self) -> bool:
+        return True
+
     def emit(self, shop: Workshop) -> Value | None:
         stream, type = self.node.aux, shop.type_of(self.node.type)
         if stream.terms:
@@ -228,6 +231,9 @@ class LaneByLane(_Access):
     """A scalar access for each lane, which on many processors beats a gather or a scatter."""
 
     __slots__ = ()
+
+    def goes_by_lanes(self) -> bool:
+        return True
 
     def emit(self, shop: Workshop) -> Value | None:
         self.require_all_lanes(shop)

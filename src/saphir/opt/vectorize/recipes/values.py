@@ -29,6 +29,10 @@ class Recipe:
         """Behind the loop, turn what it has carried into the new values of variables."""
         return {}
 
+    def goes_by_lanes(self) -> bool:
+        """Does each lane make an access of its own?"""
+        return False
+
     def operands(self, shop: Workshop) -> list[Value]:
         return [shop.vectors[arg] for arg in self.node.args]
 
