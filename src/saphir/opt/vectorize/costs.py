@@ -20,7 +20,7 @@ from saphir.opt.vectorize.workshop import Workshop
 LOOP_OVERHEAD = 2  # The increment and the branch.
 _BRANCH = 3  # With its share of wrong predictions.
 _SPILL = 2
-_FLOAT_LATENCY = 8  # The instructions that could have run while one sum waits for the last.
+_FLOAT_LATENCY = 12  # The instructions that could have run while one sum waits for the last.
 # These keep few units busy, whereas the scalar code that they stand for keeps all of them busy.
 _ONE_LANE_AT_A_TIME = frozenset([ops.INSERT, ops.EXTRACT, ops.GATHER, ops.SCATTER])
 _ONE_LANE_FACTOR = 2
