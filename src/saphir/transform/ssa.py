@@ -55,6 +55,8 @@ class SsaBuilder:
         `definitions` has its value at the end of each block that assigns it. It starts as zero.
         If a landing block would need a parameter, nothing changes and the result is None.
         """
+        if not readers:
+            return {}
         joins = self._place(definitions, readers)
         if joins is None:
             return None
@@ -88,7 +90,7 @@ class SsaBuilder:
         """
         number, end = self._placement.number, self._placement.end
         positions = [number[block.id] for block in readers]
-        first, last = min(positions, default=-1), max(positions, default=-1)
+        first, last = min(positions), max(positions)
         low, high = -1, len(number)
         for block in definitions:
             if low < number[block.id] < first and last < end[block.id]:
