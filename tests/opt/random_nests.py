@@ -92,6 +92,10 @@ class RandomNest:
         value = self.leaf(counters, variables)
         for _ in range(dice.randrange(3)):
             value = f"({value} {dice.choice('+-*')} {self.leaf(counters, variables)})"
+        if len(counters) == 1 and dice.random() < 0.3:
+            return f"c[i + 1] = c[i] + {value};\n"
+        if self.is_float and dice.random() < 0.3:
+            value = f"({value} / 3)"
         if dice.random() < 0.1:
             value = f"({value} < 2 ? {dice.choice(variables)} : 3)"
         if len(variables) > 1 and dice.random() < 0.08:

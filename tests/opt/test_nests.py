@@ -54,12 +54,11 @@ CHANGED = {
         [JAM_4],
         0,
     ),
-    "backward flow": (
-        ROWS + "{ X[i] = Y[i - 1] + 1; Y[i] = Z[i] * 2; }",
+    "recurrence through memory": (
+        ROWS + "{ X[i] = X[i - 1] + Y[i]; Z[i] = Y[i] / (Y[i] * Y[i] + 1) / 3; }",
         ["loop distributed into 2 loops"],
         0,
     ),
-    "backward anti": (ROWS + "{ X[i] *= 2; Y[i] += X[i + 1]; }", ["loop body reordered"], 0),
     "heavy beside a recurrence": (
         FOR_I + "{ a[i] = a[i] / (b[i] * b[i] + 1) / 3; c[i] = s += b[i]; }",
         ["loop distributed into 2 loops"],
@@ -75,6 +74,7 @@ UNCHANGED = {
     "call": (COLUMNS + ROWS + "A[i][j] = g(B[i][j]);", None),
     "volatile": (COLUMNS + ROWS + "*(volatile float *)&A[i][j] = 0;", None),
     "cycle": (ROWS + "{ X[i] = Y[i - 1] + 1; Y[i] = X[i] * 2; }", None),
+    "no recurrence": (ROWS + "{ X[i] = Y[i - 1] + 1; Y[i] = Z[i] * 2; }", None),
     "float sum": (COLUMNS + ROWS + "s += A[i][j];", STAY),
     "diagonal": (COLUMNS + ROWS + "A[i][j] = A[i - 1][j + 1];", STAY),
     "indirect": (FOR_J + FOR_I + "a[p[i] + j] += 1;", "not an affine function"),
@@ -172,20 +172,21 @@ def test_an_index_that_wraps_gets_the_original_nest(first, tmp_path):
     assert said(remarks, NESTS, "optimized") and results[0] == results[1]
 
 
-@pytest.mark.parametrize("last", ["7", "j", "i * 3", "a[j * 16 + i]"])
+@pytest.mark.parametrize("last", ["7", "j", "i * 3", "a[j * n + i]"])
 def test_an_empty_row_of_a_triangle_keeps_its_first_value(last, tmp_path):
     text = f"""void f(int *restrict a, int *restrict out, int n) {{
         for (int i = 0; i < n; i++) {{
             int t = 100;
-            for (int j = 0; j < i; j++) {{ a[j * 16 + i] += t; t = {last}; }}
+            for (int j = 0; j < i; j++) {{ a[j * n + i] += t; t = {last}; }}
             out[i] = t;
         }}
     }}"""
     results = []
     for level in (0, 2):
-        module, _ = compiled(text, tmp_path, level, disabled=["peel"])
+        module, remarks = compiled(text, tmp_path, level, disabled=["peel"])
         machine = Interpreter(module)
         a, out = machine.allocate(4 * 256), machine.allocate(4 * 16)
         machine.call("f", a, out, 16)
         results.append((machine.read(a, 4 * 256), machine.read(out, 4 * 16)))
     assert results[0] == results[1] and results[1][1][0] == 100
+    assert said(remarks, NESTS, "optimized") or not last.startswith("a")

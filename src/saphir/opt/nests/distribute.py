@@ -1,14 +1,14 @@
-"""Distribution: an innermost loop is split, so that what can be vectorized has a loop to itself.
+"""Distribution: a recurrence gets a loop to itself, so that the rest can be vectorized.
 
-    for (i) {                          for (i) b[i] = b[i + 1] * 2;
-      a[i] = b[i - 1] + 1;       =>    for (i) a[i] = b[i - 1] + 1;
-      b[i] = b[i + 1] * 2;
+    for (i) {                          for (i) a[i] = sqrt(b[i]);
+      a[i] = sqrt(b[i]);         =>    for (i) c[i] = c[i - 1] + a[i];
+      c[i] = c[i - 1] + a[i];
     }
 
 Statements on a cycle of dependences stay together, and the groups run in an order that their
 dependences allow (Allen and Kennedy, "Automatic Translation of FORTRAN Programs to Vector Form",
 1987). The wait for a recurrence hides some other work for free, so splitting off a little does
-not pay.
+not pay. A loop with no recurrence stays whole, since the vectorizer reorders its statements.
 """
 
 from __future__ import annotations
@@ -50,7 +50,7 @@ def distribute(nest: Nest, target: Target, report: Report) -> None:
         edges = [d for d in dependences_among(nest, statements) if d.is_within(counter)]
         edges = [d for d in edges if d.distances[counter] >= 0]
         blocking = [d for d in edges if blocks_vectors(d, counter)]
-        if not blocking and len(able) == len(statements):
+        if not _has_recurrence(statements, edges, counter):
             continue
         groups = []
         for cycle in _cycles(nest, statements, edges, counter):
@@ -65,25 +65,41 @@ def distribute(nest: Nest, target: Target, report: Report) -> None:
             continue
         pieces: list[Node] = [loop.around([*group.statements]) for group in groups]
         nest.body = replaced(nest.body, loop, pieces)
-        how = f"distributed into {len(pieces)} loops" if len(pieces) > 1 else "body reordered"
-        report.done(f"loop {how}", loop, loop)
+        report.done(f"loop distributed into {len(pieces)} loops", loop, loop)
+
+
+def _has_recurrence(statements: list[Statement], edges: list[Dependence], counter: int) -> bool:
+    """Is some value computed from its own of a recent iteration?"""
+    flows = [edge for edge in edges if edge.is_flow]
+    needs = _closure(statements, [(edge.sink, edge.source) for edge in flows])
+    return any(blocks_vectors(edge, counter) and edge.sink in needs[edge.source] for edge in flows)
+
+
+def _closure(
+    statements: list[Statement], pairs: list[tuple[Statement, Statement]]
+) -> dict[Statement, set[Statement]]:
+    """Find all that each statement reaches through the pairs, itself included."""
+    reached = {statement: {statement} for statement in statements}
+    for start, end in pairs:
+        reached[start].add(end)
+    for middle in statements:
+        for statement in statements:
+            if middle in reached[statement]:
+                reached[statement] |= reached[middle]
+    return reached
 
 
 def _cycles(
     nest: Nest, statements: list[Statement], edges: list[Dependence], counter: int
 ) -> list[list[Statement]]:
     """List the strongly connected components, each after those that it depends on."""
-    needs = {statement: {statement} for statement in statements}
+    pairs = [(edge.sink, edge.source) for edge in edges]
     for edge in edges:
-        needs[edge.sink].add(edge.source)
         # A variable of one iteration cannot pass from one loop to another.
         array = edge.source.target.array
         if counter in nest.arrays[array].scope and array not in nest.buffers:
-            needs[edge.source].add(edge.sink)
-    for middle in statements:
-        for statement in statements:
-            if middle in needs[statement]:
-                needs[statement] |= needs[middle]
+            pairs.append((edge.source, edge.sink))
+    needs = _closure(statements, pairs)
     cycles: list[list[Statement]] = []
     left = statements
     while left:
