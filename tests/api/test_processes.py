@@ -80,7 +80,7 @@ def test_perf_can_name_functions():
     path = Path(f"/tmp/perf-{pid}.map")
     starts = {line.split()[2]: line.split()[0] for line in path.read_text().splitlines()}
     path.unlink()
-    assert int(starts["f"], 16) == int(address)
+    assert int(starts["saphir::f"], 16) == int(address)
 
 
 # A victim writes half of an entry, and is killed before it can do more.

@@ -7,6 +7,9 @@ import os
 from saphir.objects.model import FUNCTION, ObjectFile, encode_name
 from saphir.runtime.linker import Image
 
+# The prefix also saves names of one or two letters, which perf would skip.
+_LINE = b"%x %x saphir::%s\n"
+
 _lines: list[bytes] = []
 
 
@@ -15,7 +18,7 @@ def name_functions(objects: list[ObjectFile], image: Image, base: int) -> bool:
     if os.environ.get("SAPHIR_PERF", "") in ("", "0"):
         return False
     lines = [
-        b"%x %x %s\n" % (base + image.offset(s), s.size, encode_name(s.name).replace(b"\n", b"?"))
+        _LINE % (base + image.offset(s), s.size, encode_name(s.name).replace(b"\n", b"?"))
         for obj in objects
         for s in obj.symbols
         if s.type == FUNCTION and s.section is not None
