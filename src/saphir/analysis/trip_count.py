@@ -143,6 +143,9 @@ def _until_past(
         promises.append((up.offset(-gap), lowest.offset(-1).minus(high)))
     if not down.is_zero():
         promises.append((down.offset(-gap), low.minus(lowest)))
+    # The count needs the number after `high`. A side that falls from the top overflows nothing.
+    if not (gap or up.is_zero() or down.is_zero() or falling.base.type.is_pointer):
+        provisos.append((one, lowest.offset(-1).minus(high)))
 
     start = low.offset(gap - 1) if up.is_zero() else low
     end = high if up.is_zero() else high.offset(1 - gap)
