@@ -202,4 +202,4 @@ def _term_bound(term: Value | Operation) -> int:
 def _truncated(term: Value | Operation, type: Type) -> Sum:
     if isinstance(term, Operation) and (term.op is ops.SEXT or term.op is ops.ZEXT):
         return term.operands[0].converted(type, term.op is ops.SEXT)
-    return apply(ops.TRUNC, type, Sum(term.type, {term: 1}, 0))
+    return apply(ops.TRUNC, type, Sum(term.type, {term: 1}, 0).as_integer())

@@ -24,8 +24,17 @@ KEPT static char *run_twice_as_fast(char *p, char *end) {
     return q;
 }
 
+KEPT static int count_narrowly(char *p, char *end) {
+    int count = 0, sum = 0;
+    for (; p != end; p++)
+        sum += ++count;
+    return 100 * count + sum;
+}
+
 int main(void) {
     char text[32];
+    if (count_narrowly(text + 1, text + 6) != 515)
+        abort();
     if (catch_up(text, text + 9) != text + 9 || catch_up(text + 9, text) != text + 10)
         abort();
     if (mirror(text + 1, text + 6) != text + 11)
