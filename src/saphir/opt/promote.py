@@ -97,7 +97,10 @@ def _find_cells(loop: Loop, alias: AliasAnalysis) -> list[_Cell]:
         if any(store in cell.accesses for cell in cells):
             continue
         touching = [other for other in accesses if alias.may_alias(store, other)]
-        if not all(_is_same_cell(store, other, alias) for other in touching):
+        # What the store's type rules out may still touch the cell under another access's type.
+        kinds = {other.aux: other for other in touching if other.aux is not store.aux}.values()
+        reached = [other for own in kinds for other in accesses if alias.may_alias(own, other)]
+        if not all(_is_same_cell(store, other, alias) for other in touching + reached):
             continue
         sure = [other.op for other in touching if other in certain]
         type = _type(store)
