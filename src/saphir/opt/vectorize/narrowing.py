@@ -71,7 +71,8 @@ def _choose_widths(order: list[Node]) -> dict[Node, int]:
         if _is_conversion(node):
             widths[node] = min(wanted[node], node.args[0].type.bits)
         elif _is_narrowable(node):
-            given = min([natural[arg] for arg in _operands(node) if natural[arg]], default=0)
+            fixed = [natural[arg] for arg in _operands(node) if natural[arg]]
+            given = min(fixed or [node.args[-1].type.bits if node.type is I1 else wanted[node]])
             widths[node] = min(natural[node], max(_width_for(node, wanted[node]), given))
         for arg in node.args:
             wanted[arg] = max(wanted.get(arg, 0), widths.get(node, arg.type.bits))

@@ -22,6 +22,8 @@ _LEAST_GAIN_BY_LANES = 2  # Accesses of single lanes wait for memory, as the sca
 _STALL = 50
 _MOST_LANES = 64
 _FEWEST_TRIPS = 4
+_SHORTEST_VECTOR = 8  # In bytes.
+_MOST_PIECES = 4  # A value in more registers than this needs more masks than there are.
 
 # The number of parts, and the dearest body that is interleaved so many times.
 _INTERLEAVING = ((4, 8), (2, 24))
@@ -56,13 +58,15 @@ class Plan:
         "overlap_checks",
         "paged",
         "stages",
+        "widest",
     )
 
     def __init__(self, candidate: Candidate) -> None:
         self.candidate = candidate
         live = nodes.walk(candidate.roots)
         streams = _streams(live)
-        self.narrowest = _types(live)[0]
+        types = _types(live)
+        self.narrowest, self.widest = types[0], types[-1]
         self.paged = [stream for stream in streams if stream.is_paged]
         moving = [stream for stream in streams if stream.stride != 0]
         goes_down = all(stream.stride == -stream.size for stream in moving)
@@ -152,7 +156,7 @@ class _Planner:
         plan, target = self._plan, self._analyses.target
         # Arrays that must be aligned alike are so only as far as `malloc` aligns them.
         width = target.vector_widths[0] if len(plan.paged) > 1 else target.vector_bytes
-        lanes = min(width // plan.narrowest.size, _MOST_LANES)
+        lanes = min(width // plan.narrowest.size, _MOST_PIECES * width // plan.widest.size)
         if plan.paged:
             lanes = width // plan.paged[0].size
         elif self._candidate.shape.inner is not None:
@@ -174,7 +178,8 @@ class _Planner:
             else:
                 if best is None or self._price(rehearsal, schedule) < self._price(best[1], best[0]):
                     best = (schedule, rehearsal)
-                elif self._pays(best[1], best[0]):
+                fits = lanes * plan.widest.size <= width and not schedule.stalls
+                if (fits or best[1] is not rehearsal) and self._pays(best[1], best[0]):
                     break
             lanes //= 2
         if best is None:
@@ -198,30 +203,24 @@ class _Planner:
 
     def _add_remainders(self, schedule: Schedule, main: Rehearsal) -> None:
         """Fewer lanes meet fewer dependences, so the same order and the same checks serve."""
-        stages, lanes = self._plan.stages, main.lanes
-        span = lanes * stages[-1].parts
+        plan, target, lanes = self._plan, self._analyses.target, main.lanes
+        span = lanes * plan.stages[-1].parts
         left = span - 1 if self._trips is None else self._trips % span
         if left < 2 or main.cost > _DEAREST_WITH_REMAINDERS:
             return
-        target, is_nest = self._analyses.target, self._candidate.shape.inner is not None
-        if target.has_cheap_masks and left % lanes:
-            if is_nest:
-                lanes = min(lanes, target.vector_bytes // self._plan.narrowest.size)
-            masked = self._try(schedule, lanes, TAIL)
-            if masked is not None and masked.cost <= 2 * main.cost + LOOP_OVERHEAD:
-                stages.append(Stage(TAIL, masked.recipes, lanes))
-                return
-        lanes = main.lanes
         if left >= lanes:
-            stages.append(Stage(WHOLE, main.recipes, lanes))
-        fewer = max(
-            lanes // 4,
-            _FEWEST_TRIPS,
-            self._analyses.target.vector_widths[0] // 2 // self._plan.narrowest.size,
-        )
-        narrower = self._try(schedule, fewer, WHOLE) if left % lanes >= fewer else None
+            plan.stages.append(Stage(WHOLE, main.recipes, lanes))
+        left %= lanes
+        if target.has_cheap_masks and left:
+            fewer = min(lanes, target.vector_bytes // plan.narrowest.size)
+            masked = self._try(schedule, fewer, TAIL)
+            if masked is not None and masked.cost <= 2 * main.cost + LOOP_OVERHEAD:
+                plan.stages.append(Stage(TAIL, masked.recipes, fewer))
+                return
+        fewer = max(lanes // 4, _FEWEST_TRIPS, _SHORTEST_VECTOR // plan.narrowest.size)
+        narrower = self._try(schedule, fewer, WHOLE) if left >= fewer else None
         if narrower is not None and self._pays(narrower, schedule):
-            stages.append(Stage(WHOLE, narrower.recipes, fewer))
+            plan.stages.append(Stage(WHOLE, narrower.recipes, fewer))
 
     def _try(self, schedule: Schedule, lanes: int, kind: str) -> Rehearsal | None:
         try:
