@@ -18,7 +18,7 @@ from saphir.ir.interpreter import Interpreter
 from saphir.runtime.loader import load
 from saphir.support.options import Context, Options
 from saphir.targets.x86_64.target import X86_64
-from tests.helpers import IS_X86_64
+from tests.helpers import IS_X86_64, needs_x86_64
 from tests.opt.vector_loops import TRIPS, VectorLoop
 
 MARCHES = ["x86-64", "x86-64-v3", "x86-64-v4"]
@@ -75,6 +75,10 @@ def interpret(module, _, loop, n, k, buffers, pointers):
     return result, [interpreter.read(a, len(data)) for a, data in zip(starts, buffers, strict=True)]
 
 
+def vectorized(context):
+    return sum("loop vectorized" in remark.message for remark in context.diagnostics.remarks)
+
+
 def build(loops, march, folder, make):
     """Return the plain and the optimized program, and how many loops were vectorized."""
     texts = []
@@ -87,8 +91,7 @@ def build(loops, march, folder, make):
     path.write_text("".join(texts))
     plain, optimizing = (Context(Options(level, march, verify=level > 0)) for level in (0, 2))
     programs = [make(str(path), X86_64(march), context) for context in (plain, optimizing)]
-    remarks = optimizing.diagnostics.remarks
-    return *programs, sum(r.origin == "vectorize" and r.kind == "optimized" for r in remarks)
+    return *programs, vectorized(optimizing)
 
 
 def compare(run, plain, optimized, fenced, loop, trips):
@@ -109,12 +112,12 @@ def test_natively(march, batch, tmp_path):
     if not IS_X86_64 or not X86_64(march).features <= X86_64("native").features:
         pytest.skip(f"the host cannot run code for {march}")
     loops, fenced = loops_of(batch, march), Fenced()
-    plain, optimized, vectorized = build(
+    plain, optimized, count = build(
         loops, march, tmp_path, lambda *job: load([compile_object(*job)], [])
     )
     for loop in loops:
         compare(execute, plain, optimized, fenced, loop, TRIPS)
-    assert vectorized > 0
+    assert count > 0
 
 
 @pytest.mark.parametrize("batch", BATCHES)
@@ -138,9 +141,7 @@ def test_the_extreme_of_floats_minds_nans_and_signed_zeros(order, tmp_path):
         }}""")
     context = Context(Options(2, "x86-64-v3", verify=True))
     interpreter = Interpreter(optimized_module(str(path), X86_64("x86-64-v3"), context))
-    assert any(
-        r.origin == "vectorize" and r.kind == "optimized" for r in context.diagnostics.remarks
-    )
+    assert vectorized(context) == 1
     beats = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}[order]
     dice = random.Random(order)
     worse = math.inf if "<" in order else -math.inf
@@ -153,3 +154,24 @@ def test_the_extreme_of_floats_minds_nans_and_signed_zeros(order, tmp_path):
         x, best = (interpreter.allocate(struct.pack(f"{len(v)}f", *v)) for v in (numbers, [start]))
         assert interpreter.call("f", x, best, n) == at % 2**32
         assert interpreter.read(best, 4) == struct.pack("f", expected)
+
+
+@needs_x86_64
+@pytest.mark.parametrize(
+    "dividend", ["(short)i", "(i & 65535)", "(i & 4194303)", "((int)(i * 1024u) >> 10)"]
+)
+def test_division_by_constants_is_exact_for_every_small_dividend(dividend, tmp_path):
+    path = tmp_path / "divide.c"
+    quotients = " + ".join(f"{dividend} / {d}" for d in (3, 7, -10, 255, 641, 32767, 100003))
+    path.write_text(f"""
+        unsigned f(int n) {{
+            unsigned sum = 0;
+            for (int i = 0; i < n; i++) sum += {quotients};
+            return sum;
+        }}""")
+    sums = []
+    for context in (Context(Options(0)), Context(Options(2, verify=True))):
+        library = load([compile_object(str(path), X86_64(), context)], [])
+        sums.append(ctypes.CFUNCTYPE(ctypes.c_uint, ctypes.c_int)(library.address("f"))(3_999_999))
+    assert vectorized(context) == 1
+    assert sums[0] == sums[1]

@@ -166,6 +166,7 @@ class VectorLoop(RandomLoop):
                 f"(short){x} * (short){y} >> {dice.choice([0, 0, 15, 16, 17])}",
                 f"(long)(int){whole} * (int){y} >> {dice.choice([31, 32, 35])}",
                 f"{dice.choice([x, mixed, whole])} {dice.choice('/%')} {divisor}",
+                f"((int){whole} >> 10) / {divisor}",
                 f"{y} > 0 ? {dice.choice([x, f'(int){whole}'])} {dice.choice('/%')} {y} : 0",
                 x,
             ]

@@ -11,7 +11,8 @@ and narrowing then removes those conversions.
 
 from __future__ import annotations
 
-from saphir.ir import ops
+from saphir.ir import floats, ops
+from saphir.ir.graph import Value
 from saphir.ir.ops import Op
 from saphir.ir.target import Target
 from saphir.ir.types import F32, F64, I8, I16, I32, I64, Type, vector
@@ -212,8 +213,14 @@ def _divide_by_constant(x: Node, divisor: int, signed: bool, node: Node) -> Node
     lane = next((type for type in (I16, I32) if x.fits(type.bits, signed)), x.type)
     if abs(divisor) >> (lane.bits - 1):
         lane = x.type
-    extend = resize(x, lane, signed)
-    quotient = (_signed_quotient if signed else _unsigned_quotient)(extend, abs(divisor), x, node)
+    dividend, magnitude = resize(x, lane, signed), abs(divisor)
+    if lane is I32 and x.fits(22, signed) and magnitude.bit_count() > 1:
+        quotient = _quotient_by_floats(dividend, magnitude, node.origin)
+    elif signed:
+        quotient = _signed_quotient(dividend, magnitude, node.origin)
+    else:
+        largest = x.high if x.low >= 0 else x.type.mask
+        quotient = _unsigned_quotient(dividend, magnitude, largest, node.origin)
     quotient = resize(quotient, x.type, signed)
     return (
         quotient
@@ -222,11 +229,22 @@ def _divide_by_constant(x: Node, divisor: int, signed: bool, node: Node) -> Node
     )
 
 
-def _unsigned_quotient(x: Node, divisor: int, whole: Node, node: Node) -> Node:
-    origin, bits = node.origin, x.type.bits
+def _quotient_by_floats(x: Node, divisor: int, origin: Value) -> Node:
+    """Multiply by a reciprocal that is rounded up. Below 2^22, two roundings add less than the
+    1 / divisor that lies between a quotient and the next whole number."""
+    pattern = floats.from_ratio(F32, 1, divisor)
+    numerator, denominator = floats.to_ratio(F32, pattern)
+    factor = nodes.constant(F32, pattern + (numerator * divisor < denominator))
+    product = binary(ops.FMUL, compute(ops.SITOFP, F32, [x], origin), factor, origin)
+    quotient = compute(ops.FPTOSI, I32, [product], origin, ops.IN_RANGE)
+    return quotient.bound(min(x.low, 0) // divisor, max(x.high, 0) // divisor)
+
+
+def _unsigned_quotient(x: Node, divisor: int, largest: int, origin: Value) -> Node:
+    bits = x.type.bits
     if divisor.bit_count() == 1:
         return binary(ops.LSHR, x, divisor.bit_length() - 1, origin)
-    multiplier, shift = reciprocal(divisor, whole.high if whole.low >= 0 else whole.type.mask, bits)
+    multiplier, shift = reciprocal(divisor, largest, bits)
     high = binary(ops.UMULH, x, multiplier, origin)
     if multiplier >> bits:
         half = binary(ops.LSHR, binary(ops.SUB, x, high, origin), 1, origin)
@@ -234,8 +252,8 @@ def _unsigned_quotient(x: Node, divisor: int, whole: Node, node: Node) -> Node:
     return binary(ops.LSHR, high, shift - bits, origin)
 
 
-def _signed_quotient(x: Node, divisor: int, _: Node, node: Node) -> Node:
-    origin, bits = node.origin, x.type.bits
+def _signed_quotient(x: Node, divisor: int, origin: Value) -> Node:
+    bits = x.type.bits
     if divisor == 1:
         return x
     sign = binary(ops.ASHR, x, bits - 1, origin)

@@ -74,6 +74,8 @@ def _choose_widths(order: list[Node]) -> dict[Node, int]:
             fixed = [natural[arg] for arg in _operands(node) if natural[arg]]
             given = min(fixed or [node.args[-1].type.bits if node.type is I1 else wanted[node]])
             widths[node] = min(natural[node], max(_width_for(node, wanted[node]), given))
+            if node.op is ops.SELECT and widths[node] == 32:
+                widths[node] = max(wanted[node], 32)  # Extending it would cost more than it saves.
         for arg in node.args:
             wanted[arg] = max(wanted.get(arg, 0), widths.get(node, arg.type.bits))
     return widths
