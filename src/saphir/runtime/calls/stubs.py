@@ -62,8 +62,9 @@ def _can_cross(shape: Shape, signature: Signature) -> bool:
     returned: tuple[Type | Aggregate, ...]
     returned = (signature.returned,) if signature.returned else signature.results
     pairs: list[tuple[Shape, Type | Aggregate]]
-    pairs = [*zip(params, signature.params, strict=True), *zip(results, returned, strict=False)]
-    return (bool(returned) or result.kind == shapes.VOID) and all(_carries(*p) for p in pairs)
+    if not returned and result.kind != shapes.VOID:
+        return False
+    return all(map(_carries, params, signature.params)) and all(map(_carries, results, returned))
 
 
 def _carries(shape: Shape, type: Type | Aggregate) -> bool:
