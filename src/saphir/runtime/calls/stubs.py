@@ -61,7 +61,6 @@ def _can_cross(shape: Shape, signature: Signature) -> bool:
     results = [part for _, _, part in result.parts] if result.kind == shapes.RESULTS else [result]
     returned: tuple[Type | Aggregate, ...]
     returned = (signature.returned,) if signature.returned else signature.results
-    pairs: list[tuple[Shape, Type | Aggregate]]
     if not returned and result.kind != shapes.VOID:
         return False
     return all(map(_carries, params, signature.params)) and all(map(_carries, results, returned))
