@@ -175,3 +175,18 @@ def test_division_by_constants_is_exact_for_every_small_dividend(dividend, tmp_p
         sums.append(ctypes.CFUNCTYPE(ctypes.c_uint, ctypes.c_int)(library.address("f"))(3_999_999))
     assert vectorized(context) == 1
     assert sums[0] == sums[1]
+
+
+def test_no_member_is_loaded_ahead_of_the_exit_that_guards_it(tmp_path):
+    path = tmp_path / "pairs.c"
+    path.write_text("""
+        int pairs[1000];
+        int f(int n) {
+            int sum = 0;
+            for (int i = 0; i < n && pairs[2 * i]; i++) sum += pairs[2 * i - 1] * i;
+            return sum;
+        }""")
+    context = Context(Options(2, "x86-64-v4", verify=True))
+    module = optimized_module(str(path), X86_64("x86-64-v4"), context)
+    assert vectorized(context) == 1
+    assert Interpreter(module).call("f", 100) == 0

@@ -68,7 +68,7 @@ class Candidate:
             raise Refusal("it has too many variables")
         self.roots = resolve_variables(self.variables, self.roots + flat.exits)
         if shape.inner is None:
-            self.roots = group_accesses(self.roots)
+            self.roots = group_accesses(self.roots, not shape.early)
         elif any(node.kind in (nodes.PREVIOUS, nodes.SCAN) for node in nodes.walk(self.roots)):
             raise Refusal("it contains a loop, and needs a value from the iteration before")
         self.after: dict[Node, list[Node]] = {}

@@ -130,11 +130,15 @@ def _require_page_safety(stream: Stream, mask: Node) -> None:
     stream.is_paged = stream.stride != 0
 
 
-def group_accesses(roots: list[Node]) -> list[Node]:
-    """Find the members of each structure in an array, so that they move in whole vectors."""
+def group_accesses(roots: list[Node], groups_loads: bool) -> list[Node]:
+    """Find the members of each structure in an array, so that they move in whole vectors.
+
+    A group of loads reads all its members at once, which an exit between them forbids.
+    """
+    kinds = (nodes.LOAD, nodes.STORE) if groups_loads else (nodes.STORE,)
     groups: dict[tuple[object, ...], list[Node]] = {}
     for node in nodes.walk(roots):
-        if node.kind in (nodes.LOAD, nodes.STORE) and node.args[0] is ALWAYS:
+        if node.kind in kinds and node.args[0] is ALWAYS:
             stream = node.aux
             if is_interleaved(stream):
                 phase = stream.base.constant % stream.size

@@ -172,8 +172,8 @@ class Shape:
                     self.ways[block] |= self.ways[edge]
             rest = self.ways[block]
             edges = self.edges_on(block)
-            if not edges:
-                raise Refusal("it never goes round")
+            if not (edges and rest):
+                raise Refusal("it contains a branch that is never taken")
             for edge in edges[:-1]:
                 table = fresh.pop()
                 if block.terminator.op is ops.BRANCH:
@@ -211,7 +211,8 @@ def _check(value: Value) -> None:
     op = value.op
     if op is ops.CALL:
         callee = direct_callee(value)
-        if callee is None or "const" not in callee.attributes or not value.type.is_float:
+        is_numeric = value.type.is_float and len(value.args) > 1
+        if callee is None or "const" not in callee.attributes or not is_numeric:
             raise Refusal(call_refusal(value))
     elif not (
         op.is_pure or op in (ops.PARAM, ops.LOAD, ops.STORE, ops.JUMP, ops.BRANCH, ops.SWITCH)
