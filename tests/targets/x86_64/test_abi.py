@@ -33,8 +33,8 @@ def test_classes(size, fields, expected):
 
 
 def test_processors():
-    assert X86_64().vector_bytes == 0
-    assert X86_64("znver3").features == X86_64("x86-64-v4").features > X86_64("x86-64-v2").features
+    assert X86_64().vector_bytes == 16
+    assert X86_64("x86-64-v4").features > X86_64("znver3").features > X86_64("x86-64-v2").features
     assert X86_64("haswell").has_fma(F64) and not X86_64("haswell").has_fma(F80)
     with pytest.raises(CompileError, match="unknown processor 'z80'"):
         X86_64("z80")
