@@ -1,6 +1,7 @@
 """Install saphir as its users do, away from the checkout, and compile the example."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -13,9 +14,9 @@ pytestmark = pytest.mark.install
 ROOT = Path(__file__).resolve().parents[2]
 
 
-def run(folder, *command):
+def run(folder, *command, **changes):
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
-    return subprocess.check_output(command, cwd=folder, env=environment, text=True)
+    return subprocess.check_output(command, cwd=folder, env=environment | changes, text=True)
 
 
 def wheel(folder):
@@ -41,3 +42,8 @@ def test_an_installed_saphir_compiles_the_example(tmp_path, requirement):
     assert picture.splitlines()[0].rstrip() == " " * 11 + "*" * 11
     assert picture.count("*") == 5 * 64
     assert run(tmp_path, "venv/bin/saphir", "run", "pluck.c") == picture
+
+    readme = (ROOT / "README.md").read_text()
+    code, printed = re.search(r"```python\n(.*?)```\s+```\n(.*?)```", readme, re.DOTALL).groups()
+    cache = str(tmp_path / "cache")
+    assert run(tmp_path, "venv/bin/python", "-c", code, PATH="", SAPHIR_CACHE_DIR=cache) == printed
