@@ -7,7 +7,7 @@ import pytest
 
 from saphir import __version__
 from saphir.driver import stages
-from tests.helpers import needs
+from tests.helpers import needs, saphir
 
 MAIN = "int twice(int); int main(void) { return twice(21); }"
 TWICE = "int twice(int n) { return 2 * n; }"
@@ -166,3 +166,22 @@ def test_a_link_error_names_the_source(saphir, program):
     assert "undefined reference to `twice'" in messages
     assert "saphir-" not in messages
     assert not os.path.exists("a.out")
+
+
+@pytest.mark.parametrize(
+    ("name", "line"),
+    [("readonly", 1), ("dead-symbols", 3), ("build-ssa", 5), ("small-copies", 6), ("dead-code", 7)],
+)
+def test_a_remark_names_its_line(name, line):
+    source = b"""static int table[2] = {1, 2};
+        int look(int) __attribute__((pure));
+        static int twice(int x) { return 2 * x; }
+        int f(char *p, char *q, int i) {
+            int sum = twice(table[i]);
+            __builtin_memcpy(p, q, 4);
+            if (i) sum++; else look(i);
+            return sum;
+        }"""
+    finished = saphir("cc", "-O2", "--emit=ir", f"-fopt-info-{name}", "-", input=source)
+    places = [remark.split(":")[1] for remark in finished.stderr.decode().splitlines()]
+    assert str(line) in places

@@ -107,6 +107,9 @@ def _promote(variables: dict[Value, _Variable], analyses: Analyses) -> None:
                 continue
             for block, load in variable.exposed.items():
                 on_entry[load] = values[block]
+            if len(variable.definitions) > 1:
+                message = "variable put in SSA form across blocks"
+                diagnostics.optimized("build-ssa", message, variable.slot.location)
         promoted.append(variable)
     diagnostics.count("build-ssa", "variables promoted", len(promoted))
     diagnostics.count("build-ssa", "parameters made", analyses.function.value_count - values_before)

@@ -51,6 +51,9 @@ def remove_dead_code(function: Function, analyses: Analyses) -> bool:
     removed = 0
     for value in candidates:
         if not live[value.id]:
+            if not value.op.is_pure:
+                message = f"removed an unused {value.op}"
+                analyses.context.diagnostics.optimized("dead-code", message, value.location)
             value.remove()
             removed += 1
     for param in params[len(function.entry.params) :]:

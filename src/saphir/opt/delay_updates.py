@@ -37,8 +37,10 @@ def delay_updates(function: Function, analyses: Analyses) -> bool:
         while value is not None:
             earlier = value.prev
             olds = [old for old in (replaced.get(value), _stepped_from(value)) if old is not None]
-            if olds:
-                delayed += _delay(value, olds, block)
+            if olds and _delay(value, olds, block):
+                delayed += 1
+                message = "update moved below the last read of the old value"
+                analyses.context.diagnostics.optimized("delay-updates", message, value.location)
             value = earlier
     analyses.context.diagnostics.count("delay-updates", "updates delayed", delayed)
     return delayed > 0

@@ -87,8 +87,8 @@ _PASSES = {
 
 PASS_NAMES = tuple(_PASSES)
 
-# The program might not link without these, so they cannot be disabled.
-_REQUIRED = ("unreachable", "always-inline", "drop-inline-only", "vector-math")
+# These cannot be disabled: the program might not link, or other passes rely on them.
+_REQUIRED = ("unreachable", "always-inline", "drop-inline-only", "loop-forms", "vector-math")
 
 _TO_SSA = ("split-aggregates", "build-ssa")
 _TIDY = ("simplify", "dead-code", "clean-cfg")
@@ -234,7 +234,7 @@ class _Runner:
                 self._run_on_functions(stage)
             elif self._is_enabled(stage):
                 self._context.timers.start(stage)
-                for function in _load(stage)(self._module):
+                for function in _load(stage)(self._module, self._context.diagnostics):
                     self._clean.pop(function, None)
                 self._dump(stage, None)
                 self._verify(stage, None)

@@ -22,8 +22,10 @@ def expand_small_copies(function: Function, analyses: Analyses) -> bool:
         value = block.first
         while value is not None:
             following = value.next
-            if value.op is ops.MEMCPY or value.op is ops.MEMSET:
-                expanded += _expand(value)
+            if (value.op is ops.MEMCPY or value.op is ops.MEMSET) and _expand(value):
+                expanded += 1
+                message = f"{value.op} done with one store"
+                analyses.context.diagnostics.optimized("small-copies", message, value.location)
             value = following
     analyses.context.diagnostics.count("small-copies", "copies and fills expanded", expanded)
     return expanded > 0

@@ -21,9 +21,10 @@ from saphir.ir.module import (
     Symbol,
     Variable,
 )
+from saphir.support.diagnostics import Diagnostics
 
 
-def remove_dead_symbols(module: Module) -> list[Function]:
+def remove_dead_symbols(module: Module, diagnostics: Diagnostics) -> list[Function]:
     """Drop the internal symbols and the declarations that no visible symbol leads to."""
     work = [symbol for symbol in module.symbols.values() if _is_root(symbol)]
     live = set(work)
@@ -35,9 +36,16 @@ def remove_dead_symbols(module: Module) -> list[Function]:
     for symbol in list(module.symbols.values()):
         if symbol not in live:
             del module.symbols[symbol.name]
+            if symbol.is_defined():
+                _report(diagnostics, "dead-symbols", "dropped", symbol)
             if isinstance(symbol, Function):
                 symbol.discard_body()
     return []
+
+
+def _report(diagnostics: Diagnostics, origin: str, event: str, symbol: Symbol) -> None:
+    diagnostics.optimized(origin, f"{symbol.name} {event}", symbol.location)
+    diagnostics.count(origin, f"symbols {event}")
 
 
 def _is_root(symbol: Symbol) -> bool:
@@ -46,7 +54,7 @@ def _is_root(symbol: Symbol) -> bool:
     return symbol.keep or (symbol.is_defined() and symbol.linkage not in (INTERNAL, INLINE_ONLY))
 
 
-def drop_inline_only_bodies(module: Module) -> list[Function]:
+def drop_inline_only_bodies(module: Module, diagnostics: Diagnostics) -> list[Function]:
     """Once inlining is over, the calls that remain go to another module's definition."""
     for function in module.functions():
         if function.linkage == INLINE_ONLY:
@@ -55,10 +63,11 @@ def drop_inline_only_bodies(module: Module) -> list[Function]:
             assert not function.blocks
             function.linkage = EXTERNAL
             function.labels = []
+            _report(diagnostics, "drop-inline-only", "left to another module", function)
     return []
 
 
-def mark_readonly_variables(module: Module) -> list[Function]:
+def mark_readonly_variables(module: Module, diagnostics: Diagnostics) -> list[Function]:
     """Mark the internal variables that are only ever read, and whose address goes nowhere."""
     readers: dict[Symbol, list[Function]] = {
         variable: [] for variable in module.variables() if _might_be_readonly(variable)
@@ -81,6 +90,7 @@ def mark_readonly_variables(module: Module) -> list[Function]:
     for symbol in readers:
         assert isinstance(symbol, Variable)
         symbol.readonly = True
+        _report(diagnostics, "readonly", "made read-only", symbol)
     return [function for functions in readers.values() for function in functions]
 
 

@@ -70,6 +70,7 @@ def expand_vector_math(function: Function, analyses: Analyses) -> bool:
         if value.op is ops.CALL and isinstance(callee := direct_callee(value), _Routine)
     ]
     for call, routine in reversed(calls):
+        analyses.context.diagnostics.optimized("vector-math", f"used {routine.name}", call.location)
         splice_call(call, routine)
     if calls:
         analyses.context.diagnostics.count("vector-math", "calls expanded", len(calls))
