@@ -64,7 +64,8 @@ VECTORIZED = [
     (UP + "a[2 * i] = i * i;", "16 lanes of i32", AVX512),
     (UP + "z[i * k] += x[i * k];", "8 lanes of f32"),
     ("for (long i = 0; i < n; i += k) z[i] += x[i];", "8 lanes of f32"),
-    (UP + "z[i] = 1 / (x[a[i]] * z[i] + 3) / z[i];", "lanes of f32"),
+    (UP + "y += x[a[i]] * z[i];", "lanes of f32", FAST),
+    (UP + "r[a[i]] = (x[i] / z[i] + 3) / x[i] / (z[i] + 1) / x[i + 1];", "lanes of f32"),
     (UP + "{ r[i] *= 3; a[i] += r[i + 1]; }", "8 lanes of i32"),
     (UP + "{ a[i] = r[i] * 3; r[i + 1] = b[i]; }", "8 lanes of i32"),
     # Mixed widths and idioms.

@@ -18,9 +18,9 @@ from saphir.opt.vectorize.shape import call_refusal
 from saphir.opt.vectorize.workshop import Workshop
 
 LOOP_OVERHEAD = 2  # The increment and the branch.
-_BRANCH = 3  # With its share of wrong predictions.
+_BRANCH = 2  # With its share of wrong predictions.
 _SPILL = 2
-_FLOAT_LATENCY = 12  # The instructions that could have run while one sum waits for the last.
+_FLOAT_LATENCY = 10  # The instructions that could have run while one sum waits for the last.
 # These keep few units busy, whereas the scalar code that they stand for keeps all of them busy.
 _ONE_LANE_AT_A_TIME = frozenset([ops.INSERT, ops.EXTRACT, ops.GATHER, ops.SCATTER])
 _ONE_LANE_FACTOR = 2
@@ -44,13 +44,17 @@ def scalar_cost(candidate: Candidate) -> float:
             is_free = op in _FREE_SCALARS or shape.induction(value) is not None
             cost = 0 if is_free else _SLOW_SCALARS.get(op, 1)
         total += cost * shape.ways[block].bit_count() / shape.all_ways.bit_count()
-    waits = any(
-        root.kind in (nodes.REDUCTION, nodes.SCAN) and root.type.is_float
-        for root in candidate.roots
-    )
-    if shape.inner is not None:
-        waits = any(param.type.is_float for param in shape.inner.loop.header.params)
-    return max(total + LOOP_OVERHEAD - 1, _FLOAT_LATENCY if waits else 0)
+    return total + LOOP_OVERHEAD - 1
+
+
+def scalar_wait(candidate: Candidate) -> int:
+    """Price the time for which an iteration waits for a float from the one before."""
+    inner, kinds = candidate.shape.inner, (nodes.REDUCTION, nodes.SCAN)
+    if inner is None:
+        types = [root.type for root in candidate.roots if root.kind in kinds]
+    else:
+        types = [param.type for param in inner.loop.header.params]
+    return _FLOAT_LATENCY if any(type.is_float for type in types) else 0
 
 
 class Rehearsal(Workshop):

@@ -8,7 +8,7 @@ from saphir.analysis.trip_count import undecided
 from saphir.ir import ops
 from saphir.ir.types import I1, I64, Type
 from saphir.opt.vectorize import nodes
-from saphir.opt.vectorize.costs import LOOP_OVERHEAD, Rehearsal, scalar_cost
+from saphir.opt.vectorize.costs import LOOP_OVERHEAD, Rehearsal, scalar_cost, scalar_wait
 from saphir.opt.vectorize.dependences import Dependences, Schedule
 from saphir.opt.vectorize.idioms import apply_idioms
 from saphir.opt.vectorize.legality import Candidate
@@ -18,8 +18,8 @@ from saphir.opt.vectorize.recipes import Recipe
 from saphir.opt.vectorize.streams import Stream
 
 _LEAST_GAIN = 1.25
-_LEAST_GAIN_BY_LANES = 2  # Accesses of single lanes wait for memory, as the scalar loop does.
-_STALL = 50
+_LEAST_GAIN_BY_LANES = 2.5  # Single lanes wait for memory, just as the scalar loop does.
+_STALL = 140  # The instructions that could have run while a load waits for the cache.
 _MOST_LANES = 64
 _FEWEST_TRIPS = 4
 _SHORTEST_VECTOR = 8  # In bytes.
@@ -147,9 +147,12 @@ class _Planner:
         return (rehearsal.cost + _STALL * schedule.stalls + LOOP_OVERHEAD) / rehearsal.lanes
 
     def _pays(self, rehearsal: Rehearsal, schedule: Schedule) -> bool:
-        by_lanes = any(recipe.goes_by_lanes() for recipe in rehearsal.recipes)
+        by_lanes = [recipe.node.kind for recipe in rehearsal.recipes if recipe.goes_by_lanes()]
         gain = _LEAST_GAIN_BY_LANES if by_lanes else _LEAST_GAIN
-        return self._price(rehearsal, schedule) * gain <= self._scalar
+        price = self._price(rehearsal, schedule)
+        # Stores of single lanes take as long as the wait that they would have hidden in.
+        wait = 0 if nodes.STORE in by_lanes else scalar_wait(self._candidate)
+        return price * gain <= self._scalar or price * _LEAST_GAIN <= wait
 
     def _best_width(self) -> tuple[Schedule, Rehearsal]:
         """Start with a full register of the narrowest type, and halve while that is cheaper."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from saphir.ir import ops
 from saphir.ir.graph import ANY, Value, const, vector_const
-from saphir.ir.types import I1, I32, I64, VOID
+from saphir.ir.types import I1, I32, I64, VOID, vector
 from saphir.opt.vectorize import nodes
 from saphir.opt.vectorize.memory import is_interleaved
 from saphir.opt.vectorize.nodes import Node, Refusal, describe
@@ -239,23 +239,16 @@ class LaneByLane(_Access):
         self.require_all_lanes(shop)
         body, stream, lane = shop.body, self.node.aux, self.node.type
         stored = self.stored(shop)
-        result = None
+        scalars = {}
         for iteration in range(shop.lanes):
             position = shop.iterations.index(iteration)
             address = self._address(shop, iteration, position)
             if stored:
-                body.store(
-                    address,
-                    body.emit(ops.EXTRACT, lane, stored.copy(), position),
-                    stream.access.aux,
-                )
-                continue
-            scalar = body.load(lane, address, stream.access.aux)
-            if result is None:
-                result = shop.fill(body, scalar, lane)
+                scalar = body.emit(ops.EXTRACT, lane, stored.copy(), position)
+                body.store(address, scalar, stream.access.aux)
             else:
-                result = body.emit(ops.INSERT, result.type, [result, scalar], position)
-        return result
+                scalars[position] = body.load(lane, address, stream.access.aux)
+        return None if stored else _assemble(shop, [scalars[n] for n in range(shop.lanes)])
 
     def _address(self, shop: Workshop, iteration: int, position: int) -> Value:
         body, stream = shop.body, self.node.aux
@@ -267,3 +260,19 @@ class LaneByLane(_Access):
         )
         offset = body.binary_const(ops.SHL, index, stream.scale.bit_length() - 1)
         return body.binary(ops.PTRADD, shop.expand(stream.base), offset)
+
+
+def _assemble(shop: Workshop, scalars: list[Value]) -> Value:
+    """Fill short vectors, into which a lane is cheap to insert, and join them in pairs."""
+    body, lane = shop.body, scalars[0].type
+    count = min(shop.analyses.target.vector_widths[0] // lane.size, len(scalars))
+    pieces = []
+    for start in range(0, len(scalars), count):
+        piece = body.emit(ops.SPLAT, vector(lane, count), [scalars[start]])
+        for position in range(1, count):
+            piece = body.emit(ops.INSERT, piece.type, [piece, scalars[start + position]], position)
+        pieces.append(piece)
+    while len(pieces) > 1:
+        low, high = pieces.pop(0), pieces.pop(0)
+        pieces.append(body.shuffle(low, high, tuple(range(2 * low.type.lanes))))
+    return pieces[0]
