@@ -13,7 +13,7 @@ from saphir.analysis.dominators import Dominators
 from saphir.analysis.memory import MemoryVersions, Version
 from saphir.ir import ops
 from saphir.ir.builder import Builder
-from saphir.ir.graph import ANY, Block, Value, const
+from saphir.ir.graph import ANY, Access, Block, Value, access, const
 from saphir.ir.module import Function
 from saphir.ir.ops import CALL, CONST, LOAD, MEMCPY, MEMSET, STORE
 from saphir.ir.types import F32, F64, I8, I16, I32, I64, INTEGERS, PTR, Type
@@ -24,14 +24,18 @@ _PLAIN = frozenset([I8, I16, I32, I64, F32, F64, PTR])
 
 
 class _Record:
-    """In `version`, `place` held `value`, or what the `memset` or `memcpy` `value` put there."""
+    """In `version`, `place` held `value`, or what the `memset` or `memcpy` `value` put there.
 
-    __slots__ = ("place", "stored", "value", "version")
+    A speculated load may have the wrong `Access`. So what has been concluded from one, which is all
+    since the version `first`, serves only the accesses that have the same.
+    """
+
+    __slots__ = ("first", "place", "stored", "value", "version")
 
     def __init__(self, place: Footprint, value: Value, version: Version, stored: bool) -> None:
         self.place = place
         self.value = value
-        self.version = version
+        self.version = self.first = version
         self.stored = stored
 
 
@@ -72,8 +76,11 @@ class Contents:
         key = (anchor, place.address.offset)
         record = self._records.get(key)
         if record is not None and record.value.type is load.type and self._holds(record, place):
+            if not record.stored and self.alias.object_size(place.address.base):
+                _share(record.value, place.access)  # Only these objects are read speculatively.
             if record.version is not self._now:  # The next walk can stop here.
                 renewed = _Record(place, record.value, self._now, record.stored)
+                renewed.first = record.first
                 self._scopes.set(self._records, key, renewed)
             return record.value
         if load.type in _PLAIN:
@@ -113,10 +120,11 @@ class Contents:
         """Does the record cover the place, and is it still true there?"""
         value = record.value
         start = place.address.offset - record.place.address.offset
+        since = record.version if place.access is record.place.access else record.first
         return (
             (value.block is not None or value.id < 0)
             and 0 <= start <= record.place.size - place.size
-            and self._versions.is_unchanged(place, record.version, self._now)
+            and self._versions.is_unchanged(place, since, self._now)
         )
 
     def _part_of_store(self, load: Value, place: Footprint, anchor: object) -> Value | None:
@@ -151,6 +159,12 @@ class Contents:
             return None
         builder = Builder.ahead_of(load)
         return builder.load(load.type, builder.offset(source, start))
+
+
+def _share(load: Value, other: Access) -> None:
+    """Leave a load only the promises that it has in common with another, whose place it takes."""
+    if load.aux is not other:
+        load.aux = access(other.kind) if load.aux.kind == other.kind else ANY
 
 
 def _anchor(address: Address) -> object:
