@@ -8,8 +8,10 @@ import pytest
 from saphir.analysis.manager import Analyses
 from saphir.driver.stages import optimized_module
 from saphir.ir.interpreter import Interpreter
+from saphir.opt.pipeline import run_passes
 from saphir.support.options import Context, Options
 from saphir.targets.x86_64.target import X86_64
+from saphir.transform.loop_forms import missing_form
 from tests.opt.random_scalar_loops import MARGIN, PRELUDE, RandomNest
 
 CONTENTS = random.Random(0).randbytes(16 * MARGIN)
@@ -65,6 +67,23 @@ def test_every_pass_takes_part(tmp_path):
     passes = """final-values rotate widen hoist predicate unswitch peel memory-idioms promote
         unroll-partly reduce-strength"""
     assert [name for name in passes.split() if fired[name] < 2] == []
+
+
+def test_each_loop_pass_keeps_the_loop_forms(tmp_path):
+    nests = [RandomNest(seed) for seed in range(2000, 2012)]
+    text = "".join(nest.source for nest in nests)
+    module, target, context = compiled(text, tmp_path, 0)[0], X86_64(), Context(Options(3))
+    run_passes(module, ["build-ssa", "simplify", "clean-cfg"], target, context)
+    passes = """unroll final-values rotate widen hoist predicate unswitch peel nests memory-idioms
+        promote vectorize unroll-partly reduce-strength"""
+    for name in passes.split():
+        run_passes(module, ["simplify", "clean-cfg", "loop-forms", name], target, context)
+        for function in module.functions():
+            assert missing_form(Analyses(function, module, target, context)) is None, name
+    plain, optimized = Machine(compiled(text, tmp_path, 0)[0]), Machine(module)
+    for nest in nests:
+        for call in nest.calls(3):
+            assert plain.run(nest.name, *call) == optimized.run(nest.name, *call), nest.source
 
 
 def test_with_vectors_when_signed_arithmetic_wraps(tmp_path):

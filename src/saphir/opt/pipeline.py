@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 # Kinds of pass.
 _PLAIN = "plain"
 _CLEAN_UP = "clean-up"  # Finds nothing new in its own output, so it waits for another's change.
-_LOOP = "loop"  # Has nothing to do in a function without loops.
+_LOOP = "loop"  # Needs no loop forms. If they held, they are restored around the loops it makes.
 _IN_FORM = "in form"  # A loop pass that is given the loop forms, and must keep them.
 _INLINER = "inliner"  # A method of the module's `Inliner`.
 _MODULE = "module"  # Returns the functions that now deserve another clean-up.
@@ -266,14 +266,18 @@ class _Runner:
                 self.run_on_function(function, analyses, ("loop-forms",))
                 self._context.timers.start(name)
             run = getattr(self._inliner, place) if kind == _INLINER else _load(name)
+            keeps_forms = name == "loop-forms" or kind == _IN_FORM
+            restores_forms = kind == _LOOP and "loop-forms" in clean
             if run(function, analyses):
+                if restores_forms:
+                    _load("loop-forms")(function, analyses)
                 clean.clear()
                 self._context.diagnostics.count(name, "runs that changed a function")
                 self._dump(name, function)
-                self._verify(name, analyses)
+                self._verify(name, analyses, keeps_forms or restores_forms)
             if kind == _CLEAN_UP:
                 clean.add(name)
-            elif _has_forms_after(name):
+            elif keeps_forms or restores_forms:
                 clean.add("loop-forms")
 
     def _analyses(self, function: Function) -> Analyses:
@@ -291,7 +295,7 @@ class _Runner:
         text = print_module(self._module) if function is None else print_function(function)
         self._context.diagnostics.dumps.append((name, f"; after {name}\n{text.rstrip()}\n"))
 
-    def _verify(self, name: str, analyses: Analyses | None) -> None:
+    def _verify(self, name: str, analyses: Analyses | None, has_forms: bool = False) -> None:
         """Check a function and what is cached about it, or else the whole module."""
         if not self._context.options.verify:
             return
@@ -309,16 +313,12 @@ class _Runner:
         if len(analyses.order()) < len(analyses.function.blocks):
             raise InternalError(f"the pass '{name}' left unreachable blocks in {analyses.function}")
 
-        if analyses is not None and _has_forms_after(name):
+        if has_forms:
             from saphir.transform.loop_forms import missing_form
 
             fault = missing_form(analyses)
             if fault is not None:
                 raise InternalError(f"after the pass '{name}', in {analyses.function}: {fault}")
-
-
-def _has_forms_after(name: str) -> bool:
-    return name == "loop-forms" or _PASSES[name][0] == _IN_FORM
 
 
 _loaded: dict[str, Any] = {}
