@@ -4,7 +4,8 @@ Three things tell accesses apart, and the first that applies decides:
 
 1. Addresses with one base are compared by arithmetic. What they show outranks any `Access`, so
    that punning a variable in plain sight works.
-2. The source language's promises in `Access`.
+2. The source language's promises in `Access`. Kinds do not tell two stores apart, since a store may
+   give memory a new type.
 3. The objects that the pointers may point into (`origins.py`).
 
 Arithmetic takes each SSA value to be the same in both addresses. So `a[i]` does not alias
@@ -80,13 +81,15 @@ class AliasAnalysis:
             a, b = b, a
         place = self.footprint(b)
         if _is_access(a):
-            return self.may_overlap(self.footprint(a), place)
+            return self.may_overlap(self.footprint(a), place, _both_store(a, b))
         return self.may_read(a, place) or self.may_write(a, place)
 
     def may_ever_alias(self, a: Value, b: Value) -> bool:
         """Might two loads or stores touch the same bytes, in any two iterations?"""
         first, second = self.footprint(a), self.footprint(b)
-        return first.address.base is second.address.base or self.may_overlap(first, second)
+        if first.address.base is second.address.base:
+            return True
+        return self.may_overlap(first, second, _both_store(a, b))
 
     def may_write(self, instruction: Value, place: Footprint) -> bool:
         op = instruction.op
@@ -115,7 +118,7 @@ class AliasAnalysis:
             return False
         return self._is_exposed(place, instruction)
 
-    def may_overlap(self, a: Footprint, b: Footprint) -> bool:
+    def may_overlap(self, a: Footprint, b: Footprint, any_kind: bool = False) -> bool:
         first, second = a.access, b.access
         members_differ = first.member != second.member and first.owner == second.owner != ""
         if a.address.base is b.address.base:
@@ -123,7 +126,8 @@ class AliasAnalysis:
             if distance is not None:
                 return -b.size < distance < a.size
             return not members_differ and not _interleave(a, b)
-        if members_differ or (first.kind != second.kind and first.kind and second.kind):
+        kinds_differ = first.kind != second.kind and first.kind and second.kind
+        if members_differ or (kinds_differ and not any_kind):
             return False
         origins = self.origins
         these, those = origins.of(a.address.base), origins.of(b.address.base)
@@ -200,6 +204,10 @@ def call_reads(call: Value) -> bool:
 
 def _is_access(instruction: Value) -> bool:
     return instruction.op in ops.ACCESSES
+
+
+def _both_store(a: Value, b: Value) -> bool:
+    return a.type is VOID and b.type is VOID
 
 
 def _interleave(a: Footprint, b: Footprint) -> bool:

@@ -96,11 +96,8 @@ def _find_cells(loop: Loop, alias: AliasAnalysis) -> list[_Cell]:
     for store in stores:
         if any(store in cell.accesses for cell in cells):
             continue
-        touching = [other for other in accesses if alias.may_alias(store, other)]
-        # What the store's type rules out may still touch the cell under another access's type.
-        kinds = {other.aux: other for other in touching if other.aux is not store.aux}.values()
-        reached = [other for own in kinds for other in accesses if alias.may_alias(own, other)]
-        if not all(_is_same_cell(store, other, alias) for other in touching + reached):
+        touching = [other for other in accesses if _is_same_cell(store, other, alias)]
+        if _is_disturbed(touching, accesses, alias):
             continue
         sure = [other.op for other in touching if other in certain]
         type = _type(store)
@@ -108,6 +105,17 @@ def _find_cells(loop: Loop, alias: AliasAnalysis) -> list[_Cell]:
         if ops.STORE in sure or (is_readable and not type.is_vector and type.bits <= 64):
             cells.append(_Cell(store, touching, ops.STORE in sure))
     return cells[:_MOST_CELLS]
+
+
+def _is_disturbed(own: list[Value], accesses: list[Value], alias: AliasAnalysis) -> bool:
+    """Might another access touch a cell? Each of its own counts, as some may never run."""
+    others = [other for other in accesses if other not in own]
+    # A cell that each iteration reads first is taken to keep its type, so its loads speak for it.
+    keeps_type = own[0].op is ops.LOAD
+    probes: dict[object, Value] = {}
+    for access in own:
+        probes.setdefault(access.aux if keeps_type else (access.aux, access.op), access)
+    return any(alias.may_alias(probe, other) for probe in probes.values() for other in others)
 
 
 def _is_fixed(address: Value, loop: Loop) -> bool:
