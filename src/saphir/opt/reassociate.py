@@ -49,7 +49,8 @@ class _Regrouper:
     def visit(self, block: Block) -> bool:
         changed = False
         for position, value in enumerate(block.instructions()):
-            self._position[value] = position
+            for defined in (value, *value.results):
+                self._position[defined] = position
             op = value.op
             if op in _ASSOCIATIVE and value.type is not I1 and not _is_link(value):
                 links, operands = _chain(value)
