@@ -99,6 +99,8 @@ class Control:
             if self.indices.known[param] is None:
                 level.carried[param] = (resolve(first), resolve(following))
         upper = lower.plus(self._last_iteration(test, tree.counter, lower))
+        if any(c not in level.counters[:-1] for c in (*lower.counters(), *upper.counters())):
+            raise Refusal("a loop's bound is the last value of another loop's counter")
         self._nest.assumptions.ranges[tree.counter] = Range(lower, upper)
         tree.bounds = [unknown(tree.counter).minus(lower), upper.minus(unknown(tree.counter))]
         return exit
@@ -219,6 +221,8 @@ class Control:
             raise Refusal(_BRANCHES)
         if slack.counters() and self._may_be_empty(inner, beside, skip, exit):
             self.guarded.update(beside)
+            if test[0] is ops.NE:  # A counter that starts past its limit wraps around to it.
+                self._nest.assumptions.require(slack.offset(1))
         else:
             self._nest.assumptions.require(slack)
         return exit
