@@ -91,6 +91,10 @@ class AliasAnalysis:
             return True
         return self.may_overlap(first, second, _both_store(a, b))
 
+    def may_reuse(self, store: Value, earlier: Value) -> bool:
+        """Might a store overwrite the bytes of an earlier access, perhaps with another type?"""
+        return self.may_overlap(self.footprint(store), self.footprint(earlier), any_kind=True)
+
     def may_write(self, instruction: Value, place: Footprint) -> bool:
         op = instruction.op
         if not op.writes or op is ops.VOLATILE_LOAD:

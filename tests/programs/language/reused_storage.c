@@ -1,4 +1,4 @@
-/* A store gives allocated memory a new type, so stores of different types keep their order. */
+/* A store gives allocated memory a new type, so it stays behind accesses of other types. */
 #include <stdlib.h>
 #include "check.h"
 
@@ -32,6 +32,18 @@ KEPT static void around(int *pair, float *between, const int *from) {
     pair[2] = c, pair[3] = d;
 }
 
+KEPT static void read_around(const int *from, float *between, int *restrict to) {
+    int a = from[0], b = from[1], c = from[2];
+    *between = 1.5f;
+    int d = from[3];
+    to[0] = a * 3 + 1, to[1] = b * 3 + 1, to[2] = c * 3 + 1, to[3] = d * 3 + 1;
+}
+
+KEPT static void convert_columns(int (*from)[32], float (*to)[32]) {
+    for (int j = 1; j < 32; j++)
+        for (int i = 0; i < 31; i++) to[i + 1][j - 1] = from[i][j];
+}
+
 int main(void) {
     void *memory = malloc(41 * sizeof(float));
     float *items = memory;
@@ -43,6 +55,16 @@ int main(void) {
     CHECK(items[20] == 0);
     around(memory, memory, (int[]){1, 2, 3, 4});
     CHECK(items[0] == 1.5f);
+    int results[4], *numbers = memory;
+    for (int i = 0; i < 4; i++) numbers[i] = OPAQUE(i);
+    read_around(memory, memory, results);
+    CHECK(results[0] == 1 && results[3] == 10);
+    free(memory);
+
+    numbers = memory = malloc(32 * 32 * sizeof(int));
+    for (int i = 0; i < 32 * 32; i++) numbers[i] = i;
+    convert_columns(memory, memory);
+    CHECK(((float *)memory)[6 * 32 + 4] == 5 * 32 + 5);
     free(memory);
     return failures;
 }

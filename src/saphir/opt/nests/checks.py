@@ -71,9 +71,11 @@ class Tests:
 
 def _may_conflict(first: Array, second: Array, alias: AliasAnalysis) -> bool:
     return any(
-        (a.op is ops.STORE or b.op is ops.STORE) and alias.may_ever_alias(a, b)
-        for a in first.accesses
-        for b in second.accesses
+        alias.may_reuse(store, other)
+        for written, touched in ((first, second), (second, first))
+        for store in written.accesses
+        if store.op is ops.STORE
+        for other in touched.accesses
     )
 
 

@@ -63,9 +63,10 @@ class Memory:
                 return False
             elif value in stores:
                 pass  # It moves down too, and stays behind the loads.
-            elif (op.writes or (op.reads and not is_load)) and any(
-                self.alias.may_alias(value, access) for access in moving
-            ):
+            elif op.writes:
+                if any(self.alias.may_reuse(value, access) for access in moving):
+                    return False
+            elif op.reads and not is_load and any(self.alias.may_alias(value, a) for a in moving):
                 return False
             value = value.next
         return False
