@@ -20,7 +20,9 @@ _ANY_WIDTH = 0  # Invariants and inductions come in every width at no cost.
 
 
 def narrow(roots: list[Node]) -> None:
-    order = nodes.walk(roots)
+    # An idiom may have a smaller range than what it replaced. The operands' ranges choose a width
+    # and the result's chooses its extension, so they must agree.
+    order = [nodes.tightened(node) for node in nodes.walk(roots)]
     widths = _choose_widths(order)
     # For each integer that has changed: a node with its low bits, and how to extend that.
     forms: dict[Node, tuple[Node, bool]] = {}

@@ -137,9 +137,18 @@ NEVER = invariant(FALSE)
 
 
 def compute(op: Op, type: Type, args: list[Node], origin: Value, flags: int = 0) -> Node:
-    node = Node(COMPUTE, type, args, origin, None, op, flags)
-    span = _range_of(op, args) if type.is_int and args[-1].type.is_int else None
-    return node if span is None else node.bound(*span)
+    return tightened(Node(COMPUTE, type, args, origin, None, op, flags))
+
+
+def tightened(node: Node) -> Node:
+    """Give an operation the range that its operands now allow, if that is smaller."""
+    if node.kind == COMPUTE and node.type.is_int and node.args[-1].type.is_int:
+        span = _range_of(node.op, node.args)
+        if span is not None:
+            half = 1 << (node.type.bits - 1)
+            if -half <= span[0] and span[1] < half:
+                node.low, node.high = max(node.low, span[0]), min(node.high, span[1])
+    return node
 
 
 def binary(op: Op, left: Node, right: Node | int, origin: Value, flags: int = 0) -> Node:
