@@ -14,6 +14,10 @@ from saphir.ir.graph import Value
 from saphir.ir.ops import ADD, CONST, MUL, PTRADD, SHL, SUB
 from saphir.ir.types import I64
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
 _STEPS = 16
 
 
@@ -34,12 +38,12 @@ class Address:
         return None
 
 
-def decompose(pointer: Value) -> Address:
-    """Take a scalar pointer apart, as far as a fixed number of steps allows."""
+def decompose(pointer: Value, may_open: Callable[[Value], bool] | None = None) -> Address:
+    """Take a scalar pointer apart, as far as `may_open` and a fixed number of steps allow."""
     steps = _STEPS
     offset = 0
     work = []
-    while pointer.op is PTRADD and steps:
+    while pointer.op is PTRADD and steps and (may_open is None or may_open(pointer)):
         steps -= 1
         pointer, count = pointer.args
         if count.op is CONST:
@@ -52,12 +56,13 @@ def decompose(pointer: Value) -> Address:
         value, scale = work.pop()
         op, args = value.op, value.args
         steps -= 1
+        opens = steps > 0 and (may_open is None or may_open(value))
         if op is CONST:
             offset += scale * value.aux
-        elif steps > 0 and (op is ADD or op is SUB):
+        elif opens and (op is ADD or op is SUB):
             work.append((args[1], scale if op is ADD else -scale))
             work.append((args[0], scale))
-        elif steps > 0 and (op is MUL or op is SHL) and args[1].op is CONST:
+        elif opens and (op is MUL or op is SHL) and args[1].op is CONST:
             factor = args[1].aux if op is MUL else 1 << args[1].aux % 64
             work.append((args[0], scale * factor))
         else:

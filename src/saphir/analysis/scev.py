@@ -139,7 +139,7 @@ class Evolution:
 
     def _derive(self, value: Value, depth: int) -> Recurrence | None:
         op = value.op
-        if not self._is_transparent(value):
+        if not self.is_transparent(value):
             return None
         if op in _ARITHMETIC:
             left = self.polynomial(value.args[0], depth)
@@ -177,7 +177,7 @@ class Evolution:
         first = self.polynomial(start, depth)
         return first and step.summed(first.base)
 
-    def _is_transparent(self, value: Value) -> bool:
+    def is_transparent(self, value: Value) -> bool:
         """Looking into a loop that has ended would give its inner values uses outside it."""
         if value.block is None:
             return False
@@ -190,7 +190,7 @@ class Evolution:
         if key in self._extended:
             return self._extended[key]
         result = self._extended[key] = None
-        if depth and self._is_transparent(value):
+        if depth and self.is_transparent(value):
             result = _unless_large(self._extend_exactly(value, signed, depth - 1))
         if result is None:
             narrow = self.polynomial(value, depth)

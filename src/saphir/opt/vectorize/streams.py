@@ -95,7 +95,7 @@ def _stream(access: Value, shape: Shape) -> Stream:
         stream.inner_step = inner_step
         return stream
 
-    address = decompose(access.args[0])
+    address = decompose(access.args[0], shape.evolution.is_transparent)
     recurrence = shape.induction(address.base)
     if recurrence is None:
         raise Refusal(f"{describe(access)} goes through a pointer that each iteration looks up")
