@@ -190,3 +190,65 @@ def test_no_member_is_loaded_ahead_of_the_exit_that_guards_it(tmp_path):
     module = optimized_module(str(path), X86_64("x86-64-v4"), context)
     assert vectorized(context) == 1
     assert Interpreter(module).call("f", 100) == 0
+
+
+def vectorized_program(text, folder, march="x86-64-v3"):
+    """Return an interpreter of the optimized program, and how many loops were vectorized."""
+    path = folder / "program.c"
+    path.write_text(text)
+    context = Context(Options(2, march, verify=True))
+    return Interpreter(optimized_module(str(path), X86_64(march), context)), vectorized(context)
+
+
+@pytest.mark.parametrize("march", MARCHES)
+def test_the_minimum_of_a_quotient_is_extended_without_a_sign(march, tmp_path):
+    text = """
+        void f(int *restrict out, unsigned char *p, int n) {
+            for (int i = 0; i < n; i++) {
+                int mean = (p[i] + p[i + 1] + p[i + 2]) / 3;
+                out[i] = mean < p[i] ? mean : p[i];
+            }
+        }"""
+    interpreter, count = vectorized_program(text, tmp_path, march)
+    data = random.Random(1).randbytes(82)
+    out = interpreter.allocate(bytes(320))
+    interpreter.call("f", out, interpreter.allocate(data), 80)
+    expected = [min(sum(data[i : i + 3]) // 3, data[i]) for i in range(80)]
+    assert list(struct.unpack("80i", interpreter.read(out, 320))) == expected
+    assert count == 1
+
+
+def test_an_indexed_load_may_start_where_a_vectorized_loop_has_ended(tmp_path):
+    text = """
+        void f(float *restrict x, float *restrict out, int *restrict index, long n) {
+            float *p; long i = 0;
+            do { p = x + (index[i] & 7) + 3; out[i] = x[i] * 3; } while (++i < n);
+            for (long j = 0; j < n; j++)
+                out[j] += p[index[j]] / x[j] / x[j + 1] / x[j + 2] / x[j + 3] / x[j + 4];
+        }"""
+    interpreter, count = vectorized_program(text, tmp_path)
+    x = interpreter.allocate(struct.pack("80f", *[1] * 40, *range(40)))
+    index = interpreter.allocate(struct.pack("32i", *range(30, 62)))
+    out = interpreter.allocate(bytes(128))
+    interpreter.call("f", x, out, index, 32)
+    expected = [3 + max(j - 2, 0) + (j < 2) for j in range(32)]
+    assert list(struct.unpack("32f", interpreter.read(out, 128))) == expected
+    assert count == 2
+
+
+@pytest.mark.parametrize(
+    ("statement", "width"),
+    [("s = p[i + 1];", 1), ("for (int j = 1; j <= m; j++) s = s * 3 + p[i + j];", 4)],
+)
+def test_memory_is_read_before_a_store_gives_it_another_type(statement, width, tmp_path):
+    text = f"""
+        void f(float *x, int *p, int *restrict out, int n, int m) {{
+            for (int i = 0; i < n; i++) {{ x[i] = i; int s = 0; {statement} if (s) out[i] = s; }}
+        }}"""
+    interpreter, count = vectorized_program(text, tmp_path)
+    memory = interpreter.allocate(struct.pack("80i", *range(80)))
+    out = interpreter.allocate(bytes(280))
+    interpreter.call("f", memory, memory, out, 70, width)
+    expected = [sum((i + width - j) * 3**j for j in range(width)) for i in range(70)]
+    assert list(struct.unpack("70i", interpreter.read(out, 280))) == expected
+    assert count == 1

@@ -44,6 +44,10 @@ KEPT static void convert_columns(int (*from)[32], float (*to)[32]) {
         for (int i = 0; i < 31; i++) to[i + 1][j - 1] = from[i][j];
 }
 
+KEPT static void clear_and_copy(float *cleared, const int *from, int *restrict to, int n) {
+    for (int i = 0; i < n; i++) cleared[i] = 0, to[i] = from[i + 1];
+}
+
 int main(void) {
     void *memory = malloc(41 * sizeof(float));
     float *items = memory;
@@ -65,6 +69,10 @@ int main(void) {
     for (int i = 0; i < 32 * 32; i++) numbers[i] = i;
     convert_columns(memory, memory);
     CHECK(((float *)memory)[6 * 32 + 4] == 5 * 32 + 5);
+    int copy[40];
+    for (int i = 0; i <= 40; i++) numbers[i] = i;
+    clear_and_copy(memory, memory, copy, OPAQUE(40));
+    CHECK(copy[20] == 21);
     free(memory);
     return failures;
 }

@@ -44,9 +44,13 @@ class Schedule:
 
 
 class Dependences:
-    """The pairs of streams whose order may matter, each pair in the order of the loop's body."""
+    """The pairs of streams whose order may matter, each pair in the order of the loop's body.
 
-    __slots__ = ("_candidate", "_node_of", "_nodes", "_pairs")
+    A load cannot read what a store of another type has written, but the store may reuse allocated
+    memory that the load has read. `_reuses` lists such stores and loads, and the load goes first.
+    """
+
+    __slots__ = ("_candidate", "_node_of", "_nodes", "_pairs", "_reuses")
 
     def __init__(self, candidate: Candidate) -> None:
         self._candidate = candidate
@@ -59,17 +63,34 @@ class Dependences:
             elif node.kind == nodes.STORE_GROUP:
                 self._node_of.update(dict.fromkeys(node.aux, node))
         streams = sorted([*self._node_of, *candidate.cells], key=lambda s: positions[s.access])
-        self._pairs = [
-            (first, second)
-            for index, second in enumerate(streams)
-            for first in streams[: index + (not second.inner_step.is_zero())]
-            if (first.is_store() or second.is_store())
-            and candidate.alias.may_ever_alias(first.access, second.access)
-        ]
+        self._pairs: list[tuple[Stream, Stream]] = []
+        self._reuses: list[tuple[Node, Node]] = []
+        for index, second in enumerate(streams):
+            for first in streams[: index + (not second.inner_step.is_zero())]:
+                if first.is_store() or second.is_store():
+                    self._add_pair(first, second)
+
+    def _add_pair(self, first: Stream, second: Stream) -> None:
+        alias, inner = self._candidate.alias, self._candidate.shape.inner
+        if alias.may_ever_alias(first.access, second.access):
+            self._pairs.append((first, second))
+            return
+        store, load = (first, second) if first.is_store() else (second, first)
+        # A cell is stored after the loop.
+        if load.is_store() or store not in self._node_of:
+            return
+        if not alias.may_reuse(store.access, load.access):
+            return
+        if inner is None:
+            self._reuses.append((self._node_of[store], self._node_of[load]))
+        elif store is first or store.access.block is load.access.block is inner.loop.header:
+            self._pairs.append((first, second))  # Nothing is reordered in a nest.
 
     def schedule(self, lanes: int) -> Schedule:
         schedule = Schedule()
         after = {node: exits.copy() for node, exits in self._candidate.after.items()}
+        for store, load in self._reuses:
+            after.setdefault(store, []).append(load)
         unknown = []
         for first, second in self._pairs:
             if self._candidate.shape.inner is not None:
