@@ -2,12 +2,14 @@
 
 import random
 from collections import Counter
+from itertools import product
 
 import pytest
 
 from saphir.analysis.manager import Analyses
 from saphir.driver.stages import optimized_module
 from saphir.ir.interpreter import Interpreter
+from saphir.ir.printer import print_module
 from saphir.opt.pipeline import run_passes
 from saphir.support.options import Context, Options
 from saphir.targets.x86_64.target import X86_64
@@ -121,6 +123,22 @@ def test_a_check_may_be_all_that_stops_a_counter_overflowing(header, tmp_path):
     module, fired = compiled(source, tmp_path, 2)
     assert fired["predicate"] == 1
     assert Machine(module).run("f", 0, 0, 2**31 - 1, 14)[0] == (14,)
+
+
+@pytest.mark.parametrize("counter", ["int", "unsigned", "long", "unsigned long"])
+def test_a_check_with_a_variable_step_needs_no_division(counter, tmp_path):
+    source = f"""int f(unsigned *a, unsigned *b, int from, int n, int step, int length) {{
+        for ({counter} i = from; i < n; i += step) {{
+            if ((unsigned {counter.removeprefix("unsigned")})i >= (unsigned)length) fail(i);
+            a[i] = 1;
+        }}
+        return 0;
+    }}"""
+    module, fired = compiled(source, tmp_path, 2)
+    assert fired["predicate"] == 1 and "udiv" not in print_module(module)
+    plain, optimized = Machine(compiled(source, tmp_path, 0)[0]), Machine(module)
+    for numbers in product((-1, 0, 5, 20), (0, 6, 20), (-3, 1, 7, 2**30), (0, 6, 19, 20)):
+        assert optimized.run("f", 0, 0, *numbers) == plain.run("f", 0, 0, *numbers), numbers
 
 
 def test_fallbacks_and_remainders_stay_compact(tmp_path):

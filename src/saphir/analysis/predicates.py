@@ -14,6 +14,7 @@ None of these can overflow in its turn. They are pairs again, and in a rectangul
 
 from __future__ import annotations
 
+from saphir.analysis.counters import comparison_on
 from saphir.analysis.loops import Loop
 from saphir.analysis.manager import Analyses
 from saphir.analysis.recurrences import Recurrence, chain
@@ -120,6 +121,10 @@ class Predicates:
         horizons = small.horizons + large.horizons
         if small.is_invariant() and large.is_invariant() and not horizons:
             return [(small.base, large.base)]
+        if large.is_invariant() and small.step.terms and not horizons:
+            bounded = self._below_own_limit(small, large.base)
+            if bounded is not None:
+                return bounded
         count = self._count
         if count is None:
             return None
@@ -134,6 +139,27 @@ class Predicates:
         # Two lines that do not wrap are in order everywhere if they are at both ends.
         found += _stays_below(small, top, last) + _stays_below(large, top, last)
         return [*found, (small.base, large.base), (small.at(last), large.at(last))]
+
+    def _below_own_limit(self, moving: Recurrence, bound: Sum) -> list[Proviso] | None:
+        """Bound the counter that the latch tests by that test, for its count needs a division."""
+        edges = self._loop.back_edges
+        test = comparison_on(edges[0]) if len(edges) == 1 else None
+        if test is None or test[0] not in (ops.SLT, ops.ULT) or not test[1].type.is_int:
+            return None
+        tested, limit = [self._evolution.recurrence(side) for side in test[1:]]
+        if tested is None or limit is None or not limit.is_invariant():
+            return None
+        if tested.higher or tested.horizons or limit.horizons or tested.step != moving.step:
+            return None
+        if tested.base != moving.base.plus(moving.step):
+            return None
+        # Each value but the first has passed the test.
+        extremes = [moving.base, limit.base.offset(-1)]
+        found = [(extreme, bound) for extreme in extremes]
+        if test[0] is ops.SLT:  # No sum of two such numbers is negative.
+            quarter = number(bound.type, bound.type.mask >> 2)
+            found += [(part, quarter) for part in (*extremes, moving.step)]
+        return found
 
 
 def _stays_below(moving: Recurrence, limit: Sum, last: Sum) -> list[Proviso]:
