@@ -80,7 +80,9 @@ class _Emitter:
                 output.bind_symbol(label)
         for index, block in enumerate(blocks):
             if index and deserves_alignment(block, blocks[index - 1]):
-                output.align(16, 10)
+                # A loop of one block that straddles two fetch lines runs slower.
+                boundary = 32 if any(edge.target is block for edge in block.succs) else 16
+                output.align(boundary, boundary - 1)
             output.bind(self.labels[block])
             if block.label is not None:
                 output.bind_symbol(block.label)
