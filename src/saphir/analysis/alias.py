@@ -95,6 +95,11 @@ class AliasAnalysis:
         """Might a store overwrite the bytes of an earlier access, perhaps with another type?"""
         return self.may_overlap(self.footprint(store), self.footprint(earlier), any_kind=True)
 
+    def may_ever_reuse(self, store: Value, other: Value) -> bool:
+        """Like `may_reuse`, for a load or store of any iteration."""
+        same_base = self.footprint(store).address.base is self.footprint(other).address.base
+        return same_base or self.may_reuse(store, other)
+
     def may_write(self, instruction: Value, place: Footprint) -> bool:
         op = instruction.op
         if not op.writes or op is ops.VOLATILE_LOAD:

@@ -33,6 +33,14 @@ class User:
         self.args[index] = value
         self._hold(value)
 
+    def replace_arg(self, old: Value, new: Value) -> None:
+        """Replace each operand that is `old`, which must track its uses."""
+        if new is not old:
+            index = -1
+            for _ in range(old.uses[self]):
+                index = self.args.index(old, index + 1)
+                self.set_arg(index, new)
+
     def add_arg(self, value: Value) -> None:
         self.args.append(value)
         self._hold(value)

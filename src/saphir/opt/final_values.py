@@ -30,7 +30,6 @@ from saphir.transform.loop_forms import (
     is_regular,
     loop_location,
     outside_users,
-    substitute,
 )
 from saphir.transform.unreachable import remove_unreachable_blocks
 
@@ -158,7 +157,7 @@ def _compute_afterwards(plan: _Plan) -> None:
     expander = Expander(Builder.ahead_of(split_edge(plan.exit).terminator))
     for value, final in plan.finals.items():
         for user in outside_users(plan.loop, value):
-            substitute(user, value, expander.expand(final))
+            user.replace_arg(value, expander.expand(final))
 
 
 def _delete(plan: _Plan) -> None:

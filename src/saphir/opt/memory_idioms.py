@@ -104,7 +104,7 @@ def _find(loop: Loop, alias: AliasAnalysis, analyses: Analyses) -> list[_Idiom]:
             if (
                 other is not store
                 and other is not store.args[1]
-                and (alias.may_ever_alias(store, other) or alias.may_reuse(store, other))
+                and alias.may_ever_reuse(store, other)
             ):
                 return []
         idioms.append(idiom)

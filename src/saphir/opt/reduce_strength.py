@@ -30,7 +30,7 @@ from saphir.ir.module import Function
 from saphir.ir.types import I64
 from saphir.transform.edges import split_edge
 from saphir.transform.expander import Expander, scale
-from saphir.transform.loop_forms import ensure_preheaders, outside_users, preheader_of, substitute
+from saphir.transform.loop_forms import ensure_preheaders, outside_users, preheader_of
 
 _SCRATCH_REGISTERS = 3
 _LONGEST_STEP = 1 << 16  # A pointer that is never used might wrap, but not soon by such steps.
@@ -268,7 +268,7 @@ def _step_back_after(loop: Loop, exit: Edge, param: Value, next: Value, analyses
     stride = next.args[1]
     old = builder.binary(next.op, next, const(stride.type, -stride.aux))
     for user in outside_users(loop, param):
-        substitute(user, param, old)
+        user.replace_arg(param, old)
 
 
 def _delay(latch: Block, increments: dict[Value, Value]) -> bool:

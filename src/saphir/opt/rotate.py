@@ -17,7 +17,7 @@ from saphir.ir import ops
 from saphir.ir.graph import Block, Value
 from saphir.ir.module import Function, returns_twice
 from saphir.transform.clone import clone_edge, clone_instruction
-from saphir.transform.loop_forms import ensure_preheaders, preheader_of, substitute
+from saphir.transform.loop_forms import ensure_preheaders, preheader_of
 from saphir.transform.ssa import block_of, repair_ssa
 
 _LARGEST_HEADER = 16
@@ -95,7 +95,7 @@ def _recompute_indices(loop: Loop) -> None:
             body.insert(copy, start)
             for user in list(value.uses):
                 if block_of(user) is not header and loop.contains(block_of(user)):
-                    substitute(user, value, copy)
+                    user.replace_arg(value, copy)
     for copy in reversed(copies.values()):
         if not copy.uses:
             copy.remove()
@@ -120,7 +120,7 @@ def _pass_along_edges(header: Block, dominators: Dominators) -> None:
             if group:
                 param = edge.target.add_param(value.type)
                 for user in group:
-                    substitute(user, value, param)
+                    user.replace_arg(value, param)
                 edge.add_arg(value)
 
 

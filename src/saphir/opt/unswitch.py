@@ -21,7 +21,6 @@ from saphir.ir.graph import FALSE, TRUE, Block, Value
 from saphir.ir.module import Function
 from saphir.opt.hoist import hoist_invariants
 from saphir.transform.clone import clone_instruction
-from saphir.transform.loop_forms import substitute
 from saphir.transform.ssa import block_of
 from saphir.transform.versioning import Version, can_copy, finish_copies
 
@@ -90,6 +89,6 @@ def _decide(test: Value, truth: bool, blocks: list[Block]) -> None:
     for block in blocks:
         for user in block.instructions():
             if test in user.args:
-                substitute(user, test, TRUE if truth else FALSE)
+                user.replace_arg(test, TRUE if truth else FALSE)
                 if user.op is ops.BRANCH:
                     block.keep_only(block.succs[0 if truth else 1])

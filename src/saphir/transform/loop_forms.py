@@ -157,7 +157,7 @@ def _close_all(analyses: Analyses) -> bool:
                 assert joined is not None, "the function has no landing blocks"
                 reaching = joined | params
             for user in users:
-                substitute(user, value, reaching[block_of(user)])
+                user.replace_arg(value, reaching[block_of(user)])
     return changed
 
 
@@ -229,13 +229,6 @@ def close_loop(loop: Loop, exit: Edge, values: list[Value]) -> Block:
     for value in values:
         param = landing.add_param(value.type)
         for user in outside_users(loop, value):
-            substitute(user, value, param)
+            user.replace_arg(value, param)
         exit.add_arg(value)
     return landing
-
-
-def substitute(user: User, old: Value, new: Value) -> None:
-    index = -1
-    for _ in range(old.uses[user]):
-        index = user.args.index(old, index + 1)
-        user.set_arg(index, new)

@@ -214,7 +214,7 @@ def _repair(
     for user in users:
         block = block_of(user)
         if isinstance(user, Edge) and block in definitions:
-            _substitute(user, original, definitions[block])
+            user.replace_arg(original, definitions[block])
         else:
             exposed.append(user)
     readers = list(dict.fromkeys([block_of(user) for user in exposed]))
@@ -222,7 +222,7 @@ def _repair(
     if values is None:
         values = _pass_through_memory(original.type, definitions, readers)
     for user in exposed:
-        _substitute(user, original, values[block_of(user)])
+        user.replace_arg(original, values[block_of(user)])
 
 
 def _pass_through_memory(
@@ -233,11 +233,3 @@ def _pass_through_memory(
     for block, value in definitions.items():
         Builder.ahead_of(block.terminator).store(slot, value)
     return {block: Builder(block, block.first).load(type, slot) for block in readers}
-
-
-def _substitute(user: User, old: Value, new: Value) -> None:
-    if new is not old:
-        index = -1
-        for _ in range(old.uses[user]):
-            index = user.args.index(old, index + 1)
-            user.set_arg(index, new)

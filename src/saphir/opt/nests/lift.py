@@ -97,10 +97,7 @@ class _Lifter:
             address = self._affine(access.args[0], counters)
             if address is None or address.base is None:
                 # A load that nothing in the nest can change is a step like any other.
-                if writes or any(
-                    alias.may_ever_alias(access, store) or alias.may_reuse(store, access)
-                    for store in stores
-                ):
+                if writes or any(alias.may_ever_reuse(store, access) for store in stores):
                     raise Refusal("an address is not an affine function of the counters")
                 continue
             if address.base not in numbers:
