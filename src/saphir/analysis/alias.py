@@ -102,12 +102,14 @@ class AliasAnalysis:
 
     def may_write(self, instruction: Value, place: Footprint) -> bool:
         op = instruction.op
-        if not op.writes or op is ops.VOLATILE_LOAD:
+        if not op.writes or op is ops.VOLATILE_LOAD or op is ops.PREFETCH:
             return False
         if op in ops.ACCESSES or op is ops.MEMCPY or op is ops.MEMSET:
             written = self.footprint(instruction)
             return self.may_overlap(written, place) and not self._is_readonly(place)
         if op is ops.CALL and not call_writes(instruction):
+            return False
+        if op is ops.ASM and not instruction.aux.touches_memory:
             return False
         return (
             self._is_exposed(place, instruction)
@@ -124,6 +126,8 @@ class AliasAnalysis:
         if op is ops.MEMCPY:
             return self.may_overlap(self._range(instruction.args[1], instruction.args[2]), place)
         if op is ops.CALL and not call_reads(instruction):
+            return False
+        if op is ops.ASM and not instruction.aux.touches_memory:
             return False
         return self._is_exposed(place, instruction)
 
@@ -182,7 +186,7 @@ class AliasAnalysis:
         return origins is not None and all(map(self.origins.is_exclusive, origins))
 
     def _is_exposed(self, place: Footprint, instruction: Value) -> bool:
-        """Can a call, or an instruction that moves the stack pointer, reach the place?"""
+        """Can a call, an atomic access, an `asm` or a move of the stack pointer reach it?"""
         origins = self.origins.of(place.address.base)
         if origins is None:
             return True

@@ -8,7 +8,8 @@ from saphir.ir import ops
 from saphir.ir.graph import Block, Value
 
 # A call may not return, and a volatile access may wait for ever or raise a signal on purpose.
-_MAY_NOT_FINISH = frozenset([ops.CALL, ops.VOLATILE_LOAD, ops.VOLATILE_STORE])
+# After an atomic access, another thread may have made a place safe to touch.
+_MAY_NOT_FINISH = ops.ATOMICS | {ops.CALL, ops.ASM, ops.VOLATILE_LOAD, ops.VOLATILE_STORE}
 
 
 def certain_instructions(loop: Loop) -> set[Value]:

@@ -22,7 +22,7 @@ class Analyses:
     ) -> None:
         self.function = function
         self.module = module
-        self.target = target
+        self.target = target.with_features(function.features) if function.features else target
         self.context = context
         self._order: list[Block] | None = None
         self._dominators: Dominators | None = None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from saphir.ir import ops
+from saphir.ir.assembly import Assembly
 from saphir.ir.graph import ANY, Access, Block, Edge, Value, const
 from saphir.ir.module import Function
 from saphir.ir.ops import Op
@@ -91,15 +92,25 @@ class Builder:
 
     def call(self, callee: Value, signature: Signature, args: list[Value]) -> Value:
         """Emit a call. It is its own result, unless there are several: then see `results`."""
-        types = signature.results
-        call = self.emit(
-            ops.CALL, types[0] if len(types) == 1 else VOID, [callee, *args], signature
-        )
+        return self.emit_several(ops.CALL, signature.results, [callee, *args], signature)
+
+    def asm(self, assembly: Assembly, args: list[Value], types: tuple[Type, ...]) -> list[Value]:
+        """Emit inline assembly, and return its results."""
+        value = self.emit_several(ops.ASM, types, args, assembly)
+        return [value] if len(types) == 1 else list(value.results)
+
+    def emit_several(
+        self, op: Op, types: tuple[Type, ...], args: list[Value], aux: object = None
+    ) -> Value:
+        """Emit an instruction that has any number of results."""
+        value = self.emit(op, types[0] if len(types) == 1 else VOID, args, aux)
         if len(types) > 1:
-            call.results = tuple([self.function.new_value(ops.RESULT, t, [], call) for t in types])
-            for result in call.results:
+            value.results = tuple(
+                [self.function.new_value(ops.RESULT, t, [], value) for t in types]
+            )
+            for result in value.results:
                 result.block = self.block
-        return call
+        return value
 
     def jump(self, target: Block, args: list[Value] | None = None) -> Edge:
         self.emit(ops.JUMP, VOID, [])

@@ -1,4 +1,4 @@
-"""Floats as bit patterns: IEEE 754 binary32 and binary64, and the x87's 80-bit format.
+"""Floats as bit patterns: IEEE 754 binary32, binary64 and binary128, and the x87's 80-bit format.
 
 Every result is rounded once, to nearest with ties to even. `type` is always a scalar type.
 The host's doubles do the work where they give the same answer, and exact integer ratios elsewhere.
@@ -9,7 +9,7 @@ from __future__ import annotations
 import math
 from struct import Struct
 
-from saphir.ir.types import F32, F64, F80, Type
+from saphir.ir.types import F32, F64, F80, F128, Type
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,7 +31,12 @@ class _Format:
         return exponent << self.field_bits | significand & ((1 << self.field_bits) - 1)
 
 
-_FORMATS = {F32: _Format(24, 8, False), F64: _Format(53, 11, False), F80: _Format(64, 15, True)}
+_FORMATS = {
+    F32: _Format(24, 8, False),
+    F64: _Format(53, 11, False),
+    F80: _Format(64, 15, True),
+    F128: _Format(113, 15, False),
+}
 _SINGLE = Struct("<f")
 _DOUBLE = Struct("<d")
 
@@ -157,9 +162,9 @@ def from_float(type: Type, number: float) -> int:
 
 
 def to_float(type: Type, pattern: int) -> float:
-    """Return the nearest Python float, which is exact except for f80."""
-    if type is F80:
-        pattern = convert(F64, F80, pattern)
+    """Return the nearest Python float, which is exact up to f64."""
+    if type.bits > 64:
+        pattern = convert(F64, type, pattern)
     layout = _SINGLE if type is F32 else _DOUBLE
     number: float = layout.unpack(pattern.to_bytes(layout.size, "little"))[0]
     return number
@@ -191,7 +196,7 @@ def compare(type: Type, a: int, b: int) -> int | None:
 
 
 def add(type: Type, a: int, b: int) -> int:
-    if type is F80:
+    if type.bits > 64:
         return fma(type, a, from_int(type, 1), b)
     return from_float(type, to_float(type, a) + to_float(type, b))
 
@@ -201,7 +206,7 @@ def subtract(type: Type, a: int, b: int) -> int:
 
 
 def multiply(type: Type, a: int, b: int) -> int:
-    if type is F80:
+    if type.bits > 64:
         return fma(type, a, b, sign_bit(type))  # Adding -0.0 changes nothing.
     return from_float(type, to_float(type, a) * to_float(type, b))
 
@@ -209,7 +214,7 @@ def multiply(type: Type, a: int, b: int) -> int:
 def divide(type: Type, a: int, b: int) -> int:
     if is_zero(type, b):
         return multiply(type, a, infinity(type, is_negative(type, b)))
-    if type is not F80:
+    if type.bits <= 64:
         return from_float(type, to_float(type, a) / to_float(type, b))
     if is_zero(type, a) or not is_finite(type, a) or not is_finite(type, b):
         return from_float(type, _stand_in(type, a) / _stand_in(type, b))
@@ -223,7 +228,7 @@ def square_root(type: Type, a: int) -> int:
         return a
     if is_negative(type, a) or is_nan(type, a):
         return nan(type)
-    if type is not F80 or is_infinite(type, a):
+    if type.bits <= 64 or is_infinite(type, a):
         return from_float(type, math.sqrt(to_float(type, a)))
     # Take the root to spare bits, and let one more bit say whether it was inexact.
     numerator, denominator = to_ratio(type, a)

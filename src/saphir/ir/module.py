@@ -94,6 +94,7 @@ class Function(Symbol):
         "_blocks",
         "attributes",
         "block_count",
+        "features",
         "labels",
         "restricted",
         "signature",
@@ -104,6 +105,8 @@ class Function(Symbol):
         super().__init__(name, linkage)
         self.signature = signature
         self.attributes: set[str] = set()
+        # Features of the target that it may use beyond the module's, such as "avx2".
+        self.features: frozenset[str] = frozenset()
         # The indices of the entry block's parameters that are `restrict` pointers.
         self.restricted: set[int] = set()
         self.labels: list[Label] = []
@@ -183,11 +186,12 @@ class Function(Symbol):
 
 
 class Module:
-    __slots__ = ("name", "symbols")
+    __slots__ = ("assembly", "name", "symbols")
 
     def __init__(self, name: str) -> None:
         self.name = name
         self.symbols: dict[str, Symbol] = {}
+        self.assembly: list[str] = []  # Text for the assembler, outside any function.
 
     def add(self, symbol: Symbol) -> None:
         assert symbol.name not in self.symbols, symbol.name

@@ -106,6 +106,14 @@ SLE = Op("sle", "int_compare")
 ULT = Op("ult", "int_compare")
 ULE = Op("ule", "int_compare")
 
+# Does the exact result lie outside the type? The wrapped one is a plain add, sub or mul.
+SADD_OVERFLOW = Op("sadd_overflow", "overflow", "commutative")
+SSUB_OVERFLOW = Op("ssub_overflow", "overflow")
+SMUL_OVERFLOW = Op("smul_overflow", "overflow", "commutative")
+UADD_OVERFLOW = Op("uadd_overflow", "overflow", "commutative")
+USUB_OVERFLOW = Op("usub_overflow", "overflow")
+UMUL_OVERFLOW = Op("umul_overflow", "overflow", "commutative")
+
 # IEEE 754 floats, rounded to nearest. Which NaN comes out is not specified.
 FADD = Op("fadd", "float_binary", "commutative")
 FSUB = Op("fsub", "float_binary")
@@ -177,8 +185,29 @@ MEMSET = Op("memset", "memset", "writes traps")  # to, i8, i64.
 ALLOCA = Op("alloca", "alloca", "reads writes")  # i64 size. aux: the alignment.
 STACK_SAVE = Op("stack_save", "stack_save", "reads writes")
 STACK_RESTORE = Op("stack_restore", "takes_pointer", "reads writes")  # Frees later allocas.
+RETURN_ADDRESS = Op("return_address", "stack_save", "reads writes")  # Of the frame that it is in.
+FRAME_ADDRESS = Op("frame_address", "stack_save", "reads writes")  # Where the frame record lies.
+# Any address. aux: how long the line should stay near, from 0 to 3. It changes no memory.
+PREFETCH = Op("prefetch", "prefetch", "writes")
 VA_START = Op("va_start", "takes_pointer", "reads writes")  # The address of the va_list.
 CALL = Op("call", "call", "reads writes traps")  # callee, arguments. aux: the Signature.
+
+# Atomic accesses, whose addresses are aligned to their size. No pass moves any access to shared
+# memory across one, whatever its order. aux: one of ORDERS.
+ATOMIC_LOAD = Op("atomic_load", "atomic_read", "reads writes traps")  # address.
+ATOMIC_STORE = Op("atomic_store", "atomic_write", "reads writes traps")  # address, value.
+# address, operand. It gives the old value. aux: (one of UPDATES, the order).
+ATOMIC_RMW = Op("atomic_rmw", "atomic_update", "reads writes traps")
+# address, expected, new. It gives the old value, and has stored just if that is the expected one.
+ATOMIC_CAS = Op("atomic_cas", "atomic_swap", "reads writes traps")
+FENCE = Op("fence", "fence", "reads writes")
+ORDERS = ("relaxed", "acquire", "release", "acq_rel", "seq_cst")
+UPDATES = ("xchg", "add", "sub", "and", "or", "xor", "nand", "smin", "smax", "umin", "umax", "fadd")
+
+# What only a target understands.
+ASM = Op("asm", "asm", "reads writes traps")  # aux: the Assembly.
+# aux: the name of one of the target's instructions, which computes from its operands alone.
+NATIVE = Op("native", "native", "unique")
 
 # Terminators. Their edges are the block's `succs`.
 JUMP = Op("jump", "jump", "terminator")
@@ -201,6 +230,18 @@ ACCESSES = frozenset(
 # For each opcode that sums groups of lanes: the bits of its operands' lanes, and of its result's,
 # and the lanes in a group.
 GROUPS = {PAIR_DOT: (16, 32, 2), SUM_ABS_DIFF: (8, 64, 8)}
+
+ATOMICS = frozenset([ATOMIC_LOAD, ATOMIC_STORE, ATOMIC_RMW, ATOMIC_CAS, FENCE])
+
+# For each test of overflow: the arithmetic that it is about, and whether that is signed.
+CHECKED = {
+    SADD_OVERFLOW: (ADD, True),
+    SSUB_OVERFLOW: (SUB, True),
+    SMUL_OVERFLOW: (MUL, True),
+    UADD_OVERFLOW: (ADD, False),
+    USUB_OVERFLOW: (SUB, False),
+    UMUL_OVERFLOW: (MUL, False),
+}
 
 # `not (a op b)` is `b NEGATED[op] a`: note the swap.
 NEGATED = {EQ: NE, NE: EQ, SLT: SLE, SLE: SLT, ULT: ULE, ULE: ULT, FEQ: FNE, FNE: FEQ}

@@ -7,6 +7,7 @@ instructions and data. Only values are then left to be used before their definit
 from __future__ import annotations
 
 from saphir.ir import ops, semantics, shapes, spelling
+from saphir.ir.assembly import Assembly, is_argument
 from saphir.ir.graph import ANY, Access, Block, Value, access
 from saphir.ir.module import (
     ATTRIBUTES,
@@ -118,6 +119,9 @@ class _ModuleParser:
             return self.function(line)
         if line.accept("var"):
             self.variable(line)
+        elif line.accept("asm"):
+            self.module.assembly.append(line.string())
+            line.expect_end()
         elif line.accept("module"):
             self.module.name = line.string()
             line.expect_end()
@@ -171,6 +175,8 @@ class _ModuleParser:
                 symbol.location = line.location()
             elif isinstance(symbol, Function) and line.peek() in ATTRIBUTES:
                 symbol.attributes.add(line.take())
+            elif isinstance(symbol, Function) and line.accept("features"):
+                symbol.features = frozenset(line.string().split(","))
             elif isinstance(symbol, Variable) and line.accept("readonly"):
                 symbol.readonly = True
             elif isinstance(symbol, Variable) and line.accept("thread_local"):
@@ -297,6 +303,10 @@ class _BodyParser:
         op = self.opcode(line)
         if op is ops.CALL:
             value = self.call(line)
+        elif op is ops.ASM:
+            value = self.assembly(line)
+        elif op is ops.NATIVE:
+            value = self.native(line)
         elif op is ops.RETURN:
             results = self.operands(line, list(self.function.signature.results))
             value = self.function.new_value(op, VOID, results)
@@ -328,18 +338,52 @@ class _BodyParser:
         while (type := reader.next_type()) is not None:
             args.append(self.operand(line, type))
         signature = reader.finish()
-        types = signature.results
+        return self.with_results(ops.CALL, signature.results, args, signature)
+
+    def assembly(self, line: Line) -> Value:
+        volatile, template = line.accept("volatile"), line.string()
+        constraints: list[str] = []
+        args, clobbers = [], []
+        line.expect("(")
+        while not line.accept(")"):
+            if constraints:
+                line.expect(",")
+            constraints.append(line.string())
+            if is_argument(constraints[-1]):
+                args.append(self.operand(line, None))
+        while line.accept("clobber"):
+            clobbers.append(line.string())
+        labels = line.count() if line.accept("labels") else 0
+        assembly = Assembly(template, tuple(constraints), tuple(clobbers), volatile, labels)
+        return self.with_results(ops.ASM, line.result_types(), args, assembly)
+
+    def native(self, line: Line) -> Value:
+        name, type = line.string(), line.type()
+        args = [self.operand(line, None)]
+        while line.accept(","):
+            args.append(self.operand(line, None))
+        return self.function.new_value(ops.NATIVE, type, args, name)
+
+    def with_results(
+        self, op: Op, types: tuple[Type, ...], args: list[Value], aux: object
+    ) -> Value:
         new_value = self.function.new_value
-        call = new_value(ops.CALL, types[0] if len(types) == 1 else VOID, args, signature)
+        value = new_value(op, types[0] if len(types) == 1 else VOID, args, aux)
         if len(types) > 1:
-            call.results = tuple([new_value(ops.RESULT, type, [], call) for type in types])
-        return call
+            value.results = tuple([new_value(ops.RESULT, type, [], value) for type in types])
+        return value
 
     def operation(self, op: Op, line: Line) -> Value:
         flags = 0
         while op.is_pure and line.peek() in _FLAGS:
             flags |= _FLAGS[line.take()]
-        combiner = self.opcode(line) if op is ops.REDUCE else None
+        leading: object = None
+        if op is ops.REDUCE:
+            leading = self.opcode(line)
+        elif op is ops.ATOMIC_RMW:
+            leading = line.word("an update"), line.word("a memory order")
+        elif op in ops.ATOMICS:
+            leading = line.word("a memory order")
         type = shapes.implied_type(op)
         if type is None:
             type = line.type()
@@ -347,15 +391,13 @@ class _BodyParser:
             type = line.optional_type() or type
         result, operand_types = shapes.expected_types(op, type)
         args = self.operands(line, operand_types)
-        return self.function.new_value(
-            op, result, args, combiner or self.aux(op, type, line), flags
-        )
+        return self.function.new_value(op, result, args, leading or self.aux(op, type, line), flags)
 
     def aux(self, op: Op, type: Type, line: Line) -> object:
         """Read what follows the operands."""
         if op in ops.ACCESSES:
             return self.access(line) if line.accept("access") else ANY
-        if op is ops.EXTRACT or op is ops.INSERT:
+        if op is ops.EXTRACT or op is ops.INSERT or op is ops.PREFETCH:
             return line.keyed(",")
         if op is ops.SHUFFLE:
             return self.lanes(line)

@@ -7,6 +7,7 @@ the function shows as `%?7` or `b?7`, with its id.
 from __future__ import annotations
 
 from saphir.ir import ops, shapes
+from saphir.ir.assembly import is_argument
 from saphir.ir.graph import ANY, FALSE, NULL, TRUE, Access, Block, Edge, Value
 from saphir.ir.module import EXTERNAL, Function, Module, Symbol, Variable
 from saphir.ir.spelling import NAME, VERSION, WORD, quote, quote_bytes, quote_unless, spell_scalar
@@ -16,6 +17,7 @@ from saphir.support.location import Location
 
 def print_module(module: Module, locations: bool = False) -> str:
     parts = [f"sir {VERSION}\nmodule {quote(module.name)}\n"]
+    parts += [f"asm {quote(text)}\n" for text in module.assembly]
     follows_gap = True
     for symbol in module.symbols.values():
         if isinstance(symbol, Function):
@@ -161,7 +163,10 @@ class _FunctionPrinter:
             if index in function.restricted:
                 arguments[index] = "restrict " + arguments[index]
         head = f"func {_name(function)}{_signature(function.signature, arguments)}"
-        return " ".join([head, *_properties(function, sorted(function.attributes), self.locations)])
+        own = sorted(function.attributes)
+        if function.features:
+            own.append(f"features {quote(','.join(sorted(function.features)))}")
+        return " ".join([head, *_properties(function, own, self.locations)])
 
     def header(self, block: Block) -> str:
         text = self.block_name(block)
@@ -190,10 +195,16 @@ class _FunctionPrinter:
         if op is ops.RETURN:
             results: list[Type | None] = list(self.function.signature.results)
             return f"return {self.operands(value.args, results)}".rstrip()
+        if op is ops.ASM:
+            return self.assembly(value)
+        if op is ops.NATIVE:
+            return f"native {quote(value.aux)} {value.type} {self.operands(value.args, [])}"
 
         words = [op.name, *[name for flag, name in ops.FLAG_NAMES.items() if value.flags & flag]]
         if op is ops.REDUCE:
             words.append(value.aux.name)
+        elif op in ops.ATOMICS:
+            words += value.aux if op is ops.ATOMIC_RMW else [value.aux]
         type = shapes.governing_type(value)
         if type is not shapes.implied_type(op):
             words.append(type.name)
@@ -205,10 +216,28 @@ class _FunctionPrinter:
             words.append(_access(value.aux))
         return " ".join(words)
 
+    def assembly(self, value: Value) -> str:
+        assembly = value.aux
+        args = self.each_operand(value.args, [])
+        items = [
+            f"{quote(c)} {args.pop(0)}" if is_argument(c) else quote(c)
+            for c in assembly.constraints
+        ]
+        words = ["asm", *["volatile"] * assembly.volatile]
+        words.append(f"{quote(assembly.template)}({', '.join(items)})")
+        words += [f"clobber {quote(clobber)}" for clobber in assembly.clobbers]
+        if assembly.labels:
+            words.append(f"labels {assembly.labels}")
+        if value.results:
+            words.append(f"-> ({', '.join([result.type.name for result in value.results])})")
+        elif value.type is not VOID:
+            words.append(f"-> {value.type}")
+        return " ".join(words)
+
     def extras(self, value: Value) -> list[str]:
         """Spell what follows the operands."""
         op = value.op
-        if op is ops.EXTRACT or op is ops.INSERT:
+        if op is ops.EXTRACT or op is ops.INSERT or op is ops.PREFETCH:
             return [str(value.aux)]
         if op is ops.SHUFFLE:
             return [f"<{', '.join([str(lane) for lane in value.aux])}>"]

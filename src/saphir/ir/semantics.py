@@ -101,6 +101,12 @@ _BINARY: dict[Op, Callable[[Type, int, int], int]] = {
     ops.SLE: lambda t, a, b: t.signed(a) <= t.signed(b),
     ops.ULT: lambda t, a, b: a < b,
     ops.ULE: lambda t, a, b: a <= b,
+    ops.SADD_OVERFLOW: lambda t, a, b: not _fits_signed(t, t.signed(a) + t.signed(b)),
+    ops.SSUB_OVERFLOW: lambda t, a, b: not _fits_signed(t, t.signed(a) - t.signed(b)),
+    ops.SMUL_OVERFLOW: lambda t, a, b: not _fits_signed(t, t.signed(a) * t.signed(b)),
+    ops.UADD_OVERFLOW: lambda t, a, b: a + b > t.mask,
+    ops.USUB_OVERFLOW: lambda t, a, b: a < b,
+    ops.UMUL_OVERFLOW: lambda t, a, b: a * b > t.mask,
     ops.FADD: floats.add,
     ops.FSUB: floats.subtract,
     ops.FMUL: floats.multiply,
@@ -174,6 +180,14 @@ def evaluate(
     columns = [arg if isinstance(arg, tuple) else (arg,) * type.lanes for arg in args]
     rows = zip(*columns, strict=True)
     return tuple([_evaluate_lane(op, lane, operand_lane, list(row), flags) for row in rows])
+
+
+def update(name: str, type: Type, old: int, operand: int) -> int:
+    """Return what `atomic_rmw` stores."""
+    if name == "xchg":
+        return operand
+    new = ~(old & operand) if name == "nand" else _BINARY[ops.BY_NAME[name]](type, old, operand)
+    return new & type.mask
 
 
 def _reduce(op: Op, type: Type, lanes: list[int]) -> int:

@@ -1,7 +1,8 @@
 """The typing rules that the text form and the verifier share.
 
 One type, the governing type, is written after an opcode. The types of the result and of most
-operands follow from it and from the opcode's shape. Calls and returns follow a signature instead.
+operands follow from it and from the opcode's shape. Calls and returns follow a signature instead,
+and `asm` and `native` take what they are given.
 """
 
 from __future__ import annotations
@@ -16,6 +17,7 @@ _RULES = {
     "int_unary": ("T", ["T"]),
     "int_binary": ("T", ["T", "T"]),
     "int_compare": ("mask", ["T", "T"]),
+    "overflow": ("mask", ["T", "T"]),
     "float_unary": ("T", ["T"]),
     "float_binary": ("T", ["T", "T"]),
     "float_ternary": ("T", ["T", "T", "T"]),
@@ -42,6 +44,12 @@ _RULES = {
     "alloca": ("T", ["i64"]),
     "stack_save": ("T", []),
     "takes_pointer": ("void", ["ptr"]),
+    "atomic_read": ("T", ["?"]),
+    "atomic_write": ("void", ["?", "T"]),
+    "atomic_update": ("T", ["?", "T"]),
+    "atomic_swap": ("T", ["?", "T", "T"]),
+    "prefetch": ("void", ["ptr"]),
+    "fence": ("void", []),
     "jump": ("void", []),
     "branch": ("void", ["i1"]),
     "switch": ("void", ["T"]),

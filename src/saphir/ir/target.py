@@ -44,6 +44,13 @@ class Target:
         """
         return None
 
+    def with_features(self, features: frozenset[str]) -> Target:
+        """Return the target as a function with these further features sees it.
+
+        Raise `CompileError` if one is unknown.
+        """
+        return self
+
     def has_fma(self, type: Type) -> bool:
         return False
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from saphir.ir import ops, shapes
+from saphir.ir.assembly import Assembly, is_memory
 from saphir.ir.graph import Access, Value
 from saphir.ir.module import Function
 from saphir.ir.types import I1, I32, I64, PTR, VOID, Signature, Type
@@ -55,8 +56,13 @@ def type_problem(value: Value, function: Function) -> str | None:
         return "the number of edges is wrong"
     if op is ops.CALL:
         return _call_problem(value)
+    if op is ops.ASM:
+        return _assembly_problem(value)
     if value.results:
         return f"{op} cannot have several results"
+    if op is ops.NATIVE:
+        is_whole = isinstance(value.aux, str) and value.args and value.type is not VOID
+        return None if is_whole else "native needs a name, operands and a result"
     if op is ops.RETURN:
         matches = tuple([arg.type for arg in value.args]) == function.signature.results
         return None if matches else "what is returned does not match the signature"
@@ -97,6 +103,36 @@ def _call_problem(call: Value) -> str | None:
     if (signature.returned is not None and types) or (signature.fixed or 0) > len(signature.params):
         return "the call's signature contradicts itself"
     return None
+
+
+def _assembly_problem(value: Value) -> str | None:
+    assembly = value.aux
+    if not isinstance(assembly, Assembly):
+        return "the asm has no template"
+    constraints = assembly.arguments()
+    if len(constraints) != len(value.args):
+        return f"the constraints ask for {len(constraints)} operands"
+    if any(
+        is_memory(c) and not _is_address(a) for c, a in zip(constraints, value.args, strict=True)
+    ):
+        return "an operand in memory is given by its address"
+    results = value.results if value.type is VOID else (value,)
+    if len(results) != assembly.result_count() or len(value.results) == 1:
+        return f"the constraints ask for {assembly.result_count()} results"
+    if assembly.labels and results[-1].type is not I32:
+        return "the last result of an asm with labels is an i32"
+    return None
+
+
+def _is_atomic(value: Value, type: Type) -> bool:
+    fits = not type.is_vector and type.bits in (8, 16, 32, 64, 128) and _is_address(value.args[0])
+    if value.op is not ops.ATOMIC_RMW:
+        return (
+            fits and value.aux in ops.ORDERS and not (value.op is ops.ATOMIC_CAS and type.is_float)
+        )
+    update, order = value.aux
+    suits = update == "xchg" or (type.is_float if update == "fadd" else type.is_int)
+    return fits and suits and update in ops.UPDATES and order in ops.ORDERS
 
 
 def _converts(value: Value, type: Type) -> bool:
@@ -183,6 +219,7 @@ _SHAPE_RULES: dict[str, tuple[str, Callable[[Value, Type], bool]]] = {
     "int_unary": ("an integer", lambda v, t: t.is_int),
     "int_binary": ("integers", lambda v, t: t.is_int),
     "int_compare": ("integers or pointers", lambda v, t: t.is_int or t.is_pointer),
+    "overflow": ("integers", lambda v, t: t.is_int and not t.is_vector and t is not I1),
     "float_unary": ("a float", lambda v, t: t.is_float),
     "float_binary": ("floats", lambda v, t: t.is_float),
     "float_ternary": ("floats", lambda v, t: t.is_float),
@@ -214,5 +251,11 @@ _SHAPE_RULES: dict[str, tuple[str, Callable[[Value, Type], bool]]] = {
     "memset": ("an address", lambda v, t: _is_address(v.args[0])),
     "alloca": ("an alignment", lambda v, t: _is_address(v) and _is_alignment(v.aux)),
     "stack_save": ("a pointer result", lambda v, t: _is_address(v)),
+    "atomic_read": ("an address, an order and a scalar", _is_atomic),
+    "atomic_write": ("an address, an order and a scalar", _is_atomic),
+    "atomic_update": ("an address, an order, and a scalar that suits the update", _is_atomic),
+    "atomic_swap": ("an address, an order, and integers or pointers", _is_atomic),
+    "prefetch": ("a locality from 0 to 3", lambda v, t: v.aux in range(4)),
+    "fence": ("an order", lambda v, t: v.aux in ops.ORDERS),
     "switch": ("an integer and distinct cases", _switches),
 }

@@ -59,9 +59,10 @@ I128 = Type("i128", "int", 128)
 F32 = Type("f32", "float", 32)
 F64 = Type("f64", "float", 64)
 F80 = Type("f80", "float", 80)  # Loads and stores touch ten bytes. Padding is the user's affair.
+F128 = Type("f128", "float", 128)
 PTR = Type("ptr", "pointer", 64)
 
-SCALARS = {t.name: t for t in (I1, I8, I16, I32, I64, I128, F32, F64, F80, PTR)}
+SCALARS = {t.name: t for t in (I1, I8, I16, I32, I64, I128, F32, F64, F80, F128, PTR)}
 INTEGERS = {t.bits: t for t in (I1, I8, I16, I32, I64, I128)}
 
 _vectors: dict[tuple[Type, int], Type] = {}

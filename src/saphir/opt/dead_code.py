@@ -28,7 +28,8 @@ def remove_dead_code(function: Function, analyses: Analyses) -> bool:
         params += block.params
         value = block.first
         while value is not None:
-            if value.op.has_effect and (value.op is not ops.CALL or not _is_removable(value)):
+            op = value.op
+            if op.has_effect and not ((op is ops.CALL or op is ops.ASM) and _is_removable(value)):
                 live[value.id] = True
                 work.append(value)
             else:
@@ -66,6 +67,8 @@ def remove_dead_code(function: Function, analyses: Analyses) -> bool:
 
 
 def _is_removable(call: Value) -> bool:
+    if call.op is ops.ASM:
+        return bool(call.aux.is_removable())
     callee = direct_callee(call)
     if callee is None or call.aux.returned is not None or "noreturn" in callee.attributes:
         return False

@@ -199,7 +199,9 @@ def _is_free(value: Value) -> bool:
 def _is_bound_to_user(value: Value) -> bool:
     """A comparison is selected with its branch, and a mask is lifted once its width is known."""
     type = value.type
-    return type.element is I1 and (type.is_vector or value.op.shape.endswith("compare"))
+    return type.element is I1 and (
+        type.is_vector or value.op.shape.endswith(("compare", "overflow"))
+    )
 
 
 def _can_trap(value: Value) -> bool:

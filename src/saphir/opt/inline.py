@@ -22,6 +22,7 @@ from saphir.analysis.manager import Analyses
 from saphir.ir import ops
 from saphir.ir.graph import Value
 from saphir.ir.module import INTERNAL, Function, direct_callee, returns_twice
+from saphir.ir.target import Target
 from saphir.ir.types import Aggregate
 from saphir.opt.shared_slots import LargeSlots, SlotPool, share_slots
 from saphir.support.location import Location
@@ -100,9 +101,11 @@ class Inliner:
         "_reported",
         "_settled",
         "_summaries",
+        "_target",
     )
 
-    def __init__(self, graph: CallGraph, options: Options) -> None:
+    def __init__(self, graph: CallGraph, options: Options, target: Target) -> None:
+        self._target = target
         self._graph = graph
         self._level = min(options.level, 3)
         self._pic = options.pic
@@ -185,6 +188,11 @@ class Inliner:
             return "is marked noinline"
         if callee.is_replaceable(self._pic) and "always_inline" not in callee.attributes:
             return "may be replaced when the program is linked"
+        if callee.features:
+            assert call.block is not None
+            own = self._target.with_features(call.block.function.features).features
+            if not self._target.with_features(callee.features).features <= own:
+                return "may use instructions that its caller may not"
         obstacle = self._summary(callee).obstacle
         if not obstacle and call.aux != callee.signature:
             return "is called with another signature"

@@ -245,7 +245,7 @@ class _Runner:
         if any(_PASSES[name][0] == _INLINER for name in names):
             self._context.timers.start("inline")
             graph = CallGraph(self._module)
-            self._inliner = Inliner(graph, self._context.options)
+            self._inliner = Inliner(graph, self._context.options, self._target)
             functions = graph.bottom_up
         for function in functions:
             self.run_on_function(function, self._analyses(function), names)

@@ -7,13 +7,14 @@ from collections.abc import Callable
 from functools import partial
 
 from saphir.ir import ops
+from saphir.ir.assembly import is_argument, is_result
 from saphir.ir.graph import Edge, Value
 from saphir.ir.interpreter.errors import RunError, UndefinedBehaviour
 from saphir.ir.interpreter.frames import Frame, slots_of
 from saphir.ir.interpreter.host import Host, Pattern
 from saphir.ir.interpreter.memory import Memory
 from saphir.ir.module import INLINE_ONLY, WEAK, Function, Module, Symbol, Variable
-from saphir.ir.semantics import Undefined, evaluate
+from saphir.ir.semantics import Undefined, evaluate, update
 from saphir.ir.types import I32, PTR, Signature, Type
 
 _DEEPEST_CALL = 500_000  # What an 8 MB stack holds of the smallest native frames.
@@ -224,6 +225,9 @@ class Interpreter:
             elif op is ops.CALL:
                 self._call(frame, args[0], args[1:])
                 continue
+            elif op is ops.ASM:
+                _pass_through(frame, value, args)
+                continue
             else:
                 result = self._touch_memory(frame, value, args)
             frame.values[value.id] = result
@@ -270,9 +274,26 @@ class Interpreter:
             memory.stack.release(args[0])
         elif op is ops.VA_START:
             memory.write(args[0], frame.va_list())
-        else:
-            raise RunError(f"the interpreter cannot execute {op}")
+        elif op is ops.NATIVE:
+            raise RunError(f"the interpreter cannot execute the instruction '{value.aux}'")
+        elif op is ops.RETURN_ADDRESS or op is ops.FRAME_ADDRESS:
+            raise RunError(f"the interpreter has no machine frames, and cannot execute {op}")
+        elif op is not ops.FENCE and op is not ops.PREFETCH:
+            return self._access_atomically(value, args)
         return None
+
+    def _access_atomically(self, value: Value, args: list[Pattern]) -> Pattern:
+        """There is one thread, so these are plain accesses."""
+        op, memory, address = value.op, self._memory, args[0]
+        type = value.args[1].type if op is ops.ATOMIC_STORE else value.type
+        if address % type.size:
+            raise Undefined(f"an atomic access to {address:#x} is not aligned")
+        old = memory.load(type, address)
+        if op is ops.ATOMIC_RMW:
+            memory.store(type, address, update(value.aux[0], type, old, args[1]))
+        elif op is ops.ATOMIC_STORE or (op is ops.ATOMIC_CAS and old == args[1]):
+            memory.store(type, address, args[-1])
+        return old
 
     def _choose_edge(self, terminator: Value, args: list[Pattern]) -> Edge:
         assert terminator.block is not None
@@ -385,6 +406,21 @@ class Interpreter:
         frame = self._frames[-1]
         frame.at = jump.call
         frame.finish_call((I32,), [jump.result])
+
+
+def _pass_through(frame: Frame, value: Value, args: list[Pattern]) -> None:
+    """Run an `asm` whose template is empty: each output is the input that shares its register."""
+    assembly = value.aux
+    if assembly.template.strip():
+        raise RunError("the interpreter cannot execute inline assembly")
+    outputs = {n: 0 for n, constraint in enumerate(assembly.constraints) if is_result(constraint)}
+    read = [pair for pair in enumerate(assembly.constraints) if is_argument(pair[1])]
+    for (number, constraint), pattern in zip(read, args, strict=True):
+        shared = int(constraint) if constraint.isdecimal() else number
+        if shared in outputs:
+            outputs[shared] = pattern
+    results = value.results or (value,)
+    frame.finish_call(tuple([result.type for result in results]), [*outputs.values(), 0])
 
 
 def _active_lanes(access: Value, type: Type, args: list[Pattern]) -> list[tuple[int, int]]:

@@ -214,6 +214,8 @@ def _check(value: Value) -> None:
         is_numeric = value.type.is_float and len(value.args) > 1
         if callee is None or "const" not in callee.attributes or not is_numeric:
             raise Refusal(call_refusal(value))
+    elif op in ops.CHECKED:
+        raise Refusal("it checks for overflow")
     elif not (
         op.is_pure or op in (ops.PARAM, ops.LOAD, ops.STORE, ops.JUMP, ops.BRANCH, ops.SWITCH)
     ):
