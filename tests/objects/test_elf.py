@@ -46,7 +46,7 @@ int main(void) {
 def library(out):
     module = Module("library.c")
     text = variable(module, ".str.1", b"..bye", INTERNAL, 6, 1, readonly=True)
-    state = variable(module, "state", b"", size=4, hidden=True)
+    state = variable(module, "state", b"", size=4, visibility="hidden")
     per_thread = variable(module, "per_thread", b"\x29", size=4, thread_local=True)
     variable(module, "zero_per_thread", b"\0", size=64, thread_local=True)
     variable(module, "pointers", b"", size=16, readonly=True, relocations=[(8, text, 2)])

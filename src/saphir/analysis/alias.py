@@ -177,7 +177,15 @@ class AliasAnalysis:
         origins = self.origins.of(place.address.base)
         if origins is None:
             return False
-        return all(isinstance(origin.aux, Variable) and origin.aux.readonly for origin in origins)
+        for origin in origins:
+            # A constant alias of a variable still sees the variable change.
+            if (
+                not isinstance(origin.aux, Variable)
+                or origin.aux.aliasee
+                or not origin.aux.readonly
+            ):
+                return False
+        return True
 
     def _is_restricted(self, place: Footprint) -> bool:
         """Does `restrict` keep callees from writing the place? They must still be taken to read it,

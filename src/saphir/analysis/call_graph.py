@@ -13,7 +13,9 @@ from saphir.ir.module import Function, Label, Module, Symbol, Variable
 def references(user: Symbol) -> dict[Symbol, int]:
     """Count how often a body or an initializer names each symbol. A label means its function."""
     named: list[Symbol] = []
-    if isinstance(user, Variable):
+    if user.aliasee is not None:
+        named = [user.aliasee]
+    elif isinstance(user, Variable):
         named = [symbol for _, symbol, _ in user.relocations]
     elif isinstance(user, Function):
         for block in user.blocks:

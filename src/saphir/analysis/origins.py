@@ -60,7 +60,9 @@ class Origins:
             return (self._is_local(other) or other in self._restricted) and not self.escapes(other)
         if self._is_local(a) or self._is_local(b):
             return True
-        return a in self._restricted or b in self._restricted or a.op is b.op is ops.SYMBOL
+        if a.op is b.op is ops.SYMBOL:
+            return a.aux.resolve() is not b.aux.resolve()
+        return a in self._restricted or b in self._restricted
 
     def is_private(self, origin: Value) -> bool:
         """Is this object out of every callee's reach?"""

@@ -14,6 +14,14 @@ INTERNAL = "internal"
 WEAK = "weak"  # The linker may pick another definition, or none: then the address is null.
 INLINE_ONLY = "inline_only"  # The body may be inlined. It is never emitted: another module has it.
 
+# Visibility, outside the executable or shared library.
+DEFAULT = "default"
+HIDDEN = "hidden"
+PROTECTED = "protected"  # Others see the symbol, but cannot replace it.
+
+# Constructors run in rising order of priority, and destructors in falling order.
+DEFAULT_PRIORITY = 65535
+
 # What `Function.attributes` may hold.
 ATTRIBUTES = (
     "always_inline",
@@ -23,20 +31,34 @@ ATTRIBUTES = (
     "destructor",
     "inline",  # A hint.
     "malloc",  # Returns null, or memory that nothing else points to.
+    "no_stack_protector",
     "noinline",
     "noreturn",
     "pure",  # Writes no memory that the caller can see, and returns.
     "returns_twice",
+    "stack_protector",  # Gets one whatever its frame holds, if the options ask for any.
 )
 
 
 class Symbol:
-    __slots__ = ("address", "hidden", "keep", "linkage", "location", "name", "section")
+    __slots__ = (
+        "address",
+        "aliasee",
+        "keep",
+        "linkage",
+        "location",
+        "name",
+        "section",
+        "visibility",
+    )
 
     def __init__(self, name: str, linkage: str) -> None:
         self.name = name
         self.linkage = linkage
-        self.hidden = False  # Not visible outside the executable or shared library.
+        self.visibility = DEFAULT
+        # Makes this a second name for a definition of the module, which is no alias itself. An
+        # alias has no body or data, so passes take it for a declaration.
+        self.aliasee: Symbol | None = None
         self.keep = False  # Emitted even if nothing refers to it.
         self.section: str | None = None
         self.location: Location | None = None
@@ -48,8 +70,19 @@ class Symbol:
     def is_replaceable(self, pic: bool) -> bool:
         """Might the program end up using a definition other than the one that we see?"""
         if self.linkage == EXTERNAL:
-            return not self.is_defined() or (pic and not self.hidden)
+            return not self.is_defined() or (pic and self.visibility == DEFAULT)
         return self.linkage == WEAK
+
+    def is_near(self, pic: bool) -> bool:
+        """Is the symbol at a distance from the code that the linker knows?"""
+        if self.linkage == INLINE_ONLY or self.is_replaceable(pic):
+            return False
+        # An executable may give a protected symbol its own address, which must compare equal.
+        return not (pic and self.visibility == PROTECTED and self.linkage == EXTERNAL)
+
+    def resolve(self) -> Symbol:
+        """Return the symbol that owns the storage. Two that resolve alike may be one object."""
+        return self.aliasee or self
 
     def __repr__(self) -> str:
         return f"@{self.name}"
@@ -68,7 +101,7 @@ class Label(Symbol):
 class Variable(Symbol):
     """Static storage. It starts as `data`, then zeros up to `size`, then the `relocations`."""
 
-    __slots__ = ("align", "data", "readonly", "relocations", "size", "thread_local")
+    __slots__ = ("align", "common", "data", "readonly", "relocations", "size", "thread_local")
 
     def __init__(self, name: str, linkage: str, size: int = 0, align: int = 1) -> None:
         super().__init__(name, linkage)
@@ -79,9 +112,14 @@ class Variable(Symbol):
         self.relocations: list[tuple[int, Symbol, int]] = []
         self.readonly = False
         self.thread_local = False
+        # All zeros, and the linker merges it with other modules' variables of this name.
+        self.common = False
 
     def is_defined(self) -> bool:
         return self.data is not None
+
+    def is_replaceable(self, pic: bool) -> bool:
+        return self.common or super().is_replaceable(pic)
 
 
 class Function(Symbol):
@@ -92,8 +130,11 @@ class Function(Symbol):
 
     __slots__ = (
         "_blocks",
+        "align",
         "attributes",
         "block_count",
+        "constructor_priority",
+        "destructor_priority",
         "features",
         "labels",
         "restricted",
@@ -105,6 +146,9 @@ class Function(Symbol):
         super().__init__(name, linkage)
         self.signature = signature
         self.attributes: set[str] = set()
+        self.align = 1  # The least alignment of the code.
+        self.constructor_priority = DEFAULT_PRIORITY
+        self.destructor_priority = DEFAULT_PRIORITY
         # Features of the target that it may use beyond the module's, such as "avx2".
         self.features: frozenset[str] = frozenset()
         # The indices of the entry block's parameters that are `restrict` pointers.
@@ -204,6 +248,9 @@ class Module:
     def variables(self) -> list[Variable]:
         """Return the variables that this module defines."""
         return [s for s in self.symbols.values() if isinstance(s, Variable) and s.is_defined()]
+
+    def aliases(self) -> list[Symbol]:
+        return [s for s in self.symbols.values() if s.aliasee is not None]
 
 
 def direct_callee(call: Value) -> Function | None:

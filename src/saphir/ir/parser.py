@@ -12,8 +12,10 @@ from saphir.ir.graph import ANY, Access, Block, Value, access
 from saphir.ir.module import (
     ATTRIBUTES,
     EXTERNAL,
+    HIDDEN,
     INLINE_ONLY,
     INTERNAL,
+    PROTECTED,
     WEAK,
     Function,
     Label,
@@ -84,6 +86,7 @@ class _ModuleParser:
         )
         self.bodies: list[_BodyParser] = []
         self.initializers: list[tuple[Variable, Line]] = []
+        self.aliases: list[tuple[Symbol, Location, str]] = []
 
     def parse(self) -> Module:
         self.version()
@@ -99,6 +102,8 @@ class _ModuleParser:
                 body.outline(line)
         if body is not None:
             raise CompileError("this function lacks its closing '}'", body.start)
+        for alias, place, name in self.aliases:
+            alias.aliasee = self.declared(name, place)
         for variable, line in self.initializers:
             self.initializer(variable, line)
         for body in self.bodies:
@@ -165,8 +170,10 @@ class _ModuleParser:
         while line.peek() not in ("", closer):
             if line.peek() in (INTERNAL, WEAK, INLINE_ONLY):
                 symbol.linkage = line.take()
-            elif line.accept("hidden"):
-                symbol.hidden = True
+            elif line.peek() in (HIDDEN, PROTECTED):
+                symbol.visibility = line.take()
+            elif line.accept("alias"):
+                self.aliases.append((symbol, line.here(), line.symbol_name()))
             elif line.accept("keep"):
                 symbol.keep = True
             elif line.accept("section"):
@@ -177,6 +184,14 @@ class _ModuleParser:
                 symbol.attributes.add(line.take())
             elif isinstance(symbol, Function) and line.accept("features"):
                 symbol.features = frozenset(line.string().split(","))
+            elif isinstance(symbol, Function) and line.accept("align"):
+                symbol.align = line.count()
+            elif isinstance(symbol, Function) and line.accept("constructor_priority"):
+                symbol.constructor_priority = line.count()
+            elif isinstance(symbol, Function) and line.accept("destructor_priority"):
+                symbol.destructor_priority = line.count()
+            elif isinstance(symbol, Variable) and line.accept("common"):
+                symbol.common = True
             elif isinstance(symbol, Variable) and line.accept("readonly"):
                 symbol.readonly = True
             elif isinstance(symbol, Variable) and line.accept("thread_local"):
@@ -212,7 +227,9 @@ class _ModuleParser:
 
     def symbol(self, line: Line) -> Symbol:
         place = line.here()
-        name = line.symbol_name()
+        return self.declared(line.symbol_name(), place)
+
+    def declared(self, name: str, place: Location) -> Symbol:
         if name not in self.module.symbols:
             raise CompileError(f"@{name} is not declared", place)
         return self.module.symbols[name]

@@ -9,7 +9,7 @@ from __future__ import annotations
 from saphir.ir import ops, shapes
 from saphir.ir.assembly import is_argument
 from saphir.ir.graph import ANY, FALSE, NULL, TRUE, Access, Block, Edge, Value
-from saphir.ir.module import EXTERNAL, Function, Module, Symbol, Variable
+from saphir.ir.module import DEFAULT, DEFAULT_PRIORITY, EXTERNAL, Function, Module, Symbol, Variable
 from saphir.ir.spelling import NAME, VERSION, WORD, quote, quote_bytes, quote_unless, spell_scalar
 from saphir.ir.types import VOID, Aggregate, Signature, Type
 from saphir.support.location import Location
@@ -53,11 +53,23 @@ def _location(location: Location) -> str:
 
 def _properties(symbol: Symbol, own: list[str], locations: bool) -> list[str]:
     words = [] if symbol.linkage == EXTERNAL else [symbol.linkage]
-    if symbol.hidden:
-        words.append("hidden")
+    if symbol.visibility != DEFAULT:
+        words.append(symbol.visibility)
     if symbol.keep:
         words.append("keep")
     words += own
+    if isinstance(symbol, Function):
+        for word, number, default in (
+            ("align", symbol.align, 1),
+            ("constructor_priority", symbol.constructor_priority, DEFAULT_PRIORITY),
+            ("destructor_priority", symbol.destructor_priority, DEFAULT_PRIORITY),
+        ):
+            if number != default:
+                words.append(f"{word} {number}")
+    elif isinstance(symbol, Variable) and symbol.common:
+        words.append("common")
+    if symbol.aliasee is not None:
+        words.append(f"alias {_name(symbol.aliasee)}")
     if symbol.section is not None:
         words.append(f"section {quote(symbol.section)}")
     if locations and symbol.location is not None:

@@ -9,7 +9,17 @@ from __future__ import annotations
 
 from saphir.ir import ops
 from saphir.ir.graph import Block, Edge, User, Value
-from saphir.ir.module import ATTRIBUTES, Function, Label, Module, Symbol, Variable
+from saphir.ir.module import (
+    ATTRIBUTES,
+    DEFAULT_PRIORITY,
+    EXTERNAL,
+    INLINE_ONLY,
+    Function,
+    Label,
+    Module,
+    Symbol,
+    Variable,
+)
 from saphir.ir.printer import describe, print_function
 from saphir.ir.typecheck import type_problem
 from saphir.ir.types import PTR, VOID
@@ -35,6 +45,11 @@ def verify_module(module: Module) -> None:
     for name, symbol in module.symbols.items():
         if symbol.name != name:
             raise VerifyError(f"{symbol} is listed as @{name}", symbol.location)
+        problem = _property_fault(symbol)
+        if problem:
+            raise VerifyError(f"{symbol} {problem}", symbol.location)
+    for alias in module.aliases():
+        _verify_references(module, alias, [alias.resolve()])
     for variable in module.variables():
         _verify_variable(variable)
         _verify_references(module, variable, [symbol for _, symbol, _ in variable.relocations])
@@ -42,6 +57,27 @@ def verify_module(module: Module) -> None:
         verifier = _Verifier(function)
         verifier.run()
         _verify_references(module, function, verifier.symbols)
+
+
+def _property_fault(symbol: Symbol) -> str:
+    target = symbol.aliasee
+    if target is not None:
+        if symbol.is_defined():
+            return "is both an alias and a definition"
+        if not target.is_defined() or INLINE_ONLY in (symbol.linkage, target.linkage):
+            return f"is an alias of {target}, which this module does not define"
+        if isinstance(target, Variable) and target.common:
+            return f"is an alias of the common variable {target}"
+    if isinstance(symbol, Function):
+        if symbol.align.bit_count() != 1:
+            return "has an alignment that is not a power of two"
+        if max(symbol.constructor_priority, symbol.destructor_priority) > DEFAULT_PRIORITY:
+            return f"has a priority above {DEFAULT_PRIORITY}"
+    elif isinstance(symbol, Variable) and symbol.common:
+        is_plain = symbol.linkage == EXTERNAL and not symbol.thread_local and not symbol.section
+        if not is_plain or symbol.data is None or any(symbol.data) or symbol.relocations:
+            return "is common, and so must be external, all zeros and in no section"
+    return ""
 
 
 def _verify_variable(variable: Variable) -> None:

@@ -6,10 +6,12 @@ from saphir.ir import module as ir
 from saphir.ir.module import Function, Label, Module, Symbol, Variable
 from saphir.objects.model import (
     ALLOC,
+    DEFAULT,
     EXECUTE,
     FINI_ARRAY,
     FUNCTION,
     GLOBAL,
+    HIDDEN,
     INIT_ARRAY,
     LOCAL,
     NOBITS,
@@ -17,6 +19,7 @@ from saphir.objects.model import (
     OBJECT,
     PREINIT_ARRAY,
     PROGBITS,
+    PROTECTED,
     THREAD_LOCAL,
     TLS,
     UNTYPED,
@@ -40,6 +43,7 @@ _STANDARD_SECTIONS = {
     "preinit_array": (PREINIT_ARRAY, ALLOC | WRITE),
     "note": (NOTE, ALLOC),
 }
+_VISIBILITIES = {ir.DEFAULT: DEFAULT, ir.HIDDEN: HIDDEN, ir.PROTECTED: PROTECTED}
 
 
 def code_section_name(function: Function) -> str:
@@ -156,7 +160,7 @@ class ObjectBuilder:
 def _describe(result: ObjectSymbol, symbol: Symbol, defined: bool) -> None:
     result.type = symbol_type(symbol, defined)
     result.binding = symbol_binding(symbol, defined)
-    result.hidden = symbol.hidden and result.binding != LOCAL
+    result.visibility = DEFAULT if result.binding == LOCAL else _VISIBILITIES[symbol.visibility]
 
 
 def _default_section(variable: Variable) -> str:

@@ -21,7 +21,6 @@ _SHF_INFO_LINK = 0x40
 _SHN_LORESERVE = 0xFF00
 _SHN_ABS = 0xFFF1
 _STT_FILE = 4
-_STV_HIDDEN = 2
 
 
 def write_elf(obj: ObjectFile) -> bytes:
@@ -67,7 +66,7 @@ def _symbol_entries(obj: ObjectFile, symbols: list[ObjectSymbol], writer: _Write
         entry = _SYMBOL.pack(
             writer.string(symbol.name),
             symbol.binding << 4 | symbol.type,
-            _STV_HIDDEN if symbol.hidden else 0,
+            symbol.visibility,
             0 if symbol.section is None else section_numbers[symbol.section],
             symbol.offset,
             symbol.size,

@@ -21,6 +21,11 @@ LOCAL = 0
 GLOBAL = 1
 WEAK = 2
 
+# Symbol visibilities.
+DEFAULT = 0
+HIDDEN = 2
+PROTECTED = 3
+
 # Symbol types.
 UNTYPED = 0
 OBJECT = 1
@@ -32,13 +37,13 @@ THREAD_LOCAL = 6
 class ObjectSymbol:
     """A place `offset` bytes into `section`, or, without a section, in some other object."""
 
-    __slots__ = ("binding", "hidden", "name", "offset", "section", "size", "type")
+    __slots__ = ("binding", "name", "offset", "section", "size", "type", "visibility")
 
     def __init__(self, name: str, binding: int = GLOBAL, type: int = UNTYPED) -> None:
         self.name = name
         self.binding = binding
         self.type = type
-        self.hidden = False
+        self.visibility = DEFAULT
         self.section: Section | None = None
         self.offset = 0
         self.size = 0

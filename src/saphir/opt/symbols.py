@@ -51,7 +51,8 @@ def _report(diagnostics: Diagnostics, origin: str, event: str, symbol: Symbol) -
 def _is_root(symbol: Symbol) -> bool:
     if isinstance(symbol, Function) and symbol.attributes & {"constructor", "destructor"}:
         return True
-    return symbol.keep or (symbol.is_defined() and symbol.linkage not in (INTERNAL, INLINE_ONLY))
+    is_ours = symbol.resolve().is_defined()
+    return symbol.keep or (is_ours and symbol.linkage not in (INTERNAL, INLINE_ONLY))
 
 
 def drop_inline_only_bodies(module: Module, diagnostics: Diagnostics) -> list[Function]:
@@ -72,6 +73,8 @@ def mark_readonly_variables(module: Module, diagnostics: Diagnostics) -> list[Fu
     readers: dict[Symbol, list[Function]] = {
         variable: [] for variable in module.variables() if _might_be_readonly(variable)
     }
+    for alias in module.aliases():
+        readers.pop(alias.resolve(), None)
     for variable in module.variables():
         for _, symbol, _ in variable.relocations:
             readers.pop(symbol, None)

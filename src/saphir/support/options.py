@@ -11,20 +11,30 @@ class Options:
     __slots__ = (
         "approximate_math",
         "associative_math",
+        "branch_protection",
+        "common",
         "contract_floats",
+        "data_sections",
+        "debug",
+        "debug_prefixes",
         "disabled_passes",
         "dumped_passes",
         "finite_math",
+        "frame_pointer",
+        "function_sections",
         "include_paths",
         "level",
         "macros",
         "march",
         "math_errno",
         "pic",
+        "plt",
+        "stack_protector",
         "standard",
         "statistics",
         "strict_aliasing",
         "verify",
+        "visibility",
         "widest_vector",
         "wrap_signed",
     )
@@ -47,6 +57,21 @@ class Options:
         self.approximate_math = False
         self.strict_aliasing = True
         self.wrap_signed = False
+        # Describe the program to debuggers. Paths that start with an old prefix get the new one.
+        self.debug = False
+        self.debug_prefixes: list[tuple[str, str]] = []
+        # Give each function and each variable a section, which the linker can then drop.
+        self.function_sections = False
+        self.data_sections = False
+        # For definitions that name none: "default", "hidden" or "protected".
+        self.visibility = "default"
+        self.common = False  # The linker merges tentative definitions.
+        # Which functions get one: "explicit", "buffers", "strong" or "all".
+        self.stack_protector = ""
+        self.frame_pointer = False
+        # The control-flow checks that the code is fit for: "branch", "return" or "full".
+        self.branch_protection = ""
+        self.plt = True  # If not, calls to other modules go through the global offset table.
         self.disabled_passes: set[str] = set()
         # Keep the IR after each change that these passes make, and count what passes do.
         self.dumped_passes: set[str] = set()

@@ -87,9 +87,11 @@ class Interpreter:
             environment,
         ]
         functions = self._module.functions()
-        self._exit_handlers += [self._address(f) for f in functions if "destructor" in f.attributes]
+        for function in sorted(functions, key=lambda f: f.destructor_priority):
+            if "destructor" in function.attributes:
+                self._exit_handlers.append(self._address(function))
         try:
-            for function in functions:
+            for function in sorted(functions, key=lambda f: f.constructor_priority):
                 if "constructor" in function.attributes:
                     self._run(function, _MAIN, args)
             results = self._run(main, _MAIN, args)
@@ -123,6 +125,7 @@ class Interpreter:
 
     def _defined(self, name: str) -> Function:
         function = self._module.symbols.get(name)
+        function = function and function.resolve()
         if not isinstance(function, Function) or not function.is_defined():
             raise RunError(f"there is no function '{name}' to run")
         return function
@@ -148,6 +151,8 @@ class Interpreter:
 
     def _bind(self, symbol: Symbol) -> int:
         """Find or make the address of anything but a variable of this module."""
+        if symbol.aliasee is not None:
+            return self._address(symbol.aliasee)
         host = self._host
         is_ours = symbol.is_defined() or (
             not isinstance(symbol, Variable)

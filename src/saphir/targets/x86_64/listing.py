@@ -5,7 +5,7 @@ The syntax is AT&T's, in which a symbol called `rax` is not a register.
 
 from __future__ import annotations
 
-from saphir.ir.module import Function, Label, Module, Symbol, Variable
+from saphir.ir.module import DEFAULT, Function, Label, Module, Symbol, Variable
 from saphir.objects import model
 from saphir.objects.data import code_section_name, group_data, symbol_binding, symbol_type
 from saphir.objects.model import Section, encode_name
@@ -211,8 +211,8 @@ class Listing(Output):
             self._lines.append("\t.weak " + name)
         elif binding == model.GLOBAL and (defined or name.startswith(".L")):
             self._lines.append("\t.globl " + name)
-        if symbol.hidden and binding != model.LOCAL:
-            self._lines.append("\t.hidden " + name)
+        if symbol.visibility != DEFAULT and binding != model.LOCAL:
+            self._lines.append(f"\t.{symbol.visibility} {name}")
         type = symbol_type(symbol, defined)
         if type != model.UNTYPED:
             self._lines.append(f"\t.type {name}, {_SYMBOL_TYPES[type]}")

@@ -96,7 +96,7 @@ class Symbols:
         else:
             assert isinstance(entity, entities.Function)
             symbol = _function(entity, name, linkage)
-        symbol.hidden = "hidden" in attributes
+        symbol.visibility = ir.HIDDEN if "hidden" in attributes else ir.DEFAULT
         symbol.keep = entity.is_defined and is_kept(entity)
         symbol.section = entity.section
         symbol.location = entity.token

@@ -11,7 +11,7 @@ from saphir.codegen.machine import Address, Constraint, Form, Instruction
 from saphir.codegen.select import NONE, Selector
 from saphir.ir import ops, semantics
 from saphir.ir.graph import Edge, Value, const
-from saphir.ir.module import INLINE_ONLY, INTERNAL, Function, Symbol, Variable
+from saphir.ir.module import INTERNAL, Function, Symbol, Variable
 from saphir.ir.types import I1, I32, I64, PTR, Type
 from saphir.targets.x86_64 import pseudo
 from saphir.targets.x86_64.instructions import FORMS, Row
@@ -305,9 +305,9 @@ class Operands(Selector):
 
     def _is_near(self, symbol: Symbol) -> bool:
         """Is the symbol at a distance from the code that the linker knows?"""
-        if symbol.linkage == INLINE_ONLY or (isinstance(symbol, Variable) and symbol.thread_local):
+        if isinstance(symbol, Variable) and symbol.thread_local:
             return False
-        return not symbol.is_replaceable(self._pic)
+        return symbol.is_near(self._pic)
 
     def recipe(self, value: Value) -> Instruction | None:
         type, op = value.type, value.op
