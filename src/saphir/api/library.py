@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from saphir.api.errors import Diagnostic
-from saphir.api.program import Program, compiler_lock
+from saphir.api.program import Program
 from saphir.driver.headers import Replayer
+from saphir.driver.lock import compiler_lock
 from saphir.runtime.calls import foreign, shapes
 from saphir.runtime.calls.binding import NativeFunction
 from saphir.runtime.calls.shapes import Shape

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import os
-from _thread import RLock
-
 from saphir.api.recipe import Recipe
 from saphir.api.reporting import public_error
 from saphir.driver.cache import Cache, make_key
 from saphir.driver.headers import Record, Recorder, Replayer, is_current
+from saphir.driver.lock import compiler_lock, is_verifying
 from saphir.objects.flat import inflate
 from saphir.runtime.calls.binding import Code
 from saphir.runtime.process import check_host
@@ -17,15 +15,6 @@ from saphir.support.diagnostics import CompileError
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
-
-# Under the GIL, two compilations gain nothing by overlapping. A fork waits its turn too: in the
-# child, an import that another thread had begun would stay locked for ever.
-compiler_lock = RLock()
-os.register_at_fork(
-    before=compiler_lock.acquire,
-    after_in_parent=compiler_lock.release,
-    after_in_child=compiler_lock.release,
-)
 
 
 class Program:
@@ -60,7 +49,7 @@ def _restore(fields: dict[str, Any], headers: Record) -> Program:
 
 def _entry(recipe: Recipe, headers: Record | None) -> dict[str, Any]:
     files = Recorder() if headers is None else Replayer(headers)
-    verify = os.environ.get("SAPHIR_VERIFY", "") not in ("", "0")
+    verify = is_verifying()
     cache = Cache() if recipe.use_cache else None
     key = make_key(recipe.fields(), verify) if cache else ""
     entry: dict[str, Any] | None = cache.get(key) if cache else None

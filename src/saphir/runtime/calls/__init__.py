@@ -1,7 +1,7 @@
 """Calls between Python and native code, whatever language that came from.
 
     shapes.py     describes the types that cross, as plain data that the cache can hold
-    stubs.py      generates the native side, as IR. Only this module imports the compiler
+    stubs.py      generates the native side, as IR, with writer.py. Only they import the compiler
     binding.py    makes a stub into a Python function, and handles what the stub declines
     values.py     converts and checks values, with pointers.py
     callbacks.py  gives Python callables an address

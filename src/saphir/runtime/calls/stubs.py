@@ -9,16 +9,14 @@ from __future__ import annotations
 from saphir.ir import ops
 from saphir.ir.builder import Builder
 from saphir.ir.graph import NULL, Block, Value, const
-from saphir.ir.module import EXTERNAL, INTERNAL, Function, Module, Variable
-from saphir.ir.ops import Op
+from saphir.ir.module import INTERNAL, Module
 from saphir.ir.types import F32, F64, F80, I1, I8, I32, I64, PTR, VOID, Aggregate, Signature, Type
 from saphir.runtime.calls import callbacks, cpython, shapes
 from saphir.runtime.calls.shapes import Shape
+from saphir.runtime.calls.writer import FASTCALL, Writer
 
 _DECLINED = const(PTR, PTR.mask)  # In place of an address.
 
-# self, the arguments, how many are positional, and the names of the rest.
-_FASTCALL = Signature((PTR, PTR, I64, PTR), (PTR,))
 # The object, its `Expectation`, a `Py_buffer`, the flags that an array needs, those of a request
 # for a buffer, and the bits that must be clear in the address.
 _TO_POINTER = Signature((PTR, PTR, PTR, I32, I32, I64), (PTR,))
@@ -83,56 +81,13 @@ def _conversion(shape: Shape) -> tuple[object, ...]:
     return shape.kind, shape.size
 
 
-class _Writer(Builder):
-    """A builder of a new function that can call CPython, and leave when a check fails."""
-
-    __slots__ = ("module",)
-
-    def __init__(self, module: Module, name: str, signature: Signature) -> None:
-        function = Function(name, signature)
-        module.add(function)
-        super().__init__(function.new_entry())
-        self.module = module
-
-    def api(self, name: str, result: Type, *args: Value) -> Value:
-        signature = Signature(
-            tuple([arg.type for arg in args]), () if result is VOID else (result,)
-        )
-        name = cpython.PREFIX + name
-        if name not in self.module.symbols:
-            self.module.add(Function(name, signature))
-        return self.call(self.module.symbols[name].address, signature, list(args))
-
-    def python_object(self, name: str) -> Value:
-        name = cpython.PREFIX + name
-        if name not in self.module.symbols:
-            self.module.add(Variable(name, EXTERNAL))
-        return self.module.symbols[name].address
-
-    def field(self, base: Value, offset: int, type: Type = PTR) -> Value:
-        return self.load(type, self.offset(base, offset))
-
-    def require(self, op: Op, left: Value, right: Value, otherwise: Block) -> None:
-        rest = self.function.new_block()
-        self.branch(self.compare(op, left, right), rest, otherwise)[1].unlikely = True
-        self.move_to_end(rest)
-
-    def require_no_exception(self, otherwise: Block) -> None:
-        self.require(ops.EQ, self.api("PyErr_Occurred", PTR), NULL, otherwise)
-
-    def resize_float(self, value: Value, type: Type) -> Value:
-        if value.type is type:
-            return value
-        return self.convert(ops.FPEXT if type.bits > value.type.bits else ops.FPTRUNC, type, value)
-
-
 class _Entry:
     """A structure or several results come back through an `Address`, ahead of the arguments."""
 
     __slots__ = ("_declined", "_first", "_out", "_shape", "_signature", "_views")
 
     def __init__(self, module: Module, name: str, shape: Shape, signature: Signature) -> None:
-        self._out = _Writer(module, name, _FASTCALL)
+        self._out = Writer(module, name, FASTCALL)
         self._shape = shape
         self._signature = signature
         self._first = int(shape.inner.kind in (shapes.STRUCT, shapes.RESULTS))
@@ -243,7 +198,7 @@ class _Entry:
         return out.api("Py_NewRef", PTR, out.python_object("None"))
 
 
-def _checked_address(out: _Writer, argument: Value, otherwise: Block) -> Value:
+def _checked_address(out: Writer, argument: Value, otherwise: Block) -> Value:
     type = out.field(argument, cpython.OBJECT_TYPE)
     out.require(ops.EQ, type, out.python_object("Address"), otherwise)
     return out.api("PyLong_AsVoidPtr", PTR, argument)
@@ -254,7 +209,7 @@ def _to_pointer(module: Module) -> Value:
     name = "saphir.to_pointer"
     if name in module.symbols:
         return module.symbols[name].address
-    out = _Writer(module, name, _TO_POINTER)
+    out = Writer(module, name, _TO_POINTER)
     out.function.linkage = INTERNAL
     argument, expectation, view, needs, request, misalignment = out.function.entry.params
     buffer, checked, none, found, declined = [out.function.new_block() for _ in range(5)]
@@ -301,7 +256,7 @@ def _write_callback(module: Module, name: str, signature: Signature) -> None:
     """Put the arguments in a frame for `callbacks.dispatch`, and return what that leaves there."""
     pushed = Aggregate(callbacks.PUSHED, 8, ((0, I64), (8, I64), (16, I64), (24, I64)))
     extended = Signature((pushed, *signature.params), signature.results, signature.returned)
-    out = _Writer(module, name, extended)
+    out = Writer(module, name, extended)
     values = list(out.function.entry.params)
     frame = out.slot(callbacks.CELL * (len(signature.params) + 2), callbacks.CELL)
     result, result_size = frame, callbacks.CELL
