@@ -50,6 +50,25 @@ RELOAD = Form("reload")  # def_regs[0] <- address.slot
 JUMP = Form("jump")
 INDIRECT_JUMP = Form("indirect_jump")  # Jumps to its use.
 RETURN = Form("return")  # Its uses are the results, all fixed.
+# Follows the edge numbered `immediate[n]`, where its use n is in range as a 64-bit number. Its
+# definitions are early ones, for scratch.
+JUMP_TABLE = Form("jump_table")
+# Like CALL, but every use is fixed in a caller-saved register, the callee's address too.
+TAIL_CALL = Form("tail_call")
+TRAP = Form("trap")
+UNREACHABLE = Form("unreachable")
+
+# The first instruction. Its definitions are the incoming registers, all fixed.
+ENTRY = Form("entry")
+
+# `immediate` is the callee's Symbol, or None if the last use holds its address.
+CALL = Form("call")
+
+# Sets its definition to the stack pointer, and back.
+STACK_SAVE = Form("stack_save")
+STACK_RESTORE = Form("stack_restore")
+# Takes a multiple of 16 bytes from the stack. It defines their address, aligned to 16.
+ALLOCA = Form("alloca")
 
 # Sets up the stack frame. Frame layout places it.
 PROLOGUE = Form("prologue")

@@ -14,26 +14,30 @@ from saphir.analysis.frequency import Frequencies
 from saphir.analysis.loops import Loop
 from saphir.analysis.manager import Analyses
 from saphir.analysis.origins import Origins
+from saphir.codegen import machine
 from saphir.codegen.legalize.driver import NO_I128
 from saphir.codegen.machine import (
     FLOAT,
     INTEGER,
+    Constraint,
+    Form,
     Instruction,
     MachineBlock,
     MachineEdge,
     MachineFunction,
     Slot,
 )
-from saphir.ir import ops
+from saphir.ir import ops, semantics
 from saphir.ir.graph import Block, Edge, Value
-from saphir.ir.module import Function, returns_twice
-from saphir.ir.types import I128, Type
+from saphir.ir.module import INTERNAL, Function, Symbol, Variable, returns_twice
+from saphir.ir.types import I64, I128, Type
 from saphir.support.diagnostics import CompileError
 from saphir.support.location import Location
 
 NONE = -1  # No register.
 
 _FARTHEST_FOLD = 24  # How many instructions a load may sink past.
+_WITH_SCRATCH = Constraint(early=True)
 _FRAME_OPS = (ops.SLOT, ops.ALLOCA, ops.STACK_SAVE, ops.STACK_RESTORE, ops.VA_START)
 
 
@@ -60,9 +64,11 @@ class Selector:
         # Where the current block's constants are defined, if not in the block itself.
         self.hoist_to: Block | None = None
 
+        self.pic = analyses.context.options.pic
         self.loops = analyses.loops()
         self._frequencies = Frequencies(analyses)
         self._blocks: dict[Block, MachineBlock] = {}
+        self._is_argument: dict[Value, bool] = {}
         self._slots: dict[Value, Slot] = {}
         self._preheaders: dict[Loop, Block] = {}
         # The constants at hand, each with the code of its earliest user so far.
@@ -154,6 +160,17 @@ class Selector:
         for piece in reversed(pieces):
             target.instructions += piece
 
+    def append(
+        self,
+        form: Form,
+        defs: list[int],
+        uses: list[int],
+        constraint: Constraint | None = None,
+        immediate: object = None,
+    ) -> None:
+        """Append an instruction that has implicit operands, or is not in the table."""
+        self.code.append(Instruction(form, defs, uses, immediate, None, constraint, self.location))
+
     # Registers.
 
     def new_register(self, type: Type) -> int:
@@ -194,6 +211,19 @@ class Selector:
             value = operand
         return value
 
+    def dies(self, value: Value) -> bool:
+        """Is it likely that nothing needs this value's register afterwards?"""
+        return value.block is self.block and value.has_one_use()
+
+    def is_edge_argument(self, value: Value) -> bool:
+        """Such a value is in a register anyway, often the one that its operand had."""
+        if len(value.uses) == 1:
+            return False
+        known = self._is_argument.get(value)
+        if known is None:
+            known = self._is_argument[value] = Edge in map(type, value.uses)
+        return known
+
     # Constants.
 
     def is_constant(self, value: Value) -> bool:
@@ -226,6 +256,26 @@ class Selector:
         for recipe, code in self._constants.values():
             code.insert(0, recipe)
         self._constants.clear()
+
+    def is_near(self, symbol: Symbol) -> bool:
+        """Is the symbol at a distance from the code that the linker knows?"""
+        if isinstance(symbol, Variable) and symbol.thread_local:
+            return False
+        return symbol.is_near(self.pic)
+
+    def pool(self, value: Value) -> Symbol:
+        """Return a constant's place in read-only data. A vector fills at least 16 bytes."""
+        data = semantics.to_bytes(value.type, value.aux)
+        if len(data) > 8 or value.type.is_vector:
+            data = data.ljust(16, b"\0")
+        name = f".Lconst.{data.hex()}"
+        module = self.analyses.module
+        if name not in module.symbols:
+            variable = Variable(name, INTERNAL, len(data), len(data))
+            variable.data = data
+            variable.readonly = True
+            module.add(variable)
+        return module.symbols[name]
 
     def slot(self, value: Value) -> Slot:
         slot = self._slots.get(value)
@@ -268,3 +318,36 @@ class Selector:
                 succs[number].probability += self._frequencies.probability(edge)
             numbers.append(number)
         return numbers
+
+    # Instructions that every target selects alike.
+
+    def alloca(self, value: Value) -> None:
+        self.machine.has_dynamic_stack = True
+        self.append(machine.ALLOCA, [self.use(value)], [self.use(value.args[0])])
+
+    def stack_save(self, value: Value) -> None:
+        self.machine.has_dynamic_stack = True
+        self.append(machine.STACK_SAVE, [self.use(value)], [])
+
+    def stack_restore(self, value: Value) -> None:
+        self.machine.has_dynamic_stack = True
+        self.append(machine.STACK_RESTORE, [], [self.use(value.args[0])])
+
+    def jump(self, value: Value) -> None:
+        self.link(self.block.succs[0])
+        self.append(machine.JUMP, [], [])
+
+    def jump_table(self, value: Value) -> None:
+        default, *numbers = self.link_distinct(self.block.succs)
+        table = [default] * (max(value.aux) + 1)
+        for case, number in zip(value.aux, numbers, strict=True):
+            table[case] = number
+        scratch = [self.new_register(I64), self.new_register(I64)]
+        self.append(machine.JUMP_TABLE, scratch, [self.use(value.args[0])], _WITH_SCRATCH, table)
+
+    def indirect_jump(self, value: Value) -> None:
+        self.link_distinct(self.block.succs)
+        self.append(machine.INDIRECT_JUMP, [], [self.use(value.args[0])])
+
+    def stop(self, value: Value) -> None:
+        self.append(machine.TRAP if value.op is ops.TRAP else machine.UNREACHABLE, [], [])

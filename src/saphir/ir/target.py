@@ -13,12 +13,25 @@ class Target:
 
     def __init__(self) -> None:
         self.name = "generic"
+        self.triple = ""
         self.features: frozenset[str] = frozenset()
         # Macros that tell a C program about the machine, such as `__x86_64__`.
         self.macros: dict[str, str] = {}
         self.system_include_paths: list[str] = []
         self.char_is_signed = True
+        self.wchar_is_signed = True
         self.long_double = F64
+        # Bit-fields without a name raise the alignment of their record, as those with one do.
+        self.unnamed_bit_fields_align = False
+        # `va_list` is a structure of these, each an "int", "unsigned" or "pointer", or an array
+        # of one such structure. With no members it is a `char *`.
+        self.va_list_members: tuple[tuple[str, str], ...] = (
+            ("gp_offset", "unsigned"),
+            ("fp_offset", "unsigned"),
+            ("overflow_arg_area", "pointer"),
+            ("reg_save_area", "pointer"),
+        )
+        self.va_list_is_array = True
         # The sizes of vector that fill a register and are worth trying, narrowest first.
         self.vector_widths: tuple[int, ...] = ()
         # The preferred one of those, or 0 for none.

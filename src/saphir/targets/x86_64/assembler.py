@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from saphir.codegen.output import FUNCTION_ALIGNMENT, Output
 from saphir.ir.module import Function, Label, Module, Symbol
 from saphir.objects.data import ObjectBuilder, code_section_name
 from saphir.objects.model import ALLOC, PROGBITS, ObjectFile, Section
@@ -9,7 +10,7 @@ from saphir.support.diagnostics import InternalError
 from saphir.targets.x86_64 import relocations
 from saphir.targets.x86_64.encoder import encode, encodings
 from saphir.targets.x86_64.instructions import Row
-from saphir.targets.x86_64.output import FUNCTION_ALIGNMENT, Memory, Output
+from saphir.targets.x86_64.output import Memory
 from saphir.targets.x86_64.relaxation import SHORT_JUMP_SIZE, Gap, relax
 
 TYPE_CHECKING = False

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from saphir.codegen.abi import Part
 from saphir.ir.types import F32, F64, F80, I8, I16, I32, I64, Aggregate, Type
 from saphir.targets.x86_64.registers import R8, R9, RAX, RCX, RDI, RDX, RSI, XMM
 
@@ -11,17 +12,6 @@ INTEGER_RESULTS = (RAX, RDX)
 FLOAT_RESULTS = XMM[:2]
 
 ON_STACK = -1
-
-
-class Part:
-    """The bytes of an aggregate that travel in one register. `type` may be wider than `size`."""
-
-    __slots__ = ("offset", "size", "type")
-
-    def __init__(self, offset: int, size: int, type: Type) -> None:
-        self.offset = offset
-        self.size = size
-        self.type = type
 
 
 def uses_sse(type: Type) -> bool:

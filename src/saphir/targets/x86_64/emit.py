@@ -15,10 +15,11 @@ from saphir.codegen import machine
 from saphir.codegen.frame import Frame
 from saphir.codegen.layout import deserves_alignment
 from saphir.codegen.machine import Instruction, MachineBlock, MachineFunction
+from saphir.codegen.output import Output
 from saphir.support.diagnostics import CompileError, InternalError
 from saphir.targets.x86_64 import pseudo
 from saphir.targets.x86_64.instructions import CONDITIONS, FORMS, Row
-from saphir.targets.x86_64.output import Memory, Output
+from saphir.targets.x86_64.output import Memory
 from saphir.targets.x86_64.registers import K0, RBP, RSP, XMM0
 
 # The bytes below rsp that signal handlers leave alone, and so a function without calls may use.
@@ -147,7 +148,7 @@ class _Emitter:
         elif form is machine.SPILL:
             name = self._mover(uses[0], instruction.immediate)
             self._op(name + "_mr", self._memory(instruction), uses[0])
-        elif form is pseudo.CALL:
+        elif form is machine.CALL:
             self._transfer("call", instruction)
         elif form is pseudo.ZERO:
             self._clear(defs[0])
@@ -157,15 +158,15 @@ class _Emitter:
             self._access_by_index(instruction)
         elif form is machine.PROLOGUE:
             self._prologue()
-        elif form is pseudo.STACK_SAVE:
+        elif form is machine.STACK_SAVE:
             self._op("mov64_rr", defs[0], RSP)
-        elif form is pseudo.STACK_RESTORE:
+        elif form is machine.STACK_RESTORE:
             self._op("mov64_rr", RSP, uses[0])
-        elif form is pseudo.ALLOCA:
+        elif form is machine.ALLOCA:
             # The outgoing arguments move down with rsp, and leave their old room to the new block.
             self._op("sub64_rr", RSP, uses[0])
             self._op("lea64_rm", defs[0], Memory(RSP, offset=self.function.outgoing.size))
-        elif form is not pseudo.ENTRY:
+        elif form is not machine.ENTRY:
             raise InternalError(f"{form} cannot stand in the middle of a block")
 
     def _mover(self, register: int, size: int) -> str:
@@ -247,19 +248,19 @@ class _Emitter:
         form = instruction.form
         if form is pseudo.BRANCH:
             self._branch(instruction.immediate, block, following)
-        elif form is pseudo.JUMP:
+        elif form is machine.JUMP:
             self._jump(block.succs[0].target, following)
-        elif form is pseudo.RETURN:
+        elif form is machine.RETURN:
             self._epilogue(block)
             if self.uses_ymm:
                 self._op("vzeroupper")
             self._op("ret")
-        elif form is pseudo.TAIL_CALL:
+        elif form is machine.TAIL_CALL:
             self._epilogue(block)
             self._transfer("jmp", instruction)
-        elif form is pseudo.INDIRECT_JUMP:
+        elif form is machine.INDIRECT_JUMP:
             self._op("jmp_r", instruction.use_regs[0])
-        elif form is pseudo.JUMP_TABLE:
+        elif form is machine.JUMP_TABLE:
             targets = [self.labels[block.succs[edge].target] for edge in instruction.immediate]
             table, entry = instruction.def_regs
             self._op("lea64_rm", table, Memory(symbol=self.output.jump_table(targets)))
@@ -299,6 +300,6 @@ def _flags_are_dead(code: list[Instruction], index: int) -> bool:
                 return not form.reads_flags
         elif form is pseudo.BRANCH:
             return False
-        elif form is pseudo.CALL or instruction is code[-1]:
+        elif form is machine.CALL or instruction is code[-1]:
             return True
     return False

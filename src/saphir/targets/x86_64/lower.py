@@ -6,8 +6,7 @@ from saphir.analysis.manager import Analyses
 from saphir.codegen.legalize import arithmetic, memory, scalars, switches
 from saphir.codegen.legalize.driver import Legalizer
 from saphir.ir import ops
-from saphir.ir.builder import Builder
-from saphir.ir.graph import Block, Value
+from saphir.ir.graph import Value
 from saphir.ir.module import Function
 from saphir.ir.types import F80, I1, I8, I32
 
@@ -54,30 +53,9 @@ def legalize(function: Function, analyses: Analyses) -> bool:
         if block.params and any(param.type is F80 for param in block.params):
             memory.demote_params(block, F80)
             reshaped = True
-    for block in analyses.order() if analyses.context.options.level >= 2 else ():
-        reshaped |= _expose_tail_call(block)
     if reshaped:
         analyses.invalidate()
     return changed or reshaped
-
-
-def _expose_tail_call(block: Block) -> bool:
-    """After a call, turn a jump to a block that only returns into a return."""
-    jump = block.terminator
-    if jump.op is not ops.JUMP or jump.prev is None or jump.prev.op is not ops.CALL:
-        return False
-    edge = block.succs[0]
-    leave = edge.target.first
-    if leave is None or leave.op is not ops.RETURN:
-        return False
-    results = [edge.args[r.aux] if r.block is edge.target else r for r in leave.args]
-    if results and results != list(jump.prev.results or (jump.prev,)):
-        return False
-    block.remove_terminator()
-    builder = Builder(block)
-    builder.location = leave.location
-    builder.ret(results)
-    return True
 
 
 class _Legalizer(Legalizer):

@@ -28,6 +28,7 @@ class X86_64(Target):
     ) -> None:
         super().__init__()
         self.name = "x86_64"
+        self.triple = "x86_64-linux-gnu"
         self.features = features.changed(features.of_processor(march), changes)
         self._arguments = march, widest_vector, changes
         self._variants: dict[frozenset[str], Target] = {}

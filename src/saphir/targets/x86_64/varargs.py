@@ -7,11 +7,12 @@ next argument on the stack.
 
 from __future__ import annotations
 
+from saphir.codegen.abi import Part
 from saphir.ir import ops
 from saphir.ir.builder import Builder
 from saphir.ir.graph import Value, const
 from saphir.ir.types import F80, I32, I64, PTR, Aggregate, Type
-from saphir.targets.x86_64.classify import Part, classify, stack_layout, uses_sse
+from saphir.targets.x86_64.classify import classify, stack_layout, uses_sse
 
 # The members of a va_list.
 GP_OFFSET = 0

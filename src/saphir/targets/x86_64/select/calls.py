@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from saphir.analysis.manager import Analyses
+from saphir.codegen import machine
 from saphir.codegen.legalize.memory import moves
 from saphir.codegen.machine import FREE, Address, Constraint, Slot
 from saphir.codegen.select import NONE
@@ -11,7 +12,7 @@ from saphir.ir.graph import Value, const
 from saphir.ir.module import Function, returns_twice
 from saphir.ir.types import F80, I1, I8, I32, I64, PTR, Aggregate, Signature, Type, vector
 from saphir.support.diagnostics import CompileError
-from saphir.targets.x86_64 import pseudo, varargs
+from saphir.targets.x86_64 import varargs
 from saphir.targets.x86_64.classify import (
     FLOAT_ARGUMENTS,
     FLOAT_RESULTS,
@@ -78,7 +79,7 @@ class Calls(Idioms):
         if self._save_area is not None:
             incoming += self._save_registers(self._save_area)
         constraint = Constraint(defs=tuple([fixed for _, fixed in incoming]))
-        self.append(pseudo.ENTRY, [register for register, _ in incoming], [], constraint)
+        self.append(machine.ENTRY, [register for register, _ in incoming], [], constraint)
         self.code.insert(0, self.code.pop())
 
         for index, offset in self._own.on_stack:
@@ -122,14 +123,14 @@ class Calls(Idioms):
             self.covered = self.root = call
             self.location = call.location
             uses, fixed, symbol = self._pass_registers(call, _Layout(call.aux), R11)
-            self.append(pseudo.TAIL_CALL, [], uses, Constraint(tuple(fixed)), symbol)
+            self.append(machine.TAIL_CALL, [], uses, Constraint(tuple(fixed)), symbol)
             return
         for result in reversed(value.args):
             if result.type is F80:
                 self.push(result)
         results = [result for result in value.args if result.type is not F80]
         constraint = Constraint(self._result_registers([result.type for result in results]))
-        self.append(pseudo.RETURN, [], [self._passed(result) for result in results], constraint)
+        self.append(machine.RETURN, [], [self._passed(result) for result in results], constraint)
 
     def _is_tail_call(self, call: Value, leave: Value) -> bool:
         if (
@@ -179,12 +180,12 @@ class Calls(Idioms):
             self._result_registers([result.type for result in in_registers]),
             CALLER_SAVED | CALLEE_SAVED if returns_twice(call) else CALLER_SAVED,
         )
-        self.append(pseudo.CALL, [self.use(r) for r in in_registers], uses, constraint, symbol)
+        self.append(machine.CALL, [self.use(r) for r in in_registers], uses, constraint, symbol)
         for result in results:
             if result.type is F80:
                 self.pop(result)
         if saved != NONE:
-            self.append(pseudo.STACK_RESTORE, [], [saved])
+            self.append(machine.STACK_RESTORE, [], [saved])
 
     def _pass_registers(
         self, call: Value, layout: _Layout, callee_register: int
@@ -206,8 +207,10 @@ class Calls(Idioms):
             return NONE
         self.machine.has_dynamic_stack = True
         saved = self.new_register(PTR)
-        self.append(pseudo.STACK_SAVE, [saved], [])
-        self.append(pseudo.STACK_RESTORE, [], [self.emit("AND64", I64, [saved, Immediate(-align)])])
+        self.append(machine.STACK_SAVE, [saved], [])
+        self.append(
+            machine.STACK_RESTORE, [], [self.emit("AND64", I64, [saved, Immediate(-align)])]
+        )
         return saved
 
     def _pass_on_stack(self, param: Type | Aggregate, value: Value, offset: int) -> None:

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from saphir.codegen.machine import Constraint, MachineFunction
+from saphir.codegen.machine import MachineFunction
 from saphir.ir import ops
 from saphir.ir.graph import Value
 from saphir.ir.ops import Op
-from saphir.ir.types import F80, I64
+from saphir.ir.types import F80
 from saphir.support.diagnostics import CompileError
 from saphir.targets.x86_64 import pseudo
 from saphir.targets.x86_64.select import scalars_generated
@@ -16,8 +16,6 @@ from saphir.targets.x86_64.select.comparisons import share_comparisons
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-
-_WITH_SCRATCH = Constraint(early=True)
 
 
 class Dispatch(Calls):
@@ -45,41 +43,10 @@ class Dispatch(Calls):
             message = f"this processor has no code for {op} of {value.args[-1].type}"
             raise CompileError(message, value.location)
 
-    def alloca(self, value: Value) -> None:
-        self.machine.has_dynamic_stack = True
-        self.append(pseudo.ALLOCA, [self.use(value)], [self.use(value.args[0])])
-
-    def stack_save(self, value: Value) -> None:
-        self.machine.has_dynamic_stack = True
-        self.append(pseudo.STACK_SAVE, [self.use(value)], [])
-
-    def stack_restore(self, value: Value) -> None:
-        self.machine.has_dynamic_stack = True
-        self.append(pseudo.STACK_RESTORE, [], [self.use(value.args[0])])
-
-    def jump(self, value: Value) -> None:
-        self.link(self.block.succs[0])
-        self.append(pseudo.JUMP, [], [])
-
     def branch(self, value: Value) -> None:
         for edge in self.block.succs:
             self.link(edge)
         self.append(pseudo.BRANCH, [], [], None, self.condition(value.args[0]))
-
-    def jump_table(self, value: Value) -> None:
-        default, *numbers = self.link_distinct(self.block.succs)
-        table = [default] * (max(value.aux) + 1)
-        for case, number in zip(value.aux, numbers, strict=True):
-            table[case] = number
-        scratch = [self.new_register(I64), self.new_register(I64)]
-        self.append(pseudo.JUMP_TABLE, scratch, [self.use(value.args[0])], _WITH_SCRATCH, table)
-
-    def indirect_jump(self, value: Value) -> None:
-        self.link_distinct(self.block.succs)
-        self.append(pseudo.INDIRECT_JUMP, [], [self.use(value.args[0])])
-
-    def stop(self, value: Value) -> None:
-        self.append(pseudo.TRAP if value.op is ops.TRAP else pseudo.UNREACHABLE, [], [])
 
 
 _METHODS: dict[Op, Callable[[Dispatch, Value], None]] = {

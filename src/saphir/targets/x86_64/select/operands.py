@@ -7,11 +7,11 @@ An i1 is a byte that is 0 or 1.
 from __future__ import annotations
 
 from saphir.analysis.manager import Analyses
-from saphir.codegen.machine import Address, Constraint, Form, Instruction
+from saphir.codegen.machine import Address, Instruction
 from saphir.codegen.select import NONE, Selector
-from saphir.ir import ops, semantics
-from saphir.ir.graph import Edge, Value, const
-from saphir.ir.module import INTERNAL, Function, Symbol, Variable
+from saphir.ir import ops
+from saphir.ir.graph import Value, const
+from saphir.ir.module import Function, Variable
 from saphir.ir.types import I1, I32, I64, PTR, Type
 from saphir.targets.x86_64 import pseudo
 from saphir.targets.x86_64.instructions import FORMS, Row
@@ -64,9 +64,7 @@ class Operands(Selector):
         super().__init__(function, analyses)
         self.features = analyses.target.features
         self.avx = "avx" in self.features
-        self._pic = analyses.context.options.pic
         self._rows = _rows[self.avx]
-        self._is_argument: dict[Value, bool] = {}
 
     # Emitting.
 
@@ -101,17 +99,6 @@ class Operands(Selector):
             uses += memory.registers
         self.code.append(Instruction(row, defs, uses, immediate, address, None, self.location))
         return into
-
-    def append(
-        self,
-        form: Form,
-        defs: list[int],
-        uses: list[int],
-        constraint: Constraint | None = None,
-        immediate: object = None,
-    ) -> None:
-        """Append an instruction that has implicit operands, or is not in the table."""
-        self.code.append(Instruction(form, defs, uses, immediate, None, constraint, self.location))
 
     def load(self, type: Type, memory: Memory, into: int = NONE) -> int:
         """Read exactly the bytes of a value. An integer is zero-extended."""
@@ -165,10 +152,6 @@ class Operands(Selector):
         if value.type is I1 and op in _LOGIC and depth > 0:
             return all(self.is_zero_extended(arg, depth - 1) for arg in value.args)
         return False
-
-    def dies(self, value: Value) -> bool:
-        """Is it likely that nothing needs this value's register afterwards?"""
-        return value.block is self.block and value.has_one_use()
 
     def has(self, feature: str) -> bool:
         return feature in self.features
@@ -234,7 +217,7 @@ class Operands(Selector):
         registers = []
         if base.op is ops.SLOT:
             address.slot = self.slot(base)
-        elif base.op is ops.SYMBOL and index is None and self._is_near(base.aux):
+        elif base.op is ops.SYMBOL and index is None and self.is_near(base.aux):
             address.symbol = base.aux
         else:
             address.has_base = True
@@ -254,7 +237,7 @@ class Operands(Selector):
             elif (
                 op is ops.ADD
                 and abs(offset + number * scale) < _FARTHEST_OFFSET
-                and not self._is_edge_argument(index)
+                and not self.is_edge_argument(index)
             ):
                 offset += number * scale
             else:
@@ -264,22 +247,13 @@ class Operands(Selector):
 
     def _is_worth_folding(self, addition: Value) -> bool:
         """Folding keeps the operands alive in place of the sum, so it can cost a register."""
-        if self._is_edge_argument(addition):
+        if self.is_edge_argument(addition):
             return False
         if addition.args[1].op is ops.CONST or addition.block is self.block:
             return True
         assert addition.block is not None
         same_loop = self.loops.loop_of(addition.block) is self.loops.loop_of(self.block)
         return same_loop and len(addition.uses) <= 3
-
-    def _is_edge_argument(self, value: Value) -> bool:
-        """Such a value is in a register anyway, often the one that its operand had."""
-        if len(value.uses) == 1:
-            return False
-        known = self._is_argument.get(value)
-        if known is None:
-            known = self._is_argument[value] = Edge in map(type, value.uses)
-        return known
 
     def indexed(self, base: Value, index: Value, shift: int, offset: int) -> Memory:
         """For `lea`: `offset` is a pattern of the type of `index`."""
@@ -299,15 +273,9 @@ class Operands(Selector):
     def is_constant(self, value: Value) -> bool:
         if value.op is ops.PTRADD and value.args[1].op is ops.CONST:
             base = value.args[0]
-            fixed = base.op is ops.SLOT or (base.op is ops.SYMBOL and self._is_near(base.aux))
+            fixed = base.op is ops.SLOT or (base.op is ops.SYMBOL and self.is_near(base.aux))
             return fixed and abs(I64.signed(value.args[1].aux)) < _FARTHEST_OFFSET
         return value.id < 0 or value.op is ops.SLOT
-
-    def _is_near(self, symbol: Symbol) -> bool:
-        """Is the symbol at a distance from the code that the linker knows?"""
-        if isinstance(symbol, Variable) and symbol.thread_local:
-            return False
-        return symbol.is_near(self._pic)
 
     def recipe(self, value: Value) -> Instruction | None:
         type, op = value.type, value.op
@@ -320,7 +288,7 @@ class Operands(Selector):
         elif op is ops.CONST:
             stem = "MOV64" if value.aux >> 32 else "MOV32"
             self.emit(stem, type, [Immediate(I64.signed(value.aux))])
-        elif op is not ops.SYMBOL or self._is_near(value.aux):
+        elif op is not ops.SYMBOL or self.is_near(value.aux):
             self.emit("LEA64", PTR, [self.sum(value)])
         elif isinstance(value.aux, Variable) and value.aux.thread_local:
             return None
@@ -331,7 +299,7 @@ class Operands(Selector):
     def compute_constant(self, value: Value) -> int:
         """Find a thread-local variable, by the local-exec or the initial-exec model."""
         symbol, thread = value.aux, self.emit("MOVFS64", PTR, [Memory(Address(), [])])
-        if self._pic or symbol.is_replaceable(False):
+        if self.pic or symbol.is_replaceable(False):
             entry = Memory(Address(symbol=symbol, relocation="gottpoff"), [])
             place = Memory(Address(True, 1), [thread, self.emit("MOV64", PTR, [entry])])
         else:
@@ -339,18 +307,7 @@ class Operands(Selector):
         return self.emit("LEA64", PTR, [place])
 
     def pooled(self, value: Value) -> Memory:
-        """Return a constant's place in read-only data. A vector fills at least 16 bytes."""
-        data = semantics.to_bytes(value.type, value.aux)
-        if len(data) > 8 or value.type.is_vector:
-            data = data.ljust(16, b"\0")
-        name = f".Lconst.{data.hex()}"
-        module = self.analyses.module
-        if name not in module.symbols:
-            variable = Variable(name, INTERNAL, len(data), len(data))
-            variable.data = data
-            variable.readonly = True
-            module.add(variable)
-        return Memory(Address(symbol=module.symbols[name]), [])
+        return Memory(Address(symbol=self.pool(value)), [])
 
     def temporary(self, size: int) -> Memory:
         return Memory(Address(slot=self.machine.new_slot(size, size)), [])

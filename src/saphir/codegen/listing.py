@@ -1,0 +1,187 @@
+"""Prints functions and data as text for the GNU assembler. A target adds its instructions."""
+
+from __future__ import annotations
+
+from saphir.codegen.output import FUNCTION_ALIGNMENT, Output
+from saphir.ir.module import DEFAULT, Function, Label, Module, Symbol, Variable
+from saphir.objects import model
+from saphir.objects.data import code_section_name, group_data, symbol_binding, symbol_type
+from saphir.objects.model import Section, encode_name
+from saphir.support.diagnostics import CompileError
+
+_SYMBOL_TYPES = {
+    model.FUNCTION: "@function",
+    model.OBJECT: "@object",
+    model.THREAD_LOCAL: "@tls_object",
+}
+_SECTION_TYPES = {
+    model.PROGBITS: "@progbits",
+    model.NOBITS: "@nobits",
+    model.NOTE: "@note",
+    model.INIT_ARRAY: "@init_array",
+    model.FINI_ARRAY: "@fini_array",
+    model.PREINIT_ARRAY: "@preinit_array",
+}
+_SECTION_FLAGS = ((model.ALLOC, "a"), (model.WRITE, "w"), (model.EXECUTE, "x"), (model.TLS, "T"))
+
+_ESCAPES = [chr(b) if 32 <= b < 127 and chr(b) not in '"\\' else f"\\{b:03o}" for b in range(256)]
+_BYTES_PER_LINE = 32
+
+# Stands for the prefix of our own labels, until we know one that clashes with no symbol.
+LOCAL = "\0"
+
+
+class TextOutput(Output):
+    __slots__ = ("_bound", "_defined", "_function", "_label_count", "_lines", "_names", "_tables")
+
+    def __init__(self) -> None:
+        self._lines: list[str] = []
+        self._names: dict[Symbol, str] = {}  # Every symbol that was mentioned, as it is written.
+        self._defined: set[str] = set()
+        self._bound: set[Symbol] = set()
+        self._label_count = 0
+        self._function: Function | None = None
+        self._tables: list[tuple[Label, list[int]]] = []
+
+    def begin_function(self, function: Function) -> None:
+        self._function = function
+        self._lines.append("")
+        self._switch_to(code_section_name(function), model.PROGBITS, model.ALLOC | model.EXECUTE)
+        self._lines.append(f"\t.balign {FUNCTION_ALIGNMENT}")
+        self._define(function)
+
+    def end_function(self) -> None:
+        assert self._function is not None
+        name = self._name(self._function)
+        self._lines.append(f"\t.size {name}, .-{name}")
+        for table, labels in self._tables:
+            self._switch_to(".rodata", model.PROGBITS, model.ALLOC)
+            self._lines.append("\t.balign 4")
+            self.bind_symbol(table)
+            self._lines += [f"\t.long {LOCAL}{label}-{self._name(table)}" for label in labels]
+        self._function, self._tables = None, []
+
+    def new_label(self) -> int:
+        self._label_count += 1
+        return self._label_count
+
+    def bind(self, label: int) -> None:
+        self._lines.append(f"{LOCAL}{label}:")
+
+    def bind_symbol(self, label: Label) -> None:
+        self._bound.add(label)
+        self._lines.append(self._name(label) + ":")
+
+    def align(self, alignment: int, max_skip: int) -> None:
+        if max_skip:  # To the assembler, zero means no limit.
+            self._lines.append(f"\t.balign {alignment},,{max_skip}")
+
+    def jump_table(self, labels: list[int]) -> Symbol:
+        assert self._function is not None
+        table = Label("table", self._function)
+        self._tables.append((table, labels.copy()))
+        return table
+
+    def finish(self, module: Module) -> str:
+        sections = {".text", ".data", ".bss", ".rodata", ".note.GNU-stack"}
+        sections.update([code_section_name(function) for function in module.functions()])
+        for section, variables in group_data(module):
+            sections.add(section.name)
+            self._lines.append("")
+            self._switch_to(section.name, section.type, section.flags)
+            for variable in variables:
+                self._variable(variable, section)
+
+        self._lines.append("")
+        for symbol, name in self._names.items():
+            if isinstance(symbol, Label):
+                if symbol not in self._bound:  # Its block was deleted.
+                    self._lines += ["\t.text", name + ":"]
+            elif symbol.name in sections:
+                raise _unwritable(symbol.name, symbol)
+            elif symbol.name not in self._defined:
+                self._describe(symbol, False)
+        self._lines.append('\t.section .note.GNU-stack,"",@progbits\n')
+
+        prefix = ".L"
+        names = sections.union([s.name for s in self._names if not isinstance(s, Label)])
+        while any(name.rstrip("0123456789") == prefix for name in names):
+            prefix += "_"
+        heading = f'\t.file "{_escape(encode_name(module.name))}"\n'
+        return heading + "\n".join(self._lines).replace(LOCAL, prefix)
+
+    def _variable(self, variable: Variable, section: Section) -> None:
+        if variable.align > 1:
+            self._lines.append(f"\t.balign {variable.align}")
+        if variable.name:
+            self._lines.append(f"\t.size {self._name(variable)}, {variable.size}")
+            self._define(variable)
+        data = b"" if section.type == model.NOBITS else variable.data or b""
+        done = 0
+        for offset, symbol, addend in sorted(variable.relocations, key=lambda entry: entry[0]):
+            self._bytes(data[done:offset], offset - done)
+            self._lines.append(f"\t.quad {self._name(symbol)}" + (f"{addend:+}" if addend else ""))
+            done = offset + 8
+        self._bytes(data[done:], variable.size - done)
+
+    def _bytes(self, data: bytes, size: int) -> None:
+        """Print `data`, and then zeros up to `size`."""
+        data = data.rstrip(b"\0")
+        for start in range(0, len(data), _BYTES_PER_LINE):
+            self._lines.append(f'\t.ascii "{_escape(data[start : start + _BYTES_PER_LINE])}"')
+        if size > len(data):
+            self._lines.append(f"\t.zero {size - len(data)}")
+
+    def _switch_to(self, name: str, type: int, flags: int) -> None:
+        if name in (".text", ".data", ".bss"):
+            self._lines.append("\t" + name)
+        else:
+            letters = "".join([letter for flag, letter in _SECTION_FLAGS if flags & flag])
+            self._lines.append(
+                f'\t.section {_quote(name, None)},"{letters}",{_SECTION_TYPES[type]}'
+            )
+
+    def _define(self, symbol: Symbol) -> None:
+        self._defined.add(symbol.name)
+        self._describe(symbol, True)
+        self._lines.append(self._name(symbol) + ":")
+
+    def _describe(self, symbol: Symbol, defined: bool) -> None:
+        name, binding = self._name(symbol), symbol_binding(symbol, defined)
+        if binding == model.WEAK:
+            self._lines.append("\t.weak " + name)
+        elif binding == model.GLOBAL and (defined or name.startswith(".L")):
+            self._lines.append("\t.globl " + name)
+        if symbol.visibility != DEFAULT and binding != model.LOCAL:
+            self._lines.append(f"\t.{symbol.visibility} {name}")
+        type = symbol_type(symbol, defined)
+        if type != model.UNTYPED:
+            self._lines.append(f"\t.type {name}, {_SYMBOL_TYPES[type]}")
+
+    def _name(self, symbol: Symbol) -> str:
+        name = self._names.get(symbol)
+        if name is None:
+            if isinstance(symbol, Label):
+                name = f"{LOCAL}{self.new_label()}"
+            else:
+                name = _quote(symbol.name, symbol)
+            self._names[symbol] = name
+        return name
+
+
+def _quote(name: str, symbol: Symbol | None) -> str:
+    if name.isascii() and name.replace(".", "_").isidentifier() and name != ".":
+        return name
+    # Even between quotes, the assembler gives these a meaning.
+    if not name or name[0] == "%" or any(c in '"\\,;@' or c < " " for c in name):
+        raise _unwritable(name, symbol)
+    return f'"{name}"'
+
+
+def _escape(data: bytes) -> str:
+    return "".join([_ESCAPES[byte] for byte in data])
+
+
+def _unwritable(name: str, symbol: Symbol | None) -> CompileError:
+    message = f"assembly text cannot express the name '{name}'; an object file (-c) can"
+    return CompileError(message, symbol.location if symbol else None)

@@ -1,0 +1,114 @@
+"""The steps from optimized IR to machine code, which every CPU target takes in this order."""
+
+from __future__ import annotations
+
+from saphir.analysis.manager import Analyses
+from saphir.codegen import machine
+from saphir.codegen.abi import Plan, lower_abi
+from saphir.codegen.copies import remove_redundant_copies
+from saphir.codegen.frame import Frame
+from saphir.codegen.jumps import copy_short_tests, tidy_jumps
+from saphir.codegen.layout import lay_out
+from saphir.codegen.machine import MachineFunction, RegisterFile
+from saphir.codegen.output import Output
+from saphir.codegen.regalloc import allocate_registers
+from saphir.codegen.tail_calls import expose_tail_calls
+from saphir.ir.module import INLINE_ONLY, Function, Module
+from saphir.ir.target import Target
+from saphir.ir.types import Signature
+from saphir.opt.pipeline import clean_up_after_lowering
+from saphir.support.options import Context
+from saphir.transform.unreachable import remove_unreachable_blocks
+
+_NEED_FRAME = (machine.CALL, machine.ALLOCA, machine.STACK_SAVE, machine.STACK_RESTORE)
+
+
+class Backend:
+    """A target overrides the methods that raise NotImplementedError."""
+
+    def __init__(self, target: Target, context: Context, output: Output) -> None:
+        self.target = target
+        self.context = context
+        self.output = output
+
+    def plan(self, signature: Signature) -> Plan:
+        """Say how the calling convention passes a signature's aggregates."""
+        raise NotImplementedError
+
+    def lower_vectors(self, analyses: Analyses) -> None:
+        raise NotImplementedError
+
+    def legalize(self, function: Function, analyses: Analyses) -> None:
+        """Leave only what selection knows."""
+        raise NotImplementedError
+
+    def select(self, function: Function, analyses: Analyses, has_vectors: bool) -> MachineFunction:
+        raise NotImplementedError
+
+    def registers(self, code: MachineFunction) -> RegisterFile:
+        raise NotImplementedError
+
+    def emit(self, code: MachineFunction, frame: Frame) -> None:
+        raise NotImplementedError
+
+    def compile(self, module: Module) -> None:
+        """Send each function to the output. This uses up its body."""
+        for function in module.functions():
+            if function.linkage != INLINE_ONLY:
+                self._compile(function, Analyses(function, module, self.target, self.context))
+                function.discard_body()
+
+    def _compile(self, function: Function, analyses: Analyses) -> None:
+        options, timers = self.context.options, self.context.timers
+        timers.start("legalize")
+        remove_unreachable_blocks(function, analyses)
+        if lower_abi(function, self.plan) and options.level > 0:
+            clean_up_after_lowering(function, analyses)
+            timers.start("legalize")
+        has_vectors = _has_vectors(function)
+        if has_vectors:
+            self.lower_vectors(analyses)
+        self.legalize(function, analyses)
+        if options.level >= 2:
+            expose_tail_calls(analyses)
+
+        timers.start("select")
+        code = self.select(function, analyses, has_vectors)
+
+        timers.start("allocate")
+        registers = self.registers(code)
+        allocate_registers(code, registers)
+        if options.verify:
+            from saphir.codegen.checker import check_allocation
+
+            timers.start("verify")
+            check_allocation(code, registers)
+
+        timers.start("lay out")
+        tidy_jumps(code)
+        remove_redundant_copies(code, registers)
+        code.outgoing.size += -code.outgoing.size % 16
+        frame = Frame(code, registers, _NEED_FRAME)
+        lay_out(code)
+        if options.level >= 2:
+            copy_short_tests(code)
+
+        timers.start("emit")
+        self.emit(code, frame)
+        code.discard()
+
+
+def _has_vectors(function: Function) -> bool:
+    for block in function.blocks:
+        for param in block.params:
+            if param.type.is_vector:
+                return True
+        value = block.first
+        while value is not None:
+            for arg in value.args:
+                if arg.type.is_vector:
+                    return True
+            if value.type.is_vector:
+                return True
+            value = value.next
+    return False
