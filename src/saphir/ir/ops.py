@@ -10,6 +10,8 @@ from __future__ import annotations
 NSW = 1  # add, sub, mul, shl: no signed overflow.
 NUW = 2  # add, sub, mul, shl: no unsigned overflow.
 IN_RANGE = 4  # Shifts: the count is below the width. fptosi, fptoui: the result fits.
+# add, where it steps a loop's counter: the iterations may run in lockstep. See docs/ir.md.
+INDEPENDENT = 32
 
 # Licences that `flags` can give for floats. They promise nothing, so they hold anywhere.
 REASSOC = 8  # It may be regrouped with others that have this flag.
@@ -17,6 +19,7 @@ FINITE = 16  # It may be rewritten as if there were no NaNs, no infinities and o
 LICENCES = REASSOC | FINITE
 
 FLAG_NAMES = {NSW: "nsw", NUW: "nuw", IN_RANGE: "inrange", REASSOC: "reassoc", FINITE: "finite"}
+FLAG_NAMES[INDEPENDENT] = "independent"
 
 ALL: list[Op] = []
 BY_NAME: dict[str, Op] = {}

@@ -82,13 +82,24 @@ _PASSES = {
     "inline": (_INLINER, "inline_calls"),
     "dead-symbols": (_MODULE, "opt.symbols.remove_dead_symbols"),
     "drop-inline-only": (_MODULE, "opt.symbols.drop_inline_only_bodies"),
+    "pass-captures": (_MODULE, "opt.parallel.captures.pass_captures_by_value"),
+    "outline": (_MODULE, "opt.parallel.outline.outline_parallel_loops"),
     "readonly": (_MODULE, "opt.symbols.mark_readonly_variables"),
 }
 
 PASS_NAMES = tuple(_PASSES)
 
 # These cannot be disabled: the program might not link, or other passes rely on them.
-_REQUIRED = ("unreachable", "always-inline", "drop-inline-only", "loop-forms", "vector-math")
+_REQUIRED = (
+    "unreachable",
+    "always-inline",
+    "drop-inline-only",
+    "loop-forms",
+    "vector-math",
+    "outline",
+)
+# Only a module that launches a parallel loop pays for importing these.
+_PARALLEL = ("pass-captures", "outline")
 
 _TO_SSA = ("split-aggregates", "build-ssa")
 _TIDY = ("simplify", "dead-code", "clean-cfg")
@@ -169,9 +180,11 @@ def _optimizing(late: tuple[str, ...]) -> tuple[str | tuple[str, ...], ...]:
     return (
         "dead-symbols",
         "readonly",
+        "pass-captures",
         _BOTTOM_UP,
         "drop-inline-only",
         "dead-symbols",
+        "outline",
         "readonly",
         late,
         "dead-symbols",
@@ -180,7 +193,7 @@ def _optimizing(late: tuple[str, ...]) -> tuple[str | tuple[str, ...], ...]:
 
 # Level 3 runs the passes of level 2, and they read the level to be bolder.
 _SCHEDULES: tuple[tuple[str | tuple[str, ...], ...], ...] = (
-    (("always-inline",), "drop-inline-only", "dead-symbols"),
+    ("pass-captures", ("always-inline",), "drop-inline-only", "outline", "dead-symbols"),
     _optimizing(_LATE_1),
     _optimizing(_LATE_2),
     _optimizing(_LATE_2),
@@ -191,7 +204,10 @@ _AFTER_LOWERING = (*_TO_SSA, "simplify", "dead-code")
 
 def optimize(module: Module, target: Target, context: Context) -> None:
     """Run the schedule of `context.options.level`."""
-    _Runner(module, target, context).run(_SCHEDULES[min(context.options.level, 3)])
+    stages = _SCHEDULES[min(context.options.level, 3)]
+    if "saphir.parallel" not in module.symbols:
+        stages = tuple([stage for stage in stages if stage not in _PARALLEL])
+    _Runner(module, target, context).run(stages)
 
 
 def run_passes(module: Module, names: Iterable[str], target: Target, context: Context) -> None:

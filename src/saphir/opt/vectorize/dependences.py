@@ -9,7 +9,7 @@ two streams is known, it says which must go first, and statements are reordered 
 Any other pair is unsafe in an open interval of distances. With equal steps that is the width of a
 vector, so `a[i] = b[i] + 1` is safe when `a` equals `b`. Streams with different steps must not
 overlap at all. Pairs whose distances differ by a constant share one check, of the smallest interval
-that covers them all.
+that covers them all. Where the loop promises independence, such pairs merely keep their order.
 """
 
 from __future__ import annotations
@@ -19,6 +19,7 @@ from saphir.analysis.trip_count import undecided
 from saphir.ir import ops
 from saphir.ir.types import I64
 from saphir.opt.vectorize import nodes
+from saphir.opt.vectorize.independence import Independence
 from saphir.opt.vectorize.legality import Candidate
 from saphir.opt.vectorize.nodes import Node, Refusal, describe
 from saphir.opt.vectorize.streams import Stream
@@ -115,8 +116,27 @@ class Dependences:
                 after.setdefault(a, []).append(b)
             schedule.stalls += _stalls(first, second, distance, lanes)
         schedule.order = nodes.walk(self._nodes, after)
-        self._add_checks(schedule, unknown, lanes)
+        self._add_checks(schedule, self._trust_promise(schedule, unknown, after), lanes)
         return schedule
+
+    def _trust_promise(
+        self, schedule: Schedule, pairs: list[tuple[Stream, Stream]], after: dict[Node, list[Node]]
+    ) -> list[tuple[Stream, Stream]]:
+        """Order the pairs that the loop calls independent as its body does, and return the rest."""
+        promise = Independence(self._candidate.shape.loop, self._candidate.alias)
+        rest = []
+        for first, second in pairs:
+            a, b = self._node_of.get(first), self._node_of.get(second)
+            if a is None or b is None or not promise.covers(first.access, second.access):
+                rest.append((first, second))
+            elif a is not b:
+                after.setdefault(b, []).append(a)
+        if len(rest) < len(pairs):
+            try:
+                schedule.order = nodes.walk(self._nodes, after)
+            except Refusal:
+                return pairs
+        return rest
 
     def _are_columns(self, first: Stream, second: Stream, lanes: int, schedule: Schedule) -> bool:
         """In a nest, no lane may touch what another stores. Does each keep to its own column?"""

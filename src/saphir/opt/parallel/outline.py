@@ -1,0 +1,28 @@
+"""Outlining: a parallel body becomes a kernel, and its launches become calls of the run time.
+
+    call @saphir.parallel(@body, %n, ..., %a)   =>   store ptr %record, %a
+                                                     call @__saphir_run_parallel(@body.entry, ...)
+
+Inlining and the scalar optimizations are over, so the launchers know the most about what the body
+captures. The loop optimizations and the vectorizer are still to come.
+"""
+
+from __future__ import annotations
+
+from saphir.ir.module import Function, Module
+from saphir.opt.parallel import facts
+from saphir.opt.parallel.launches import launches_by_body
+from saphir.opt.parallel.threads import run_on_threads
+from saphir.support.diagnostics import Diagnostics
+
+
+def outline_parallel_loops(module: Module, diagnostics: Diagnostics) -> list[Function]:
+    bodies = launches_by_body(module)
+    for body, launches in bodies.items():
+        facts.propagate_constants(launches)
+        facts.mark_restricted(body, launches)
+    for body, launches in bodies.items():
+        message = f"parallel loop outlined into {body.name}"
+        diagnostics.optimized("outline", message, launches[0].location)
+        run_on_threads(module, body, launches)
+    return module.functions()
