@@ -1,0 +1,87 @@
+"""The types of CPython's objects, and NumPy's names for ours."""
+
+from __future__ import annotations
+
+import sys
+from types import BuiltinFunctionType, FunctionType, ModuleType
+
+from saphir.frontend.python.translation import Compiled
+from saphir.frontend.python.types import (
+    BOOL,
+    COMPLEX,
+    DTYPES,
+    FLOAT,
+    INT,
+    Array,
+    Number,
+    Object,
+    Record,
+    Static,
+    Type,
+)
+from saphir.support.diagnostics import CompileError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+PYTHON_NUMBERS: dict[type, Number] = {bool: BOOL, int: INT, float: FLOAT, complex: COMPLEX}
+_STATIC = (str, type, FunctionType, BuiltinFunctionType, ModuleType, Compiled)
+
+
+def type_of(value: Any) -> Type:
+    """Return the type of an argument."""
+    cls = type(value)
+    if cls in PYTHON_NUMBERS:
+        return PYTHON_NUMBERS[cls]
+    if value is None or value is ... or isinstance(value, _STATIC):
+        return Static(value)
+    if is_tuple(value):
+        return Record("tuple", tuple(map(type_of, value)), None if cls is tuple else cls)
+    if cls is range or cls is slice:
+        return Record(cls.__name__, tuple(map(type_of, (value.start, value.stop, value.step))))
+    numpy = sys.modules.get("numpy")
+    if numpy is not None:
+        if cls is numpy.ndarray or cls is numpy.memmap:
+            flags = value.flags
+            order = "C" if flags.c_contiguous else "F" if flags.f_contiguous else "A"
+            return Array(from_dtype(value.dtype), value.ndim, order, flags.writeable)
+        if isinstance(value, numpy.generic):
+            return from_dtype(value.dtype)
+        if isinstance(value, numpy.dtype | numpy.ufunc) or cls is type(numpy.sum):
+            return Static(value)
+        if cls.__name__ == "Generator" and cls is numpy.random.Generator:
+            return Object(cls)
+    raise CompileError(
+        f"an object of type '{cls.__name__}' cannot be used in compiled code; "
+        "pass numbers, NumPy arrays, or tuples, lists and dicts of them"
+    )
+
+
+def is_tuple(value: Any) -> bool:
+    return type(value) is tuple or (isinstance(value, tuple) and hasattr(value, "_fields"))
+
+
+def from_dtype(dtype: Any) -> Number:
+    number = DTYPES.get((dtype.kind, dtype.itemsize))
+    if number is None or not dtype.isnative:
+        raise CompileError(
+            f"the dtype '{dtype}' is not supported; convert with astype() to bool, an integer, "
+            "float32, float64, complex64 or complex128"
+        )
+    return number
+
+
+def class_of(number: Number) -> Any:
+    """Return what `type()` gives for such a number."""
+    if number.weak:
+        return next(cls for cls, own in PYTHON_NUMBERS.items() if own is number)
+    import numpy
+
+    return getattr(numpy, number.name)
+
+
+def to_dtype(number: Number) -> Any:
+    import numpy
+
+    return numpy.dtype(class_of(number.dtype))
