@@ -167,7 +167,7 @@ def test_awkward_names_and_bytes_survive(output, tmp_path):
     assert section_bytes(path, ".data") == data * len(names)
     strings = section_bytes(path, ".strtab")
     assert all(name.encode() + b"\0" in strings for name in names)
-    assert run("objdump", "-r", path).count("R_X86_64_PC32") == len(names)
+    assert run("objdump", "-r", "-j", ".text", path).count("R_X86_64_PC32") == len(names)
 
 
 @pytest.mark.parametrize("name", ["%rax", 'a"b', "a\n.byte 1", "a@b", ".text", ""])

@@ -20,6 +20,12 @@ from saphir.codegen.machine import (
     Slot,
 )
 
+# The stack pointer never moves further than this without touching memory, so that it cannot step
+# over the guard page below a stack.
+PROBE_INTERVAL = 4096
+# A larger frame is probed by a loop. That needs a register, so its prologue stays at the entry.
+LARGEST_UNROLLED_FRAME = 4 * PROBE_INTERVAL
+
 _MOST_PROLOGUES = 4
 _LONGEST_COPIED_RETURN = 5
 _WORTH_WRAPPING = 0.15  # The share of calls that must get by without the frame.
@@ -29,15 +35,24 @@ class Frame:
     """Slots have offsets from the bottom of the frame, where the outgoing arguments are.
 
     `size` leaves out the saved registers. `blocks` are those that end with the frame set up.
+    `guard` holds the stack protector's canary. With one, the prologue is at the entry.
     """
 
-    __slots__ = ("blocks", "makes_calls", "saved", "size")
+    __slots__ = ("blocks", "guard", "makes_calls", "saved", "size")
 
     def __init__(
-        self, function: MachineFunction, registers: RegisterFile, calls: tuple[Form, ...]
+        self,
+        function: MachineFunction,
+        registers: RegisterFile,
+        calls: tuple[Form, ...],
+        buffers: list[Slot] | None = None,
     ) -> None:
-        """`calls` are the forms that need the frame although no operand shows it."""
-        self.makes_calls = False
+        """`calls` are the forms that need the frame although no operand shows it.
+
+        `buffers`, even if there are none, ask for a guard.
+        """
+        self.guard = None if buffers is None else function.new_slot(8, 8)
+        self.makes_calls = buffers is not None  # To report a smashed guard.
         written: set[int] = set()
         heat: dict[Slot, float] = {}
         needy = []
@@ -62,8 +77,18 @@ class Frame:
         self.saved = sorted([r for r in written if registers.callee_saved >> r & 1])
         heat.pop(function.incoming, None)
         heat.pop(function.outgoing, None)
-        self.size = _place_slots(heat, function.outgoing.size)
+        function.slot_of = {value: slot for value, slot in function.slot_of.items() if slot in heat}
+        # An overflow runs upwards, so it meets only other buffers before it meets the guard.
+        guarded = {slot: heat.pop(slot) for slot in buffers or () if slot in heat}
+        self.size = _place_slots(guarded, _place_slots(heat, function.outgoing.size))
+        if self.guard is not None:
+            self.size = _place_slots({self.guard: 0.0}, self.size)
+        if self.guard is not None or self.size > LARGEST_UNROLLED_FRAME:
+            needy.append(function.blocks[0])
         self.blocks = _place_prologues(function, needy)
+
+    def is_set_up_before(self, block: MachineBlock) -> bool:
+        return block in self.blocks and block.instructions[0].form is not PROLOGUE
 
 
 def _place_slots(heat: dict[Slot, float], start: int) -> int:

@@ -2,12 +2,24 @@
 
 from __future__ import annotations
 
-from saphir.codegen.output import FUNCTION_ALIGNMENT, Output
-from saphir.ir.module import DEFAULT, Function, Label, Module, Symbol, Variable
+from saphir.codegen.output import Output, function_alignment
+from saphir.ir.module import DEFAULT, Label, Module, Symbol, Variable
 from saphir.objects import model
-from saphir.objects.data import code_section_name, group_data, symbol_binding, symbol_type
-from saphir.objects.model import Section, encode_name
+from saphir.objects.data import (
+    code_section_name,
+    group_data,
+    symbol_binding,
+    symbol_type,
+    table_section_name,
+)
+from saphir.objects.model import Architecture, FrameState, Section, encode_name
+from saphir.objects.unwind import rules_between
 from saphir.support.diagnostics import CompileError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from saphir.objects.dwarf.record import Row
+    from saphir.objects.fragments import Fragment
 
 _SYMBOL_TYPES = {
     model.FUNCTION: "@function",
@@ -32,34 +44,51 @@ LOCAL = "\0"
 
 
 class TextOutput(Output):
-    __slots__ = ("_bound", "_defined", "_function", "_label_count", "_lines", "_names", "_tables")
+    __slots__ = ("_bound", "_defined", "_file_count", "_label_count", "_lines", "_names", "_tables")
 
-    def __init__(self) -> None:
+    def __init__(self, architecture: Architecture) -> None:
+        super().__init__(architecture)
         self._lines: list[str] = []
         self._names: dict[Symbol, str] = {}  # Every symbol that was mentioned, as it is written.
         self._defined: set[str] = set()
         self._bound: set[Symbol] = set()
         self._label_count = 0
-        self._function: Function | None = None
+        self._file_count = 0
         self._tables: list[tuple[Label, list[int]]] = []
 
-    def begin_function(self, function: Function) -> None:
-        self._function = function
+    def _open_function(self) -> None:
+        function = self.function
         self._lines.append("")
         self._switch_to(code_section_name(function), model.PROGBITS, model.ALLOC | model.EXECUTE)
-        self._lines.append(f"\t.balign {FUNCTION_ALIGNMENT}")
+        self._lines.append(f"\t.balign {function_alignment(function)}")
         self._define(function)
+        self._lines.append("\t.cfi_startproc")
 
-    def end_function(self) -> None:
-        assert self._function is not None
-        name = self._name(self._function)
+    def _close_function(self) -> None:
+        name = self._name(self.function)
+        self._lines.append("\t.cfi_endproc")
         self._lines.append(f"\t.size {name}, .-{name}")
         for table, labels in self._tables:
-            self._switch_to(".rodata", model.PROGBITS, model.ALLOC)
+            self._switch_to(table_section_name(self.function), model.PROGBITS, model.ALLOC)
             self._lines.append("\t.balign 4")
             self.bind_symbol(table)
             self._lines += [f"\t.long {LOCAL}{label}-{self._name(table)}" for label in labels]
-        self._function, self._tables = None, []
+        self._tables = []
+
+    def _change_frame(self, old: FrameState, new: FrameState) -> None:
+        for name, operands in rules_between(old, new):
+            self._lines.append(f"\t.cfi_{name} {', '.join(map(str, operands))}")
+
+    def _add_row(self, row: Row) -> None:
+        self._name_files()
+        flag = " prologue_end" * row.ends_prologue
+        self._lines.append(f"\t.loc {row.file} {row.line} {row.column}{flag}")
+
+    def _name_files(self) -> None:
+        if self._record is not None and self._file_count < len(self._record.files):
+            for path in self._record.paths()[self._file_count :]:
+                self._file_count += 1
+                self._lines.append(f'\t.file {self._file_count} "{_escape(encode_name(path))}"')
 
     def new_label(self) -> int:
         self._label_count += 1
@@ -77,20 +106,28 @@ class TextOutput(Output):
             self._lines.append(f"\t.balign {alignment},,{max_skip}")
 
     def jump_table(self, labels: list[int]) -> Symbol:
-        assert self._function is not None
-        table = Label("table", self._function)
+        table = Label("table", self.function)
         self._tables.append((table, labels.copy()))
         return table
 
     def finish(self, module: Module) -> str:
-        sections = {".text", ".data", ".bss", ".rodata", ".note.GNU-stack"}
+        sections = {".text", ".data", ".bss", ".rodata", ".eh_frame", ".note.GNU-stack"}
         sections.update([code_section_name(function) for function in module.functions()])
         for section, variables in group_data(module):
             sections.add(section.name)
             self._lines.append("")
-            self._switch_to(section.name, section.type, section.flags)
+            if section.name != model.COMMON:
+                self._switch_to(section.name, section.type, section.flags)
             for variable in variables:
                 self._variable(variable, section)
+        for alias in module.aliases():
+            self._alias(alias, alias.resolve())
+        for fragment in self._fragments():
+            sections.add(fragment.header.name)
+            self._fragment(fragment)
+        if self._record is not None:
+            self._name_files()
+            self._switch_to(".debug_line", model.PROGBITS, 0)  # The assembler fills it.
 
         self._lines.append("")
         for symbol, name in self._names.items():
@@ -111,6 +148,11 @@ class TextOutput(Output):
         return heading + "\n".join(self._lines).replace(LOCAL, prefix)
 
     def _variable(self, variable: Variable, section: Section) -> None:
+        if variable.common:
+            self._defined.add(variable.name)
+            self._describe(variable, True)
+            self._lines.append(f"\t.comm {self._name(variable)}, {variable.size}, {variable.align}")
+            return
         if variable.align > 1:
             self._lines.append(f"\t.balign {variable.align}")
         if variable.name:
@@ -123,6 +165,28 @@ class TextOutput(Output):
             self._lines.append(f"\t.quad {self._name(symbol)}" + (f"{addend:+}" if addend else ""))
             done = offset + 8
         self._bytes(data[done:], variable.size - done)
+
+    def _alias(self, alias: Symbol, original: Symbol) -> None:
+        """The assembler hands on the original's size."""
+        self._defined.add(alias.name)
+        self._describe(alias, True)
+        self._lines.append(f"\t.set {self._name(alias)}, {self._name(original)}")
+
+    def _fragment(self, fragment: Fragment) -> None:
+        header, data, done = fragment.header, bytes(fragment.data), 0
+        self._lines.append("")
+        self._switch_to(header.name, header.type, header.flags)
+        self._lines.append(f"\t.balign {header.align}")
+        for offset, target, addend in fragment.holes:
+            self._bytes(data[done:offset], offset - done)
+            if isinstance(target, str):
+                self._lines.append(f"\t.long {target}+{addend}")
+                done = offset + 4
+            else:
+                is_plain = symbol_type(target, True) != model.THREAD_LOCAL
+                self._lines.append(f"\t.quad {self._name(target)}{'' if is_plain else '@dtpoff'}")
+                done = offset + 8
+        self._bytes(data[done:], len(data) - done)
 
     def _bytes(self, data: bytes, size: int) -> None:
         """Print `data`, and then zeros up to `size`."""
@@ -154,7 +218,7 @@ class TextOutput(Output):
             self._lines.append("\t.globl " + name)
         if symbol.visibility != DEFAULT and binding != model.LOCAL:
             self._lines.append(f"\t.{symbol.visibility} {name}")
-        type = symbol_type(symbol, defined)
+        type = symbol_type(symbol.resolve(), defined)
         if type != model.UNTYPED:
             self._lines.append(f"\t.type {name}, {_SYMBOL_TYPES[type]}")
 

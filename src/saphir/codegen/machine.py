@@ -10,6 +10,7 @@ and whatever the allocator puts in between preserves them.
 from __future__ import annotations
 
 from saphir.analysis.loops import Loop
+from saphir.ir.graph import Value
 from saphir.ir.module import Function, Label, Symbol
 from saphir.support.location import Location
 
@@ -231,6 +232,7 @@ class MachineFunction:
         "outgoing",
         "recipes",
         "sizes",
+        "slot_of",
         "slots",
         "source",
     )
@@ -245,6 +247,7 @@ class MachineFunction:
         # definition: one instruction with no uses and no constraint, which preserves the flags.
         self.recipes: dict[int, Instruction] = {}
         self.slots: list[Slot] = []
+        self.slot_of: dict[Value, Slot] = {}  # Those that stand for slots of the IR.
         # The arguments that are passed on the stack, to this function and by it.
         self.incoming = Slot(0, 16)
         self.outgoing = Slot(0, 16)

@@ -2,26 +2,86 @@
 
 from __future__ import annotations
 
-from saphir.ir.module import Function, Label, Symbol
+from saphir.codegen.machine import MachineFunction
+from saphir.ir.module import Function, Label, Module, Symbol
+from saphir.objects.data import separate_sections
+from saphir.objects.model import Architecture, FrameState
+from saphir.support.diagnostics import CompileError
+from saphir.support.location import Location
+from saphir.support.options import Options
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-FUNCTION_ALIGNMENT = 16
+    from saphir.objects.dwarf.record import Record, Row
+    from saphir.objects.fragments import Fragment
+
+_FUNCTION_ALIGNMENT = 16
+
+
+def function_alignment(function: Function) -> int:
+    return max(function.align, _FUNCTION_ALIGNMENT)
 
 
 class Output:
     """Takes one function after another. Then `finish(module)` adds the data and returns it all."""
 
-    __slots__ = ()
+    __slots__ = ("_architecture", "_protection", "_record", "_state", "function", "is_debugging")
+
+    function: Function
+
+    def __init__(self, architecture: Architecture) -> None:
+        self.is_debugging = False
+        self._architecture = architecture
+        self._state = architecture.entry_state
+        self._record: Record | None = None
+        self._protection = ""
+
+    def begin_module(self, module: Module, options: Options) -> None:
+        separate_sections(module, options)
+        self._protection = options.branch_protection
+        if self._protection and not self._architecture.protection_property:
+            raise CompileError("-fcf-protection is not supported for this target")
+        if options.debug:
+            from saphir.objects.dwarf.record import Record
+
+            self._record, self.is_debugging = Record(module, options), True
 
     def begin_function(self, function: Function) -> None:
         """Start the function in its section, aligned."""
-        raise NotImplementedError
+        self.function, self._state = function, self._architecture.entry_state
+        self._open_function()
+        if self._record is not None:
+            self.bind_symbol(self._record.begin(function).start)
+            self.locate(function.location)
 
     def end_function(self) -> None:
-        raise NotImplementedError
+        if self._record is not None:
+            self.bind_symbol(self._record.functions[-1].end)
+        self._close_function()
+
+    def unwind(self, state: FrameState) -> None:
+        """Say how to find the caller from the next instruction on."""
+        if state != self._state:
+            self._change_frame(self._state, state)
+            self._state = state
+
+    def locate(self, location: Location | None) -> None:
+        """Say where in the source the next instruction comes from."""
+        if self._record is None or location is None:
+            return
+        label, row = self._record.scope_label_at(location), self._record.row_at(location)
+        if label is not None:
+            self.bind_symbol(label)
+        if row is not None:
+            self._add_row(row)
+
+    def place_slots(self, function: MachineFunction, bottom: int) -> None:
+        """Say how far from the CFA the offsets of the function's slots begin."""
+        if self._record is not None:
+            for value, slot in function.slot_of.items():
+                self._record.places[value] = bottom + slot.offset
 
     def emit(self, row: Any, *operands: Any) -> None:
         """Add an instruction, with an operand for each role of a row of the target's table.
@@ -49,3 +109,30 @@ class Output:
     def jump_table(self, labels: list[int]) -> Symbol:
         """Make a read-only table of the labels' 32-bit distances from the table itself."""
         raise NotImplementedError
+
+    # What object files and text each do in their own way.
+
+    def _open_function(self) -> None:
+        raise NotImplementedError
+
+    def _close_function(self) -> None:
+        raise NotImplementedError
+
+    def _change_frame(self, old: FrameState, new: FrameState) -> None:
+        raise NotImplementedError
+
+    def _add_row(self, row: Row) -> None:
+        raise NotImplementedError
+
+    def _fragments(self) -> list[Fragment]:
+        """Return the sections that the options ask for, other than the line table."""
+        fragments = []
+        if self._protection:
+            from saphir.objects.fragments import protection_note
+
+            fragments.append(protection_note(self._architecture, self._protection))
+        if self._record is not None:
+            from saphir.objects.dwarf.info import describe_unit
+
+            fragments += describe_unit(self._record, self._architecture)
+        return fragments

@@ -53,6 +53,7 @@ class Backend:
 
     def compile(self, module: Module) -> None:
         """Send each function to the output. This uses up its body."""
+        self.output.begin_module(module, self.context.options)
         for function in module.functions():
             if function.linkage != INLINE_ONLY:
                 self._compile(function, Analyses(function, module, self.target, self.context))
@@ -76,6 +77,7 @@ class Backend:
         code = self.select(function, analyses, has_vectors)
 
         timers.start("allocate")
+        code.has_dynamic_stack |= options.frame_pointer  # It is what asks for a frame pointer.
         registers = self.registers(code)
         allocate_registers(code, registers)
         if options.verify:
@@ -88,12 +90,21 @@ class Backend:
         tidy_jumps(code)
         remove_redundant_copies(code, registers)
         code.outgoing.size += -code.outgoing.size % 16
-        frame = Frame(code, registers, _NEED_FRAME)
+        buffers = None
+        if options.stack_protector:
+            from saphir.codegen.protector import buffers_to_guard
+
+            buffers = buffers_to_guard(code, options.stack_protector)
+        frame = Frame(code, registers, _NEED_FRAME, buffers)
         lay_out(code)
         if options.level >= 2:
             copy_short_tests(code)
 
         timers.start("emit")
+        if options.debug:
+            from saphir.codegen.lines import settle_locations
+
+            settle_locations(code)
         self.emit(code, frame)
         code.discard()
 

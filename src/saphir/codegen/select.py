@@ -69,7 +69,6 @@ class Selector:
         self._frequencies = Frequencies(analyses)
         self._blocks: dict[Block, MachineBlock] = {}
         self._is_argument: dict[Value, bool] = {}
-        self._slots: dict[Value, Slot] = {}
         self._preheaders: dict[Loop, Block] = {}
         # The constants at hand, each with the code of its earliest user so far.
         self._constants: dict[Value, tuple[Instruction, list[Instruction]]] = {}
@@ -278,9 +277,9 @@ class Selector:
         return module.symbols[name]
 
     def slot(self, value: Value) -> Slot:
-        slot = self._slots.get(value)
+        slot = self.machine.slot_of.get(value)
         if slot is None:
-            slot = self._slots[value] = self.machine.new_slot(value.aux[0], value.aux[1])
+            slot = self.machine.slot_of[value] = self.machine.new_slot(value.aux[0], value.aux[1])
         return slot
 
     # Folding.

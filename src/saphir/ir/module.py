@@ -8,6 +8,10 @@ from saphir.ir.ops import Op
 from saphir.ir.types import PTR, Signature, Type
 from saphir.support.location import Location
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from saphir.ir.debug import SourceUnit
+
 # Linkage.
 EXTERNAL = "external"
 INTERNAL = "internal"
@@ -230,11 +234,12 @@ class Function(Symbol):
 
 
 class Module:
-    __slots__ = ("assembly", "name", "symbols")
+    __slots__ = ("assembly", "name", "source", "symbols")
 
     def __init__(self, name: str) -> None:
         self.name = name
         self.symbols: dict[str, Symbol] = {}
+        self.source: SourceUnit | None = None  # What a debugger needs to know.
         self.assembly: list[str] = []  # Text for the assembler, outside any function.
 
     def add(self, symbol: Symbol) -> None:

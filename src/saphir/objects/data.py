@@ -6,6 +6,7 @@ from saphir.ir import module as ir
 from saphir.ir.module import Function, Label, Module, Symbol, Variable
 from saphir.objects.model import (
     ALLOC,
+    COMMON,
     DEFAULT,
     EXECUTE,
     FINI_ARRAY,
@@ -25,11 +26,17 @@ from saphir.objects.model import (
     UNTYPED,
     WEAK,
     WRITE,
+    Architecture,
     ObjectFile,
     ObjectSymbol,
     Section,
 )
 from saphir.support.diagnostics import CompileError
+from saphir.support.options import Options
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from saphir.objects.fragments import Fragment
 
 # The sections whose type and least flags follow from their name, as do those of `.data.x`.
 _STANDARD_SECTIONS = {
@@ -44,6 +51,21 @@ _STANDARD_SECTIONS = {
     "note": (NOTE, ALLOC),
 }
 _VISIBILITIES = {ir.DEFAULT: DEFAULT, ir.HIDDEN: HIDDEN, ir.PROTECTED: PROTECTED}
+
+
+def separate_sections(module: Module, options: Options) -> None:
+    """Carry out `-ffunction-sections` and `-fdata-sections`."""
+    for function in module.functions() if options.function_sections else ():
+        function.section = function.section or ".text." + function.name
+    for variable in module.variables() if options.data_sections else ():
+        if variable.section is None and not variable.common:
+            variable.section = f"{_default_section(variable)}.{variable.name}"
+
+
+def table_section_name(function: Function) -> str:
+    """A jump table keeps its function alive, so it shares a section only if the function does."""
+    name = function.section or ""
+    return ".rodata" + name.removeprefix(".text") if name.startswith(".text.") else ".rodata"
 
 
 def code_section_name(function: Function) -> str:
@@ -61,14 +83,17 @@ def group_data(module: Module) -> list[tuple[Section, list[Variable]]]:
     functions = [f for f in module.functions() if f.linkage != ir.INLINE_ONLY]
     variables = [v for v in module.variables() if v.linkage != ir.INLINE_ONLY]
     for function in functions:
-        for attribute, name in (("constructor", ".init_array"), ("destructor", ".fini_array")):
-            if attribute in function.attributes:
-                variables.append(_pointer_to(function, name))
+        if "constructor" in function.attributes:
+            variables.append(_pointer_to(function, ".init_array", function.constructor_priority))
+        if "destructor" in function.attributes:
+            variables.append(_pointer_to(function, ".fini_array", function.destructor_priority))
 
     code_sections = {code_section_name(function) for function in functions}
     groups: dict[str, tuple[Section, list[Variable]]] = {}
     for variable in variables:
         name = variable.section or _default_section(variable)
+        if name == COMMON and not variable.common:
+            raise _conflict(variable, name)
         if name not in groups:
             type, flags = _standard_kind(name)
             flags |= EXECUTE if name in code_sections else 0
@@ -105,17 +130,20 @@ def symbol_binding(symbol: Symbol, defined: bool) -> int:
 class ObjectBuilder:
     """Fills an object file from the IR's symbols. The target adds the code."""
 
-    __slots__ = ("_symbols", "obj")
+    __slots__ = ("_architecture", "_symbols", "obj")
 
-    def __init__(self, machine: int) -> None:
-        self.obj = ObjectFile("", machine)
+    def __init__(self, architecture: Architecture) -> None:
+        self.obj = ObjectFile("", architecture.machine)
+        self._architecture = architecture
         self._symbols: dict[Symbol, ObjectSymbol] = {}
 
     def symbol(self, symbol: Symbol) -> ObjectSymbol:
         """Symbols of one name are the same, except for labels, which belong to their function."""
         result = self._symbols.get(symbol)
         if result is None:
-            if isinstance(symbol, Label):
+            if isinstance(symbol, Label) and not symbol.name:
+                result = ObjectSymbol("", LOCAL)  # Only fragments refer to it.
+            elif isinstance(symbol, Label):
                 result = self.obj.private_symbol(symbol.name)
             else:
                 result = self.obj.symbol(symbol.name)
@@ -133,9 +161,27 @@ class ObjectBuilder:
     def code_section(self, name: str) -> Section:
         return self.obj.section(name, PROGBITS, ALLOC | EXECUTE)
 
-    def finish(self, module: Module, pointer_relocation: int) -> ObjectFile:
-        """Add the module's data, given the target's relocation type for a pointer."""
+    def add_fragment(self, fragment: Fragment) -> None:
+        """What the fragment refers to must be defined by now, except for other sections."""
+        header, architecture = fragment.header, self._architecture
+        section = self.obj.section(header.name, header.type, header.flags)
+        start = section.reserve(0, header.align)
+        section.data += fragment.data
+        for offset, target, addend in fragment.holes:
+            if isinstance(target, str):
+                type, symbol = architecture.absolute32, self.obj.section(target, PROGBITS, 0).start
+            else:
+                symbol = self.symbol(target)
+                is_plain = symbol.type != THREAD_LOCAL
+                type = architecture.absolute64 if is_plain else architecture.thread_offset
+                if not symbol.name and symbol.section is not None:
+                    symbol, addend = symbol.section.start, addend + symbol.offset
+            section.relocations.append((start + offset, type, symbol, addend))
+
+    def finish(self, module: Module) -> ObjectFile:
+        """Add the module's data and aliases."""
         self.obj.name = module.name
+        pointer_relocation = self._architecture.absolute64
         for header, variables in group_data(module):
             section = self.obj.section(header.name, header.type, header.flags)
             for variable in variables:
@@ -149,6 +195,13 @@ class ObjectBuilder:
                     )
                 if variable.name:
                     self.define(variable, section, start, variable.size)
+                if variable.common:
+                    self.symbol(variable).align = variable.align
+        for alias in module.aliases():
+            original = self.symbol(alias.resolve())
+            assert original.section is not None
+            self.define(alias, original.section, original.offset, original.size)
+            self.symbol(alias).type = original.type
         # Nothing jumps to a label whose block was deleted, but it still needs an address.
         for symbol, result in self._symbols.items():
             if result.section is None and isinstance(symbol, Label):
@@ -164,6 +217,8 @@ def _describe(result: ObjectSymbol, symbol: Symbol, defined: bool) -> None:
 
 
 def _default_section(variable: Variable) -> str:
+    if variable.common:
+        return COMMON
     if variable.thread_local:
         return ".tbss" if _is_zero(variable) else ".tdata"
     if variable.readonly:
@@ -172,6 +227,8 @@ def _default_section(variable: Variable) -> str:
 
 
 def _standard_kind(name: str) -> tuple[int, int]:
+    if name == COMMON:
+        return NOBITS, ALLOC | WRITE
     stem = name.split(".")[1] if name.startswith(".") else ""
     return _STANDARD_SECTIONS.get(stem, (PROGBITS, ALLOC))
 
@@ -181,11 +238,12 @@ def _is_zero(variable: Variable) -> bool:
     return not variable.relocations and data.count(0) == len(data)
 
 
-def _pointer_to(function: Function, section: str) -> Variable:
+def _pointer_to(function: Function, section: str, priority: int) -> Variable:
     pointer = Variable("", ir.INTERNAL, 8, 8)
     pointer.data = b""
     pointer.relocations.append((0, function, 0))
-    pointer.section = section
+    # The linker sorts these sections by their numbers.
+    pointer.section = section if priority == ir.DEFAULT_PRIORITY else f"{section}.{priority:05}"
     return pointer
 
 

@@ -2,10 +2,17 @@
 
 from __future__ import annotations
 
-from struct import Struct
+from struct import Struct, pack
 
-from saphir.objects.model import LOCAL, NOBITS, PROGBITS, ObjectFile, ObjectSymbol, encode_name
-from saphir.support.diagnostics import CompileError
+from saphir.objects.model import (
+    COMMON,
+    LOCAL,
+    NOBITS,
+    PROGBITS,
+    ObjectFile,
+    ObjectSymbol,
+    encode_name,
+)
 
 _FILE_HEADER = Struct("<16sHHIQQQIHHHHHH")
 _SECTION_HEADER = Struct("<IIQQQQIIQQ")
@@ -17,16 +24,17 @@ _ET_REL = 1
 _SHT_SYMTAB = 2
 _SHT_STRTAB = 3
 _SHT_RELA = 4
+_SHT_SYMTAB_SHNDX = 18
 _SHF_INFO_LINK = 0x40
 _SHN_LORESERVE = 0xFF00
 _SHN_ABS = 0xFFF1
+_SHN_COMMON = 0xFFF2
+_SHN_XINDEX = 0xFFFF  # The number does not fit here, and stands somewhere else.
 _STT_FILE = 4
 
 
 def write_elf(obj: ObjectFile) -> bytes:
-    sections = list(obj.sections.values())
-    if 2 * len(sections) + 4 >= _SHN_LORESERVE:
-        raise CompileError(f"{obj.name} has too many sections ({len(sections)})")
+    sections = [section for section in obj.sections.values() if section.name != COMMON]
     writer = _Writer()
     for section in sections:
         writer.add(
@@ -51,24 +59,32 @@ def write_elf(obj: ObjectFile) -> bytes:
             ]
             name = ".rela" + section.name
             writer.add_table(name, _SHT_RELA, _SHF_INFO_LINK, entries, symbol_table, number)
-    entries = _symbol_entries(obj, symbols, writer)
-    writer.add_table(".symtab", _SHT_SYMTAB, 0, entries, symbol_table + 1, first_global)
+    section_numbers = {section: number for number, section in enumerate(sections, 1)}
+    homes = [section_numbers.get(s.section, 0) if s.section else 0 for s in symbols]
+    entries = _symbol_entries(obj, symbols, homes, writer)
+    is_extended = len(sections) >= _SHN_LORESERVE
+    strings = symbol_table + 1 + is_extended
+    writer.add_table(".symtab", _SHT_SYMTAB, 0, entries, strings, first_global)
+    if is_extended:
+        entries = [pack("<I", n if n >= _SHN_LORESERVE else 0) for n in [0, 0, *homes]]
+        writer.add_table(".symtab_shndx", _SHT_SYMTAB_SHNDX, 0, entries, symbol_table, 0)
     return writer.finish(obj.machine)
 
 
-def _symbol_entries(obj: ObjectFile, symbols: list[ObjectSymbol], writer: _Writer) -> list[bytes]:
-    section_numbers = {section: n for n, section in enumerate(obj.sections.values(), 1)}
+def _symbol_entries(
+    obj: ObjectFile, symbols: list[ObjectSymbol], homes: list[int], writer: _Writer
+) -> list[bytes]:
     entries = [
         bytes(_SYMBOL.size),
         _SYMBOL.pack(writer.string(obj.name), _STT_FILE, 0, _SHN_ABS, 0, 0),
     ]
-    for symbol in symbols:
+    for symbol, home in zip(symbols, homes, strict=True):
         entry = _SYMBOL.pack(
             writer.string(symbol.name),
             symbol.binding << 4 | symbol.type,
             symbol.visibility,
-            0 if symbol.section is None else section_numbers[symbol.section],
-            symbol.offset,
+            _SHN_COMMON if symbol.align else home if home < _SHN_LORESERVE else _SHN_XINDEX,
+            symbol.align or symbol.offset,
             symbol.size,
         )
         entries.append(entry)
@@ -120,8 +136,14 @@ class _Writer:
     def finish(self, machine: int) -> bytes:
         self.string(".strtab")  # The table holds its own name.
         self.add(".strtab", _SHT_STRTAB, 0, self._strings, 1)
+        # A count or a number that is too large for the file's header goes in the first section's.
+        count, names = self.count, self.count - 1
+        large_count = count if count >= _SHN_LORESERVE else 0
+        large_names = names if names >= _SHN_LORESERVE else 0
+        self._headers[0] = _SECTION_HEADER.pack(0, 0, 0, 0, 0, large_count, large_names, 0, 0, 0)
         headers = self._append(b"".join(self._headers))
-        sizes = (_FILE_HEADER.size, 0, 0, _SECTION_HEADER.size, self.count, self.count - 1)
+        numbers = (count - large_count, _SHN_XINDEX if large_names else names)
+        sizes = (_FILE_HEADER.size, 0, 0, _SECTION_HEADER.size, *numbers)
         _FILE_HEADER.pack_into(
             self._image, 0, _IDENTITY, _ET_REL, machine, 1, 0, 0, headers, 0, *sizes
         )

@@ -21,7 +21,11 @@ def flatten(obj: ObjectFile) -> tuple[Any, ...]:
         for s in sections
     ]
     flat_symbols = [
-        (s.name, s.binding, s.type, s.visibility, s.section and s.section.name, s.offset, s.size)
+        (
+            (s.name, s.binding, s.type),
+            (s.visibility, s.offset, s.size, s.align),
+            s.section and s.section.name,
+        )
         for s in obj.symbols
     ]
     return obj.name, obj.machine, flat_sections, flat_symbols
@@ -32,9 +36,9 @@ def inflate(flat: tuple[Any, ...]) -> ObjectFile:
     name, machine, flat_sections, flat_symbols = flat
     obj = ObjectFile(name, machine)
     sections = [obj.section(*header) for header, _, _ in flat_sections]
-    for name, binding, type, visibility, home, offset, size in flat_symbols:
-        symbol = ObjectSymbol(name, binding, type)
-        symbol.visibility, symbol.offset, symbol.size = visibility, offset, size
+    for header, details, home in flat_symbols:
+        symbol = ObjectSymbol(*header)
+        symbol.visibility, symbol.offset, symbol.size, symbol.align = details
         symbol.section = obj.sections.get(home)
         obj.symbols.append(symbol)
     symbols = [section.start for section in sections] + obj.symbols

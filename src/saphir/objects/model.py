@@ -33,11 +33,59 @@ FUNCTION = 2
 SECTION = 3
 THREAD_LOCAL = 6
 
+# The section of common variables. It is not written: the linker finds them their room.
+COMMON = "*COM*"
+
+# How to find the caller's frame, by DWARF's register numbers. The canonical frame address (CFA) is
+# a register plus an offset, and each saved register lies at an offset from that address.
+FrameState = tuple[int, int, tuple[tuple[int, int], ...]]
+
+
+class Architecture:
+    """What a processor's ABI says about object files."""
+
+    __slots__ = (
+        "absolute32",
+        "absolute64",
+        "entry_state",
+        "instruction_size",
+        "machine",
+        "protection_property",
+        "relative32",
+        "return_register",
+        "thread_offset",
+    )
+
+    def __init__(
+        self,
+        *,
+        machine: int,
+        absolute64: int,
+        absolute32: int,
+        relative32: int,
+        instruction_size: int,
+        return_register: int,
+        entry_state: FrameState,
+        thread_offset: int = 0,
+        protection_property: int = 0,
+    ) -> None:
+        self.machine = machine
+        # Relocation types. The last, if there is one, is `@dtpoff` in 64 bits.
+        self.absolute64 = absolute64
+        self.absolute32 = absolute32
+        self.relative32 = relative32
+        self.thread_offset = thread_offset
+        self.instruction_size = instruction_size  # The size of each is a multiple of this.
+        self.return_register = return_register
+        self.entry_state = entry_state
+        # The GNU property that lists the control-flow checks, if the target's code can pass them.
+        self.protection_property = protection_property
+
 
 class ObjectSymbol:
     """A place `offset` bytes into `section`, or, without a section, in some other object."""
 
-    __slots__ = ("binding", "name", "offset", "section", "size", "type", "visibility")
+    __slots__ = ("align", "binding", "name", "offset", "section", "size", "type", "visibility")
 
     def __init__(self, name: str, binding: int = GLOBAL, type: int = UNTYPED) -> None:
         self.name = name
@@ -47,6 +95,7 @@ class ObjectSymbol:
         self.section: Section | None = None
         self.offset = 0
         self.size = 0
+        self.align = 0  # Only a common variable has one.
 
 
 class Section:
@@ -116,3 +165,22 @@ class ObjectFile:
 def encode_name(name: str) -> bytes:
     """Names are UTF-8, and keep any stray bytes that the source had."""
     return name.encode("utf-8", "surrogateescape")
+
+
+def uleb128(value: int) -> bytes:
+    """Seven bits to a byte, lowest first, with the top bit set in all but the last."""
+    data = bytearray()
+    while value > 127:
+        data.append(value & 127 | 128)
+        value >>= 7
+    data.append(value)
+    return bytes(data)
+
+
+def sleb128(value: int) -> bytes:
+    data = bytearray()
+    while not -64 <= value < 64:
+        data.append(value & 127 | 128)
+        value >>= 7
+    data.append(value & 127)
+    return bytes(data)

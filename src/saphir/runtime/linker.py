@@ -49,7 +49,7 @@ class Image:
         self.needed: dict[str, ObjectFile | None] = {}
         self.imports: dict[str, int] = {}
 
-        sections = [section for obj in objects for section in obj.sections.values()]
+        sections = [s for obj in objects for s in obj.sections.values() if s.flags & model.ALLOC]
         self._got = Section(".got", model.PROGBITS, model.ALLOC)
         self._stubs = Section(".plt", model.PROGBITS, model.ALLOC | model.EXECUTE)
         self._got_entries: dict[ObjectSymbol, int] = {}
@@ -163,7 +163,7 @@ def _reject_thread_locals(objects: list[ObjectFile]) -> None:
 
 
 def _global_definitions(objects: list[ObjectFile]) -> dict[str, ObjectSymbol]:
-    """A strong definition wins over weak ones, and otherwise the first does."""
+    """A strong definition wins, then the largest common one, then the first weak one."""
     definitions: dict[str, ObjectSymbol] = {}
     strong: dict[str, ObjectFile] = {}
     for obj in objects:
@@ -173,6 +173,10 @@ def _global_definitions(objects: list[ObjectFile]) -> dict[str, ObjectSymbol]:
             name = symbol.name
             if symbol.binding == model.WEAK:
                 definitions.setdefault(name, symbol)
+            elif symbol.align:
+                rival = definitions.get(name)
+                if name not in strong and not (rival and rival.align and rival.size >= symbol.size):
+                    definitions[name] = symbol
             elif name in strong:
                 where = f"in {strong[name].name} and in {obj.name}"
                 raise CompileError(f"multiple definition of '{name}', {where}")

@@ -60,7 +60,10 @@ def fill(at: Legalizer, value: Value) -> None:
 
 def aligned_slot(at: Legalizer, value: Value) -> Value:
     size, align = value.aux
-    return _align(at, at.slot(size + align - STACK_ALIGN, STACK_ALIGN), align)
+    room = at.slot(size + align - STACK_ALIGN, STACK_ALIGN)
+    if at.analyses.module.source is not None:
+        at.analyses.module.source.rooms[value] = room
+    return _align(at, room, align)
 
 
 def alloca(at: Legalizer, value: Value) -> None:

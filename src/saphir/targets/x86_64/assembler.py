@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from saphir.codegen.output import FUNCTION_ALIGNMENT, Output
-from saphir.ir.module import Function, Label, Module, Symbol
-from saphir.objects.data import ObjectBuilder, code_section_name
-from saphir.objects.model import ALLOC, PROGBITS, ObjectFile, Section
+from saphir.codegen.object_output import ObjectOutput
+from saphir.ir.module import Symbol
+from saphir.objects.model import Section
 from saphir.support.diagnostics import InternalError
 from saphir.targets.x86_64 import relocations
 from saphir.targets.x86_64.encoder import encode, encodings
@@ -48,45 +47,29 @@ _RELAXABLE_GOT_LOADS = {
 _UNBOUND = (-1, -1)
 
 
-class Assembler(Output):
+class Assembler(ObjectOutput):
     """Collects a function's code with gaps for its jumps and padding, and fills them at its end.
 
     Until then a place is a position in the code and the number of gaps before it.
     """
 
-    __slots__ = (
-        "_builder",
-        "_code",
-        "_encoded",
-        "_function",
-        "_gaps",
-        "_jump_opcodes",
-        "_jumps",
-        "_labels",
-        "_references",
-        "_symbols",
-        "_tables",
-    )
+    __slots__ = ("_code", "_encoded", "_gaps", "_jump_opcodes", "_jumps", "_labels", "_references")
 
     def __init__(self) -> None:
-        self._builder = ObjectBuilder(relocations.MACHINE)
+        super().__init__(relocations.ARCHITECTURE)
         # Programs repeat their instructions, so most are encoded by one look-up.
         self._encoded: dict[object, bytes] = {}
         self._jump_opcodes: dict[Row, list[bytes]] = {}  # Short, if there is one, then long.
-        self._function: Function | None = None
         self._code = bytearray()
         self._gaps: list[Gap] = []
         self._jumps: dict[Gap, list[bytes]] = {}
         self._labels: list[tuple[int, int]] = []
-        self._symbols: list[tuple[Label, int]] = []
-        self._tables: list[tuple[Label, list[int]]] = []
         # (position, gaps before it, relocation type, symbol, addend)
         self._references: list[tuple[int, int, int, Symbol, int]] = []
 
-    def begin_function(self, function: Function) -> None:
-        self._function = function
+    def _start_code(self) -> None:
         self._code, self._gaps, self._jumps, self._labels = bytearray(), [], {}, []
-        self._symbols, self._tables, self._references = [], [], []
+        self._references = []
 
     def emit(self, row: Row, *operands: Any) -> None:
         roles = row.roles
@@ -145,44 +128,22 @@ class Assembler(Output):
 
     def bind(self, label: int) -> None:
         if self._labels[label] is not _UNBOUND:
-            raise InternalError(f"label {label} of {self._function} is bound twice")
+            raise InternalError(f"label {label} of {self.function} is bound twice")
         self._labels[label] = (len(self._code), len(self._gaps))
-
-    def bind_symbol(self, label: Label) -> None:
-        local = self.new_label()
-        self.bind(local)
-        self._symbols.append((label, local))
 
     def align(self, alignment: int, max_skip: int) -> None:
         self._gaps.append(Gap(len(self._code), min(max_skip, alignment - 1), -1, alignment))
 
-    def jump_table(self, labels: list[int]) -> Symbol:
-        assert self._function is not None
-        table = Label(f".Ltable{len(self._tables)}", self._function)
-        self._tables.append((table, labels.copy()))
-        return table
-
-    def end_function(self) -> None:
-        function, builder = self._function, self._builder
-        assert function is not None
+    def _write_code(self, section: Section) -> list[int]:
         self._check_labels()
-        section = builder.code_section(code_section_name(function))
-        section.align = max(section.align, FUNCTION_ALIGNMENT, *[g.alignment for g in self._gaps])
-        section.data += _padding(-section.size % FUNCTION_ALIGNMENT)
-        start = section.size
-        shifts = relax(self._gaps, self._labels, start)
+        section.align = max([section.align, *[gap.alignment for gap in self._gaps]])
+        shifts = relax(self._gaps, self._labels, section.size)
         offsets = [position + shifts[count] for position, count in self._labels]
-        self._write_code(section.data, offsets)
-
-        builder.define(function, section, start, section.size - start)
+        self._fill_gaps(section.data, offsets)
         for position, count, type, symbol, addend in self._references:
             offset = position + shifts[count]
-            section.relocations.append((offset, type, builder.symbol(symbol), addend))
-        for label, local in self._symbols:
-            builder.define(label, section, offsets[local], 0)
-        for table, labels in self._tables:
-            self._write_table(table, section, [offsets[label] for label in labels])
-        self._function = None
+            section.relocations.append((offset, type, self._builder.symbol(symbol), addend))
+        return offsets
 
     def _check_labels(self) -> None:
         used = [gap.label for gap in self._jumps]
@@ -190,34 +151,21 @@ class Assembler(Output):
             used += labels
         for label in used:
             if self._labels[label] is _UNBOUND:
-                raise InternalError(f"label {label} of {self._function} is never bound")
+                raise InternalError(f"label {label} of {self.function} is never bound")
 
-    def _write_code(self, data: bytearray, offsets: list[int]) -> None:
+    def _fill_gaps(self, data: bytearray, offsets: list[int]) -> None:
         code, copied = self._code, 0
         for gap in self._gaps:
             data += code[copied : gap.position]
             copied = gap.position
             if gap.alignment:
-                data += _padding(gap.size)
+                data += self._padding(gap.size)
             else:
                 distance = offsets[gap.label] - len(data) - gap.size
                 opcode = self._jumps[gap][0 if gap.size == SHORT_JUMP_SIZE else -1]
                 data += opcode + distance.to_bytes(gap.size - len(opcode), "little", signed=True)
         data += code[copied:]
 
-    def _write_table(self, table: Label, code: Section, targets: list[int]) -> None:
-        section = self._builder.obj.section(".rodata", PROGBITS, ALLOC)
-        start = section.reserve(4 * len(targets), 4)
-        self._builder.define(table, section, start, 4 * len(targets))
-        for n, target in enumerate(targets):
-            # The relocation measures from the entry, which is 4n bytes past the table.
-            relocation = (start + 4 * n, relocations.PC32, code.start, target + 4 * n)
-            section.relocations.append(relocation)
-
-    def finish(self, module: Module) -> ObjectFile:
-        return self._builder.finish(module, relocations.ABSOLUTE)
-
-
-def _padding(size: int) -> bytes:
-    count, rest = divmod(size, len(_NOPS) - 1)
-    return _NOPS[-1] * count + _NOPS[rest]
+    def _padding(self, size: int) -> bytes:
+        count, rest = divmod(size, len(_NOPS) - 1)
+        return _NOPS[-1] * count + _NOPS[rest]

@@ -60,4 +60,4 @@ class _Backend(Backend):
         return with_masks(registers) if MASK in code.classes else registers
 
     def emit(self, code: MachineFunction, frame: Frame) -> None:
-        emit_function(code, frame, self.output, "avx" in self.target.features)
+        emit_function(code, frame, self.output, "avx" in self.target.features, self.context.options)

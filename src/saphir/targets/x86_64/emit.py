@@ -1,13 +1,4 @@
-"""Writes allocated machine code to an assembler: frames, pseudo-instructions and the rest.
-
-higher addresses    arguments on the stack
-                    return address
-rbp, if needed ->   saved rbp
-                    callee-saved registers
-                    slots
-                    what `alloca` has taken
-rsp ->              outgoing arguments
-"""
+"""Writes allocated machine code to an assembler, and expands the pseudo-instructions."""
 
 from __future__ import annotations
 
@@ -16,15 +7,13 @@ from saphir.codegen.frame import Frame
 from saphir.codegen.layout import deserves_alignment
 from saphir.codegen.machine import Instruction, MachineBlock, MachineFunction
 from saphir.codegen.output import Output
-from saphir.support.diagnostics import CompileError, InternalError
+from saphir.support.diagnostics import InternalError
+from saphir.support.options import Options
 from saphir.targets.x86_64 import pseudo
 from saphir.targets.x86_64.instructions import CONDITIONS, FORMS, Row
 from saphir.targets.x86_64.output import Memory
-from saphir.targets.x86_64.registers import K0, RBP, RSP, XMM0
-
-# The bytes below rsp that signal handlers leave alone, and so a function without calls may use.
-_RED_ZONE = 128
-_LARGEST_FRAME = 2**31 - 4096
+from saphir.targets.x86_64.registers import K0, RSP, XMM0
+from saphir.targets.x86_64.stack import Stack
 
 _NEGATED = {name: CONDITIONS[number ^ 1] for number, name in enumerate(CONDITIONS)}
 _NEGATED.update(ne_or_p="e_and_np", e_and_np="ne_or_p")
@@ -40,39 +29,33 @@ _VECTOR_MOVES = {
 }
 
 
-def emit_function(function: MachineFunction, frame: Frame, output: Output, avx: bool) -> None:
-    _Emitter(function, frame, output, avx).run()
+def emit_function(
+    function: MachineFunction, frame: Frame, output: Output, avx: bool, options: Options
+) -> None:
+    _Emitter(function, frame, output, avx, options).run()
 
 
 class _Emitter:
-    def __init__(self, function: MachineFunction, frame: Frame, output: Output, avx: bool) -> None:
+    def __init__(
+        self, function: MachineFunction, frame: Frame, output: Output, avx: bool, options: Options
+    ) -> None:
         self.function = function
-        self.frame = frame
         self.output = output
         self.avx = avx
         # Code that is not AVX runs slowly while the upper halves of the registers are in use.
         self.uses_ymm = 32 in function.sizes or 64 in function.sizes
         self.labels: dict[MachineBlock, int] = {}
 
-        pushed = 8 * (1 + len(frame.saved) + function.has_dynamic_stack)
-        self.reserved = frame.size + -(frame.size + pushed) % 16 if frame.size else 0
-        if frame.makes_calls and not frame.size:
-            self.reserved = pushed % 16
-        if self.reserved > _LARGEST_FRAME:
-            message = f"the local variables of '{function.source.name}' take more than 2 GiB"
-            raise CompileError(message, function.source.location)
-        # The offsets from `base` of the slots, and of the arguments on the stack.
-        if function.has_dynamic_stack:
-            self.base, self.bottom, self.top = RBP, 16 - pushed - self.reserved, 16
-        elif not frame.makes_calls and self.reserved <= _RED_ZONE:
-            self.base, self.bottom, self.top = RSP, -self.reserved, pushed
-            self.reserved = 0
-        else:
-            self.base, self.bottom, self.top = RSP, 0, self.reserved + pushed
+        self.stack = Stack(function, frame, output)
+        self.options = options
+        # Whatever an indirect branch reaches must then begin with `endbr64`.
+        self.marks_targets = options.branch_protection in ("branch", "full")
 
     def run(self) -> None:
         output, blocks = self.output, self.function.blocks
         output.begin_function(self.function.source)
+        output.place_slots(self.function, self.stack.bottom - self.stack.top)
+        marked = _indirect_targets(blocks) if self.marks_targets else set()
         self.labels = {block: output.new_label() for block in blocks}
         # Data may still point at labels whose blocks turned out to be unreachable.
         placed = {block.label for block in blocks}
@@ -87,18 +70,24 @@ class _Emitter:
             output.bind(self.labels[block])
             if block.label is not None:
                 output.bind_symbol(block.label)
+            self.stack.begin_block(block)
+            if block in marked:
+                self._op("endbr64")
             self._block(block)
             self._terminator(block, blocks[index + 1] if index + 1 < len(blocks) else None)
+        self.stack.finish()
         output.end_function()
 
     def _op(self, name: str, *operands: object) -> None:
         self.output.emit(FORMS[name], *operands)
 
     def _block(self, block: MachineBlock) -> None:
-        code = block.instructions
+        code, is_debugging = block.instructions, self.output.is_debugging
         for index in range(len(code) - 1):
             instruction = code[index]
             form = instruction.form
+            if is_debugging:
+                self.output.locate(instruction.location)
             if not isinstance(form, Row):
                 self._pseudo(instruction)
             elif form in _CLEARS and not instruction.immediate and _flags_are_dead(code, index):
@@ -133,9 +122,9 @@ class _Emitter:
         elif slot is self.function.outgoing:
             base = RSP
         elif slot is self.function.incoming:
-            base, offset = self.base, offset + self.top
+            base, offset = self.stack.base, offset + self.stack.top
         elif slot is not None:
-            base, offset = self.base, offset + self.bottom + slot.offset
+            base, offset = self.stack.base, offset + self.stack.bottom + slot.offset
         return Memory(base, index, address.scale or 1, offset, address.symbol, address.relocation)
 
     def _pseudo(self, instruction: Instruction) -> None:
@@ -150,6 +139,9 @@ class _Emitter:
             self._op(name + "_mr", self._memory(instruction), uses[0])
         elif form is machine.CALL:
             self._transfer("call", instruction)
+            callee = instruction.immediate
+            if self.marks_targets and callee is not None and "returns_twice" in callee.attributes:
+                self._op("endbr64")
         elif form is pseudo.ZERO:
             self._clear(defs[0])
         elif form is pseudo.ONES:
@@ -157,15 +149,13 @@ class _Emitter:
         elif form is pseudo.GATHER or form is pseudo.SCATTER:
             self._access_by_index(instruction)
         elif form is machine.PROLOGUE:
-            self._prologue()
+            self.stack.prologue()
         elif form is machine.STACK_SAVE:
             self._op("mov64_rr", defs[0], RSP)
         elif form is machine.STACK_RESTORE:
             self._op("mov64_rr", RSP, uses[0])
         elif form is machine.ALLOCA:
-            # The outgoing arguments move down with rsp, and leave their old room to the new block.
-            self._op("sub64_rr", RSP, uses[0])
-            self._op("lea64_rm", defs[0], Memory(RSP, offset=self.function.outgoing.size))
+            self.stack.allocate(defs[0], uses[0])
         elif form is not machine.ENTRY:
             raise InternalError(f"{form} cannot stand in the middle of a block")
 
@@ -219,44 +209,28 @@ class _Emitter:
             self._op("vzeroupper")
         if instruction.immediate is None:
             self._op(mnemonic + "_r", instruction.use_regs[-1])
+        elif not self.options.plt and instruction.immediate.is_replaceable(self.options.pic):
+            self._op(mnemonic + "_m", Memory(symbol=instruction.immediate, relocation="got"))
         else:
             self._op(mnemonic + "_l", instruction.immediate)
-
-    def _prologue(self) -> None:
-        if self.base == RBP:
-            self._op("push64_r", RBP)
-            self._op("mov64_rr", RBP, RSP)
-        for register in self.frame.saved:
-            self._op("push64_r", register)
-        if self.reserved:
-            self._op("sub64_ri", RSP, self.reserved)
-
-    def _epilogue(self, block: MachineBlock) -> None:
-        if block not in self.frame.blocks:
-            return
-        if self.base == RBP:
-            self._op("lea64_rm", RSP, Memory(RBP, offset=-8 * len(self.frame.saved)))
-        elif self.reserved:
-            self._op("add64_ri", RSP, self.reserved)
-        for register in reversed(self.frame.saved):
-            self._op("pop64_r", register)
-        if self.base == RBP:
-            self._op("pop64_r", RBP)
 
     def _terminator(self, block: MachineBlock, following: MachineBlock | None) -> None:
         instruction = block.instructions[-1]
         form = instruction.form
+        # A jump that takes no code must not start a line.
+        if form is not machine.JUMP or block.succs[0].target is not following:
+            self.output.locate(instruction.location)
         if form is pseudo.BRANCH:
             self._branch(instruction.immediate, block, following)
         elif form is machine.JUMP:
             self._jump(block.succs[0].target, following)
         elif form is machine.RETURN:
-            self._epilogue(block)
+            self.stack.epilogue(block)
             if self.uses_ymm:
                 self._op("vzeroupper")
             self._op("ret")
         elif form is machine.TAIL_CALL:
-            self._epilogue(block)
+            self.stack.epilogue(block)
             self._transfer("jmp", instruction)
         elif form is machine.INDIRECT_JUMP:
             self._op("jmp_r", instruction.use_regs[0])
@@ -289,6 +263,14 @@ class _Emitter:
     def _jump(self, target: MachineBlock, following: MachineBlock | None) -> None:
         if target is not following:
             self._op("jmp_l", self.labels[target])
+
+
+def _indirect_targets(blocks: list[MachineBlock]) -> set[MachineBlock]:
+    targets = {block for block in blocks if block.label is not None or block is blocks[0]}
+    for block in blocks:
+        if block.instructions[-1].form is machine.JUMP_TABLE:
+            targets.update([edge.target for edge in block.succs])
+    return targets
 
 
 def _flags_are_dead(code: list[Instruction], index: int) -> bool:

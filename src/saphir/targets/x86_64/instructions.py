@@ -248,6 +248,7 @@ def _control_and_others() -> None:
     _bare("ret",        "ret",        "C3")
     _bare("leave",      "leave",      "C9")
     _bare("nop",        "nop",        "90")
+    _bare("endbr64",    "endbr64",    "F3 0F 1E FA")
     _bare("ud2",        "ud2",        "0F 0B")
     _bare("mfence",     "mfence",     "0F AE F0")
     _bare("cdq",        "cltd",       "99")

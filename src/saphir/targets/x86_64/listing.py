@@ -10,6 +10,7 @@ from saphir.ir.module import Symbol
 from saphir.targets.x86_64.encoder import encode
 from saphir.targets.x86_64.instructions import Row
 from saphir.targets.x86_64.output import Memory
+from saphir.targets.x86_64.relocations import ARCHITECTURE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,6 +36,9 @@ _RELOCATIONS = {"": "", "got": "@GOTPCREL", "gottpoff": "@gottpoff", "tpoff": "@
 
 class Listing(TextOutput):
     __slots__ = ()
+
+    def __init__(self) -> None:
+        super().__init__(ARCHITECTURE)
 
     def emit(self, row: Row, *operands: Any) -> None:
         encoding = encode(row, operands)[1]
