@@ -20,7 +20,7 @@ from saphir.analysis.bits import possible_ones
 from saphir.analysis.origins import Origins
 from saphir.ir import ops
 from saphir.ir.graph import ANY, Access, Value
-from saphir.ir.module import WEAK, Function, Variable, direct_callee
+from saphir.ir.module import WEAK, Function, Variable, direct_callee, is_convergent
 from saphir.ir.types import VOID, Aggregate
 
 _UNBOUNDED = 1 << 63
@@ -114,7 +114,10 @@ class AliasAnalysis:
         return (
             self._is_exposed(place, instruction)
             and not self._is_readonly(place)
-            and not (op is ops.CALL and self._is_restricted(place))
+            # At a barrier, other threads' writes through the same `restrict` pointer arrive.
+            and not (
+                op is ops.CALL and self._is_restricted(place) and not is_convergent(instruction)
+            )
         )
 
     def may_read(self, instruction: Value, place: Footprint) -> bool:

@@ -324,23 +324,25 @@ class Access:
 
     Two accesses do not overlap if both have a `kind` (the class of the scalar's type) and the kinds
     differ, or if both name the same `owner` (the innermost structure) and their `member`s differ.
+    The address is a multiple of `align`, unless the access is a load that a pass has speculated.
     """
 
-    __slots__ = ("kind", "member", "owner")
+    __slots__ = ("align", "kind", "member", "owner")
 
-    def __init__(self, kind: str, owner: str, member: int) -> None:
+    def __init__(self, kind: str, owner: str, member: int, align: int) -> None:
+        self.align = align
         self.kind = kind
         self.owner = owner
         self.member = member
 
 
-_accesses: dict[tuple[str, str, int], Access] = {}
+_accesses: dict[tuple[str, str, int, int], Access] = {}
 _constants: dict[tuple[Type, object], Value] = {}
 
 
-def access(kind: str = "", owner: str = "", member: int = 0) -> Access:
-    key = (kind, owner, member)
-    return _accesses.get(key) or _accesses.setdefault(key, Access(kind, owner, member))
+def access(kind: str = "", owner: str = "", member: int = 0, align: int = 1) -> Access:
+    key = (kind, owner, member, align)
+    return _accesses.get(key) or _accesses.setdefault(key, Access(*key))
 
 
 def const(type: Type, number: int) -> Value:

@@ -32,8 +32,10 @@ ATTRIBUTES = (
     "cold",
     "const",  # Touches no memory that the caller can see, and returns.
     "constructor",
+    "convergent",  # May wait for the other threads of its group.
     "destructor",
     "inline",  # A hint.
+    "kernel",  # Runs on a device, once in each thread of a grid: see `kernels.py`.
     "malloc",  # Returns null, or memory that nothing else points to.
     "no_stack_protector",
     "noinline",
@@ -105,7 +107,16 @@ class Label(Symbol):
 class Variable(Symbol):
     """Static storage. It starts as `data`, then zeros up to `size`, then the `relocations`."""
 
-    __slots__ = ("align", "common", "data", "readonly", "relocations", "size", "thread_local")
+    __slots__ = (
+        "align",
+        "common",
+        "data",
+        "group",
+        "readonly",
+        "relocations",
+        "size",
+        "thread_local",
+    )
 
     def __init__(self, name: str, linkage: str, size: int = 0, align: int = 1) -> None:
         super().__init__(name, linkage)
@@ -118,6 +129,7 @@ class Variable(Symbol):
         self.thread_local = False
         # All zeros, and the linker merges it with other modules' variables of this name.
         self.common = False
+        self.group = False  # Each group of a kernel has its own, which starts out unspecified.
 
     def is_defined(self) -> bool:
         return self.data is not None
@@ -267,3 +279,15 @@ def returns_twice(call: Value) -> bool:
     """Is this a call of `setjmp` or one of its family?"""
     callee = direct_callee(call)
     return callee is not None and "returns_twice" in callee.attributes
+
+
+def is_convergent(call: Value) -> bool:
+    """Might this call wait at a barrier? `analysis/convergence.py` marks the functions."""
+    known = direct_callee(call) or (call.block and call.block.function)
+    return known is not None and "convergent" in known.attributes
+
+
+def is_unique_call(call: Value) -> bool:
+    """Must this call not be copied? `setjmp` has one place to return to, and the threads of a
+    group must all meet at the same barrier."""
+    return returns_twice(call) or is_convergent(call)

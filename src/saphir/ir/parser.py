@@ -196,6 +196,8 @@ class _ModuleParser:
                 symbol.readonly = True
             elif isinstance(symbol, Variable) and line.accept("thread_local"):
                 symbol.thread_local = True
+            elif isinstance(symbol, Variable) and line.accept("group"):
+                symbol.group = True
             else:
                 raise line.expected(f"an attribute or '{closer}'")
 
@@ -448,7 +450,7 @@ class _BodyParser:
             line.expect(",")
             member = line.integer()
         line.expect(")")
-        return access(kind, owner, member)
+        return access(kind, owner, member, line.keyed("align") if line.peek() == "align" else 1)
 
     def cases(self, type: Type, line: Line) -> tuple[int, ...]:
         for text in (",", "default", ":"):

@@ -79,6 +79,7 @@ def _properties(symbol: Symbol, own: list[str], locations: bool) -> list[str]:
 
 def _variable(variable: Variable, locations: bool) -> str:
     own = ["readonly"] * variable.readonly + ["thread_local"] * variable.thread_local
+    own += ["group"] * variable.group
     words = [f"var {_name(variable)} size {variable.size} align {variable.align}"]
     words += _properties(variable, own, locations)
     if variable.data is not None:
@@ -124,9 +125,10 @@ def _constant(value: Value) -> str:
 
 def _access(access: Access) -> str:
     kind = quote_unless(WORD, access.kind)
+    align = f" align {access.align}" if access.align != 1 else ""
     if access.owner or access.member:
-        return f"access({kind}, {quote_unless(WORD, access.owner)}, {access.member})"
-    return f"access({kind})"
+        return f"access({kind}, {quote_unless(WORD, access.owner)}, {access.member}){align}"
+    return f"access({kind}){align}"
 
 
 def _instructions(block: Block) -> list[Value]:

@@ -184,7 +184,8 @@ def _is_address(value: Value) -> bool:
 
 def _accesses(value: Value, type: Type) -> bool:
     fits = type.is_vector if value.op is ops.PAGE_LOAD else type is not VOID
-    return fits and _is_address(value.args[0]) and isinstance(value.aux, Access)
+    has_access = isinstance(value.aux, Access) and _is_alignment(value.aux.align)
+    return fits and _is_address(value.args[0]) and has_access
 
 
 def _accesses_lanes(value: Value, type: Type) -> bool:

@@ -9,6 +9,7 @@ from __future__ import annotations
 from importlib import import_module
 
 from saphir.analysis.call_graph import CallGraph
+from saphir.analysis.convergence import mark_convergent
 from saphir.analysis.manager import Analyses
 from saphir.ir.module import Function, Module
 from saphir.ir.target import Target
@@ -245,6 +246,7 @@ class _Runner:
         self._context.timers.start("unreachable")
         for function in self._module.functions():
             remove_unreachable_blocks(function, self._analyses(function))
+        mark_convergent(self._module)
         for stage in stages:
             if not isinstance(stage, str):
                 self._run_on_functions(stage)

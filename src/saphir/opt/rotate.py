@@ -15,7 +15,7 @@ from saphir.analysis.loops import Loop
 from saphir.analysis.manager import Analyses
 from saphir.ir import ops
 from saphir.ir.graph import Block, Value
-from saphir.ir.module import Function, returns_twice
+from saphir.ir.module import Function, is_unique_call
 from saphir.transform.clone import clone_edge, clone_instruction
 from saphir.transform.loop_forms import ensure_preheaders, preheader_of
 from saphir.transform.ssa import block_of, repair_ssa
@@ -59,7 +59,7 @@ def _is_worth_rotating(loop: Loop) -> bool:
         return False
     instructions = header.instructions()
     return len(instructions) <= _LARGEST_HEADER and not any(
-        value.op is ops.CALL and returns_twice(value) for value in instructions
+        value.op is ops.CALL and is_unique_call(value) for value in instructions
     )
 
 

@@ -49,7 +49,7 @@ def _report(diagnostics: Diagnostics, origin: str, event: str, symbol: Symbol) -
 
 
 def _is_root(symbol: Symbol) -> bool:
-    if isinstance(symbol, Function) and symbol.attributes & {"constructor", "destructor"}:
+    if isinstance(symbol, Function) and symbol.attributes & {"constructor", "destructor", "kernel"}:
         return True
     is_ours = symbol.resolve().is_defined()
     return symbol.keep or (is_ours and symbol.linkage not in (INTERNAL, INLINE_ONLY))
@@ -98,7 +98,12 @@ def mark_readonly_variables(module: Module, diagnostics: Diagnostics) -> list[Fu
 
 
 def _might_be_readonly(variable: Variable) -> bool:
-    if variable.linkage != INTERNAL or variable.keep or variable.section is not None:
+    if (
+        variable.linkage != INTERNAL
+        or variable.keep
+        or variable.section is not None
+        or variable.group
+    ):
         return False
     # A large array of zeros takes no room in the file only as long as it is writable.
     is_small = variable.size <= 2 * len(variable.data or b"") + 8 * len(variable.relocations) + 256

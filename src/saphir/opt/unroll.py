@@ -16,7 +16,7 @@ from saphir.analysis.scev import Evolution
 from saphir.analysis.trip_count import trip_count
 from saphir.ir import ops
 from saphir.ir.graph import Block, Edge, Value
-from saphir.ir.module import Function, returns_twice
+from saphir.ir.module import Function, is_unique_call
 from saphir.transform.clone import clone_blocks
 from saphir.transform.loop_forms import ensure_single_entries, loop_location, outside_users
 from saphir.transform.ssa import block_of, repair_ssa
@@ -115,8 +115,8 @@ def _pays(evolution: Evolution, exit: Edge, trips: int, analyses: Analyses) -> b
 
 
 def _is_unique(value: Value) -> bool:
-    """Labels have one address each, and `setjmp` one place to return to."""
-    return value.op is ops.INDIRECT_JUMP or (value.op is ops.CALL and returns_twice(value))
+    """Labels have one address each, and some calls must not be copied."""
+    return value.op is ops.INDIRECT_JUMP or (value.op is ops.CALL and is_unique_call(value))
 
 
 def _fills_a_vector(

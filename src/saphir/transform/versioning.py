@@ -23,7 +23,7 @@ from saphir.analysis.sums import Sum
 from saphir.ir import ops
 from saphir.ir.builder import Builder
 from saphir.ir.graph import Value
-from saphir.ir.module import returns_twice
+from saphir.ir.module import is_unique_call
 from saphir.transform.clone import clone_blocks
 from saphir.transform.edges import split_edge
 from saphir.transform.expander import Expander
@@ -75,7 +75,7 @@ class Version:
 
 
 def can_copy(loop: Loop, most_instructions: int) -> bool:
-    """Is a loop small enough, and free of labels and `setjmp`, which must stay unique?"""
+    """Is a loop small enough, and free of labels, `setjmp` and barriers, which must stay unique?"""
     size = 0
     work = [loop]
     while work:
@@ -85,7 +85,7 @@ def can_copy(loop: Loop, most_instructions: int) -> bool:
             value = block.first
             while value is not None:
                 size += 1
-                if size > most_instructions or (value.op is ops.CALL and returns_twice(value)):
+                if size > most_instructions or (value.op is ops.CALL and is_unique_call(value)):
                     return False
                 value = value.next
     return is_closed(loop)

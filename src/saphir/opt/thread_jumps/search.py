@@ -11,7 +11,7 @@ from saphir.analysis.edge_facts import EdgeFacts, is_foldable
 from saphir.analysis.manager import Analyses
 from saphir.ir import ops
 from saphir.ir.graph import Block, Edge, Value
-from saphir.ir.module import returns_twice
+from saphir.ir.module import is_unique_call
 
 _MOST_STEPS = 4
 _NEVER = 1 << 30  # The size of a block that cannot be copied.
@@ -149,7 +149,7 @@ class Search:
         while value is not None:
             is_call = value.op is ops.CALL
             size += 1 + len(value.args) if is_call else 1
-            if size > self._limit + _MOST_STEPS + 1 or (is_call and returns_twice(value)):
+            if size > self._limit + _MOST_STEPS + 1 or (is_call and is_unique_call(value)):
                 return _NEVER
             value = value.prev
         return size
