@@ -268,8 +268,9 @@ class _Emitter:
 def _indirect_targets(blocks: list[MachineBlock]) -> set[MachineBlock]:
     targets = {block for block in blocks if block.label is not None or block is blocks[0]}
     for block in blocks:
-        if block.instructions[-1].form is machine.JUMP_TABLE:
-            targets.update([edge.target for edge in block.succs])
+        last = block.instructions[-1]
+        if last.form is machine.JUMP_TABLE:
+            targets.update([block.succs[edge].target for edge in last.immediate])
     return targets
 
 
