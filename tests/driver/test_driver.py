@@ -9,8 +9,10 @@ import pytest
 from saphir.driver import binutils
 from saphir.driver.limits import compiling
 from saphir.driver.output import check_outputs, write_output
+from saphir.driver.toolchain import Toolchain
 from saphir.driver.workers import run_in_parallel
 from saphir.support.diagnostics import CompileError, Diagnostics
+from saphir.support.options import Options
 from tests.helpers import needs
 
 
@@ -80,11 +82,11 @@ def test_linking_names_the_missing_package(tmp_path, monkeypatch, missing):
     for package, name in (("libc6-dev", "crti.o"), ("gcc", "12/crtbeginS.o")):
         if package != missing:
             (tmp_path / name).touch()
-    monkeypatch.setattr(binutils, "LIBC_FOLDERS", [str(tmp_path)])
-    monkeypatch.setattr(binutils, "LIBGCC_FOLDERS", f"{tmp_path}/*")
+    tools = Toolchain(Options())
+    tools.libc_folders, tools.libgcc_folders = [str(tmp_path)], [f"{tmp_path}/*"]
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(CompileError, match=f"install the Debian package {missing}"):
-        binutils.link("pie", [], {}, Diagnostics())
+        binutils.link("pie", [], {}, Diagnostics(), tools)
 
 
 @needs("ld")
@@ -92,9 +94,9 @@ def test_linking_names_the_missing_package(tmp_path, monkeypatch, missing):
 def test_links_each_kind_of_program(tmp_path, kind):
     source = tmp_path / "main.s"
     source.write_text('.globl main\nmain: mov $5, %eax\nret\n.section .note.GNU-stack,""\n')
-    diagnostics = Diagnostics()
-    objects = {0: binutils.assemble(str(source), diagnostics)}
-    program = binutils.link(kind, ["main.s"], objects, diagnostics)
+    diagnostics, tools = Diagnostics(), Toolchain(Options())
+    objects = {0: binutils.assemble(str(source), diagnostics, tools)}
+    program = binutils.link(kind, ["main.s"], objects, diagnostics, tools)
     write_output(str(tmp_path / "main"), program, is_executable=True)
     assert subprocess.run([tmp_path / "main"], check=False).returncode == 5
     assert diagnostics.warnings == []

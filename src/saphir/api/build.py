@@ -17,8 +17,7 @@ from saphir.runtime.process import Libraries
 from saphir.support.diagnostics import CompileError
 from saphir.support.location import Source
 from saphir.support.options import Context, Options
-from saphir.targets.x86_64.backend import compile_to_assembly, compile_to_object
-from saphir.targets.x86_64.target import X86_64
+from saphir.targets import compile_to_assembly, compile_to_object, make_target
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -68,7 +67,7 @@ class _Compilation:
         self.log = Log()
         self.context = Context(options)
         self.context.diagnostics, self.context.files = self.log, files
-        self.target = X86_64(options.march)
+        self.target = make_target(options)
         self.target.system_include_paths = [STANDARD_HEADERS]
         self.interface = Interface(recipe.release_gil)
 

@@ -51,6 +51,8 @@ The language:
 The code:
   -O0 -O1 -O2 -O3     how hard to optimize; the default is -O0
   -march=CPU          x86-64 (the default), x86-64-v2, -v3 (AVX2), -v4 (AVX-512) or native
+  --target=TRIPLE     x86_64-linux-gnu or aarch64-linux-gnu; the default is this machine
+  --sysroot=FOLDER    look there for the headers and libraries of the target
   -mprefer-vector-width=BITS
                       the widest vectors to use: 128, 256 or 512
   -fPIC               code for a shared library
@@ -134,7 +136,7 @@ def _compile_all(request: Request, product: str) -> Iterator[bytes | None]:
         data, failure = None, ""
         try:
             if path.endswith(".s"):
-                data = _assemble(path, product, context.diagnostics)
+                data = _assemble(path, product, context)
             else:
                 data = stages.compile_file(path, product, target, context)
         except Exception as error:
@@ -157,24 +159,27 @@ def _compile_all(request: Request, product: str) -> Iterator[bytes | None]:
         yield data
 
 
-def _assemble(path: str, product: str, diagnostics: Diagnostics) -> bytes:
+def _assemble(path: str, product: str, context: Context) -> bytes:
     from saphir.driver.binutils import assemble
+    from saphir.driver.toolchain import Toolchain
 
     if product != stages.OBJECT:
         raise CompileError(f"{path} is assembly text, of which only an object can be made")
-    return assemble(path, diagnostics)
+    return assemble(path, context.diagnostics, Toolchain(context.options))
 
 
 def _link(request: Request, output: str) -> int:
     from saphir.driver.binutils import link
+    from saphir.driver.toolchain import Toolchain
 
+    tools = Toolchain(request.options)
     compiled = zip(request.source_indices, _compile_all(request, stages.OBJECT), strict=True)
     objects = {index: data for index, data in compiled if data is not None}
     if len(objects) < len(request.source_indices):
         return 1
     diagnostics = Diagnostics()
     try:
-        data = link(request.link_kind, request.link_arguments, objects, diagnostics)
+        data = link(request.link_kind, request.link_arguments, objects, diagnostics, tools)
     finally:
         say("\n".join(diagnostics.warnings))
     write_output(output, data, is_executable=True)

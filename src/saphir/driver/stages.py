@@ -11,12 +11,13 @@ from saphir.ir.module import Module
 from saphir.ir.target import Target
 from saphir.support.diagnostics import CompileError
 from saphir.support.location import Source
-from saphir.support.options import Context, Options
+from saphir.support.options import Context
+from saphir.targets import compile_to_assembly, compile_to_object
+from saphir.targets import make_target as make_target
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from saphir.objects.model import ObjectFile
-    from saphir.targets.x86_64.target import X86_64
 
 # Products: where compilation stops.
 PREPROCESSED = "preprocessed"
@@ -25,12 +26,6 @@ NOTHING = "nothing"  # The source is only checked.
 IR = "ir"
 ASSEMBLY = "assembly"
 OBJECT = "object"
-
-
-def make_target(options: Options) -> X86_64:
-    from saphir.targets.x86_64.target import X86_64
-
-    return X86_64(options.march, options.widest_vector)
 
 
 def read_module(path: str, target: Target, context: Context) -> Module:
@@ -77,16 +72,14 @@ def optimized_module(path: str, target: Target, context: Context) -> Module:
         return module
 
 
-def compile_object(path: str, target: X86_64, context: Context) -> ObjectFile:
+def compile_object(path: str, target: Target, context: Context) -> ObjectFile:
     with compiling:
         module = optimized_module(path, target, context)
         context.timers.start("import")
-        from saphir.targets.x86_64.backend import compile_to_object
-
         return compile_to_object(module, target, context)
 
 
-def compile_file(path: str, product: str, target: X86_64, context: Context) -> bytes:
+def compile_file(path: str, product: str, target: Target, context: Context) -> bytes:
     """Return the contents of the output file."""
     with compiling:
         if product == OBJECT:
@@ -98,7 +91,7 @@ def compile_file(path: str, product: str, target: X86_64, context: Context) -> b
         return _compile_to_text(path, product, target, context).encode("utf-8", "surrogateescape")
 
 
-def _compile_to_text(path: str, product: str, target: X86_64, context: Context) -> str:
+def _compile_to_text(path: str, product: str, target: Target, context: Context) -> str:
     if product in (PREPROCESSED, BARE_PREPROCESSED):
         context.timers.start("preprocess")
         return preprocess_to_text(read_source(path), target, context, product == PREPROCESSED)
@@ -112,6 +105,4 @@ def _compile_to_text(path: str, product: str, target: X86_64, context: Context) 
         context.timers.start("write")
         return print_module(module)
     context.timers.start("import")
-    from saphir.targets.x86_64.backend import compile_to_assembly
-
     return compile_to_assembly(module, target, context)

@@ -33,15 +33,19 @@ class Options:
         "standard",
         "statistics",
         "strict_aliasing",
+        "sysroot",
+        "triple",
         "verify",
         "visibility",
         "widest_vector",
         "wrap_signed",
     )
 
-    def __init__(self, level: int = 0, march: str = "x86-64", verify: bool = False) -> None:
+    def __init__(self, level: int = 0, march: str = "", verify: bool = False) -> None:
         self.level = level
-        self.march = march
+        self.triple = ""  # The machine to compile for, if not this one.
+        self.sysroot = ""  # The folder that stands for its root.
+        self.march = march  # Empty for the target's baseline.
         self.widest_vector = 64  # In bytes. The processor may allow less.
         # Run the IR verifier after every pass, and the allocation checker.
         self.verify = verify
