@@ -29,7 +29,7 @@ def start(*arguments, **pipes):
 
 
 def test_version_and_help(saphir):
-    assert saphir("cc --version") == (0, f"saphir-cc {__version__}\n", "")
+    assert saphir("cc --version")[1].startswith(f"saphir-cc {__version__}\n")
     assert saphir("--version") == (0, f"saphir {__version__}\n", "")
     for command in ("", "cc", "run", "opt"):
         assert saphir(f"{command} --help")[1].startswith("usage: saphir")
@@ -52,7 +52,7 @@ def test_messages_come_in_input_order(saphir, folder):
 
 def test_warnings_can_be_silenced(saphir, folder):
     (folder / "a.c").write_text("#warning a")
-    assert saphir("cc -E -g a.c a.c")[2].count("no debug information") == 1
+    assert saphir("cc -E -g a.c a.c")[2].count("warning: #warning") == 2
     assert saphir("cc -E -g -w a.c")[2] == ""
 
 

@@ -1,14 +1,12 @@
 import pytest
 
-from saphir.cli.flags import Request
+from saphir.cli.flags import parse as parse_arguments
 from saphir.driver import stages
 from saphir.support.diagnostics import CompileError
 
 
 def parse(line):
-    request = Request()
-    request.parse(line.split())
-    return request
+    return parse_arguments(line.split())
 
 
 @pytest.mark.parametrize(
@@ -20,8 +18,28 @@ def parse(line):
         ("-Og", "level", 1),
         ("-O9", "level", 3),
         ("-Da -D b=c=d -Ua -De=", "macros", [("a", "1"), ("b", "c=d"), ("a", None), ("e", "")]),
-        ("-isystem s -Ia -I b", "include_paths", ["a", "b", "s"]),
+        ("-isystem s -Ia -I b", "include_paths", ["a", "b"]),
         ("-std=c99", "standard", "c99"),
+        ("-std=gnu2x", "standard", "gnu23"),
+        ("-std=iso9899:1999", "standard", "c99"),
+        ("-g3 -g0", "debug", False),
+        ("-Os", "for_size", True),
+        ("-Os -O2", "for_size", False),
+        ("-Wp,-DA=1,-UB -DC", "macros", [("C", "1"), ("A", "1"), ("B", None)]),
+        ("-isystem s -isystemt", "system_paths", ["s", "t"]),
+        ("--sysroot /a", "sysroot", "/a"),
+        ("--embed-dir=e", "embed_paths", ["e"]),
+        ("-funsigned-char", "char_is_signed", False),
+        ("-fvisibility=internal", "visibility", "hidden"),
+        ("-fcf-protection -fcf-protection=none", "branch_protection", ""),
+        ("-fstack-protector-strong", "stack_protector", "strong"),
+        (
+            "-Wall -Wl,-a -Werror=vla -pedantic",
+            "warning_flags",
+            ["-Wall", "-Werror=vla", "-pedantic"],
+        ),
+        ("-fsanitize=address -fno-sanitize=all -ftrapv -fno-trapv -flto=auto", "level", 0),
+        ("--param ssp-buffer-size=4 -falign-loops=32 -fno-tree-pre", "disabled_passes", set()),
         ("-ansi", "standard", "c89"),
         ("-march=x86-64-v3", "march", "x86-64-v3"),
         ("-mprefer-vector-width=256", "widest_vector", 32),
@@ -58,10 +76,9 @@ def test_options(line, field, expected):
             "link_arguments",
             ["a.o", "-lm", "-z", "now", "b.c", "-L."],
         ),
-        ("a.o b.c -xc c.txt -x none d.a e.sir", "source_indices", [1, 2, 4]),
+        ("a.o b.c -xc c.txt -x none d.a e.sir", "languages", {1: "c", 2: "c", 4: "sir"}),
         ("-fopt-info-thread-jumps-missed", "remarks", {("missed", "thread-jumps")}),
         ("-fopt-info-all", "remarks", {("missed", ""), ("optimized", "")}),
-        ("-g3 -g0", "wants_debug_information", False),
         (
             "-fopt-info -fopt-info-vec-missed",
             "remarks",
@@ -82,12 +99,17 @@ def test_the_environment_can_ask_for_verification(monkeypatch, value, expected):
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("-funsigned-char", "unknown option -funsigned-char"),
+        ("-fsanitize=address", "cannot honour -fsanitize=address"),
+        ("-ftrapv", "cannot honour -ftrapv"),
+        ("-fshort-enums -fno-short-enums -m32", "cannot honour -m32"),
+        ("-fsplit-stack", "cannot honour -fsplit-stack"),
+        ("-fno-asm", "unknown option -fno-asm"),
+        ("-MG -c", "-MG needs -M or -MM"),
         ("-fno-such-pass", "unknown option -fno-such-pass"),
         ("-ffp-contract=maybe", "unknown option -ffp-contract=maybe"),
         ("-fdump-ir=gvn,nothing", "unknown pass 'nothing'"),
         ("-fopt-info-nothing-missed", "unknown pass 'nothing'"),
-        ("-Wp,-DX", "unknown option -Wp,-DX"),
+        ("-Wp,-q", "unknown option"),
         ("-Ox", "unknown option -Ox"),
         ("a.c -o", "-o needs a value"),
         ("-std=c++17", "unknown standard 'c++17'"),

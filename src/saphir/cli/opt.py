@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from saphir.cli.flags import Request
+from saphir.cli.flags import parse
 from saphir.cli.reporting import describe_compilation, say, write_dumps
+from saphir.cli.request import Request
 from saphir.driver import stages
 from saphir.driver.limits import compiling
 from saphir.driver.output import STANDARD_OUTPUT, check_outputs, write_output
@@ -38,10 +39,9 @@ def opt(arguments: list[str]) -> int:
     names = [name for text in lists for name in text.removeprefix("--passes=").split(",") if name]
     for name in names:
         check_pass_name(name)
-    request = Request(level=2)
-    request.parse([argument for argument in arguments if argument not in lists])
+    request = parse([argument for argument in arguments if argument not in lists], level=2)
     request.check_files()
-    if request.product or len(request.link_arguments) > 1 or not request.source_indices:
+    if request.product or len(request.link_arguments) > 1 or not request.languages:
         raise CompileError("`saphir opt` takes one .sir or .c file, and writes IR")
     request.options.verify = True
     output = request.output or STANDARD_OUTPUT

@@ -6,7 +6,7 @@ import gc
 import os
 import sys
 
-from saphir.cli.flags import Request
+from saphir.cli.request import Request
 from saphir.driver.output import check_outputs, write_output
 from saphir.support.diagnostics import CompileError, render
 from saphir.support.options import Context
@@ -70,6 +70,8 @@ def describe_compilation(request: Request, context: Context, path: str) -> str:
     """Gather the warnings, and the remarks, dumps, counters and times that flags ask for."""
     diagnostics = context.diagnostics
     lines = [] if request.is_quiet else diagnostics.warnings.copy()
+    if "-H" in request.modes:
+        lines += [f"{'.' * depth} {header}" for header, depth, _ in context.files.included]
     # A pass that runs twice would say the same twice.
     lines += dict.fromkeys(
         str(remark)

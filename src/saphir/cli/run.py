@@ -5,9 +5,11 @@ from __future__ import annotations
 import os
 import signal
 
-from saphir.cli.flags import Request
+from saphir.cli.flags import parse
 from saphir.cli.reporting import describe_compilation, say, write_dumps
+from saphir.cli.request import Request
 from saphir.driver import stages
+from saphir.support import languages
 from saphir.support.diagnostics import CompileError
 from saphir.support.options import Context
 
@@ -31,10 +33,12 @@ def run(arguments: list[str]) -> int:
         print(_HELP)
         return 0
     is_interpreted = "--interpret" in flags
-    request = Request(0 if is_interpreted else 2, "native")
-    request.parse([flag for flag in flags if flag != "--interpret"])
+    flags = [flag for flag in flags if flag != "--interpret"]
+    request = parse(flags, 0 if is_interpreted else 2, "native")
     libraries = _libraries(request)
     request.check_files()
+    if not request.files:
+        raise CompileError("no input files")
     argv = [os.path.splitext(request.files[0])[0], *arguments[end + 1 :]]
     return (_interpret if is_interpreted else _execute)(request, argv, libraries)
 
@@ -45,7 +49,7 @@ def _libraries(request: Request) -> list[str]:
         raise CompileError("`saphir run` writes no file; use saphir-cc for that")
     names = []
     for index, argument in enumerate(request.link_arguments):
-        if index in request.source_indices and not argument.endswith(".s"):
+        if request.languages.get(index) in (languages.C, languages.PREPROCESSED_C, languages.IR):
             continue
         if not argument.startswith("-l"):
             raise CompileError(

@@ -15,6 +15,8 @@ STANDARD_HEADERS = os.path.join(PACKAGE, "frontend", "c", "libc")
 # For each path that was tried: its text, or else whether it exists. The misses matter, since a
 # new file can hide a header that is further along the search path.
 Record = dict[str, str | bool]
+# A part of a file that `#embed` read has a key of this form, which no path has.
+_PART = "{}\0{}\0{}"
 
 
 def _is_ours(path: str) -> bool:
@@ -43,6 +45,12 @@ class Recorder(Files):
             self.record[path] = source.text
         return source
 
+    def read_bytes(self, path: str, offset: int, most: int, location: Location | None) -> bytes:
+        key = _PART.format(path, offset, most)
+        if key not in self.record:
+            self.record[key] = super().read_bytes(path, offset, most, location).decode("latin-1")
+        return str(self.record[key]).encode("latin-1")
+
 
 class Replayer(Recorder):
     """Shows the files as they were recorded, perhaps on another machine."""
@@ -67,10 +75,15 @@ class Replayer(Recorder):
 def is_current(record: Record, files: Files) -> bool:
     """Would a compilation find the same in `files` now?"""
     try:
-        return all(
-            files.exists(path) == (seen is not False)
-            and (isinstance(seen, bool) or files.read(path).text == seen)
-            for path, seen in record.items()
-        )
+        return all(_is_unchanged(key, seen, files) for key, seen in record.items())
     except CompileError:
         return False
+
+
+def _is_unchanged(key: str, seen: str | bool, files: Files) -> bool:
+    path, *part = key.split("\0")
+    if part:
+        return files.read_bytes(path, int(part[0]), int(part[1]), None).decode("latin-1") == seen
+    return files.exists(path) == (seen is not False) and (
+        isinstance(seen, bool) or files.read(path).text == seen
+    )

@@ -6,9 +6,10 @@ Every stage is imported when it is reached, because start-up is paid once for ea
 from __future__ import annotations
 
 from saphir.driver.limits import compiling
-from saphir.frontend.c.preprocessor import preprocess, preprocess_to_text, read_source
+from saphir.frontend.c.preprocessor import list_macros, preprocess, preprocess_to_text, read_source
 from saphir.ir.module import Module
 from saphir.ir.target import Target
+from saphir.support import languages
 from saphir.support.diagnostics import CompileError
 from saphir.support.location import Source
 from saphir.support.options import Context
@@ -22,6 +23,9 @@ if TYPE_CHECKING:
 # Products: where compilation stops.
 PREPROCESSED = "preprocessed"
 BARE_PREPROCESSED = "preprocessed, without line markers"
+MACROS = "macros"
+DEPENDENCIES = "dependencies"  # The headers are only noted, in `Context.files`.
+PREPROCESSING = (PREPROCESSED, BARE_PREPROCESSED, MACROS, DEPENDENCIES)
 NOTHING = "nothing"  # The source is only checked.
 IR = "ir"
 ASSEMBLY = "assembly"
@@ -33,7 +37,7 @@ def read_module(path: str, target: Target, context: Context) -> Module:
     with compiling:
         context.timers.start("read")
         source = read_source(path)
-        if path.endswith(".sir"):
+        if (context.language or languages.language_of(path)) == languages.IR:
             return _parse_ir(source)
         context.timers.start("import")
         from saphir.frontend.c.translate import translate
@@ -92,9 +96,15 @@ def compile_file(path: str, product: str, target: Target, context: Context) -> b
 
 
 def _compile_to_text(path: str, product: str, target: Target, context: Context) -> str:
-    if product in (PREPROCESSED, BARE_PREPROCESSED):
+    if product in PREPROCESSING:
         context.timers.start("preprocess")
-        return preprocess_to_text(read_source(path), target, context, product == PREPROCESSED)
+        source = read_source(path)
+        if product == DEPENDENCIES:
+            preprocess(source, target, context)
+            return ""
+        if product == MACROS:
+            return list_macros(source, target, context)
+        return preprocess_to_text(source, target, context, product == PREPROCESSED)
     if product == NOTHING:
         read_module(path, target, context)
         return ""

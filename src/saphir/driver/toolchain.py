@@ -28,6 +28,8 @@ class Toolchain:
         self.linker = [prefix + "ld", "-m", emulation]
         self.assembler = [prefix + "as", *assembler_flags]
         self.package = "binutils-" + triple.replace("_", "-") if is_foreign else "binutils"
+        self.modes: set[str] = set()  # gcc's flags, such as `-nostdlib` and `-v`.
+        self._first_folders: list[str] = []
         self._cross = f"-{cpu}-cross" if is_foreign else ""
 
         # Where Debian, Fedora and Arch keep the C library, and the support that comes with gcc.
@@ -44,6 +46,24 @@ class Toolchain:
             self.libc_folders.insert(0, f"/usr/{triple}/lib")
         else:
             self.libc_folders += ["/usr/lib64", "/usr/lib"]
+
+    def prefer(self, folders: list[str], flavour: str) -> None:
+        """Look in `folders` first for tools and libraries, and link with `ld.FLAVOUR` if named."""
+        self._first_folders = folders
+        if flavour:
+            self.linker[0] += f".{flavour}"
+            self.package = flavour if flavour in ("lld", "mold") else self.package
+        for command in (self.linker, self.assembler):
+            paths = [os.path.join(folder, command[0]) for folder in folders]
+            command[0] = next(filter(os.path.isfile, paths), command[0])
+
+    def library_folders(self) -> list[str]:
+        """Where `-l` looks after the folders of `-L`, and before the linker's own."""
+        listed = os.environ.get("LIBRARY_PATH", "") if not self._cross else ""
+        folders = self._first_folders + [folder for folder in listed.split(os.pathsep) if folder]
+        libc = self.libc_folder()
+        folders += [self.libgcc_folder(), libc, *filter(os.path.isdir, self.libc_folders)]
+        return list(dict.fromkeys(folders))
 
     def libc_folder(self) -> str:
         for folder in self.libc_folders:

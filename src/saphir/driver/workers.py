@@ -15,9 +15,9 @@ import signal
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
+    from typing import Any
 
-# What a job made, or None if it failed, and what it has to say.
-Result = tuple[bytes | None, str]
+    Result = Any  # Whatever `marshal` can carry, except None.
 
 
 class _Worker:

@@ -9,9 +9,13 @@ from saphir.support.timers import Timers
 
 class Options:
     __slots__ = (
+        "after_paths",
         "approximate_math",
         "associative_math",
+        "assumes_headers",
         "branch_protection",
+        "builtins",
+        "char_is_signed",
         "common",
         "contract_floats",
         "data_sections",
@@ -19,33 +23,52 @@ class Options:
         "debug_prefixes",
         "disabled_passes",
         "dumped_passes",
+        "embed_paths",
+        "features",
         "finite_math",
+        "for_size",
+        "forced_includes",
+        "forced_macros",
         "frame_pointer",
         "function_sections",
+        "gnu89_inline",
+        "hosted",
         "include_paths",
+        "keeps_definitions",
         "level",
+        "macro_prefixes",
         "macros",
         "march",
         "math_errno",
+        "ordinary_functions",
         "pic",
         "plt",
+        "predefines",
+        "preprocessed",
+        "quote_paths",
         "stack_protector",
         "standard",
+        "standard_headers",
         "statistics",
         "strict_aliasing",
         "sysroot",
+        "system_paths",
+        "trigraphs",
         "triple",
         "verify",
         "visibility",
+        "warning_flags",
         "widest_vector",
         "wrap_signed",
     )
 
     def __init__(self, level: int = 0, march: str = "", verify: bool = False) -> None:
         self.level = level
+        self.for_size = False  # Of what the level does, leave out whatever makes the code larger.
         self.triple = ""  # The machine to compile for, if not this one.
         self.sysroot = ""  # The folder that stands for its root.
         self.march = march  # Empty for the target's baseline.
+        self.features: list[str] = []  # Changes to that processor, as in "avx2" or "no-popcnt".
         self.widest_vector = 64  # In bytes. The processor may allow less.
         # Run the IR verifier after every pass, and the allocation checker.
         self.verify = verify
@@ -81,7 +104,29 @@ class Options:
         self.dumped_passes: set[str] = set()
         self.statistics = False
         self.standard = "gnu17"
+        self.gnu89_inline = False
+        self.char_is_signed: bool | None = None  # None leaves it to the target.
+        self.trigraphs = False
+        self.hosted = True
+        # May a function with a name from the C library be taken for it? Never those in the set.
+        self.builtins = True
+        self.ordinary_functions: set[str] = set()
+        self.warning_flags: list[str] = []  # As given and in order: "-Wall", "-pedantic".
+        # Folders of headers, in the order of the search. The standard ones precede the last.
+        self.quote_paths: list[str] = []
         self.include_paths: list[str] = []
+        self.system_paths: list[str] = []
+        self.after_paths: list[str] = []
+        self.standard_headers = True
+        self.embed_paths: list[str] = []
+        self.assumes_headers = False  # A missing header is yet to be generated.
+        # Files that are read before the source: first for their macros alone, then in full.
+        self.forced_macros: list[str] = []
+        self.forced_includes: list[str] = []
+        self.predefines = True
+        self.preprocessed = False
+        self.keeps_definitions = False  # In preprocessed text.
+        self.macro_prefixes: list[tuple[str, str]] = []  # For `__FILE__`: old and new.
         # In command-line order: (name, body) defines a macro, and (name, None) removes it.
         self.macros: list[tuple[str, str | None]] = []
 
@@ -89,10 +134,11 @@ class Options:
 class Context:
     """What every stage of one compilation shares."""
 
-    __slots__ = ("diagnostics", "files", "options", "timers")
+    __slots__ = ("diagnostics", "files", "language", "options", "timers")
 
     def __init__(self, options: Options | None = None, timed: bool = False) -> None:
         self.options = options or Options()
         self.diagnostics = Diagnostics(self.options.statistics)
         self.files = Files()
+        self.language = ""  # One of `languages.ALL`, unless the source's name is to tell.
         self.timers = Timers(timed)

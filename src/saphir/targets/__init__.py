@@ -51,7 +51,9 @@ def make_target(options: Options) -> Target:
         raise CompileError(f"-march=native has no meaning when compiling for {triple}")
     from saphir.targets.x86_64.target import X86_64
 
-    target = X86_64(options.march or "x86-64", options.widest_vector)
+    target = X86_64(options.march or "x86-64", options.widest_vector, tuple(options.features))
+    if options.char_is_signed is not None:
+        target.char_is_signed = options.char_is_signed
     folders = ["/usr/local/include", f"/usr/include/{triple}", "/usr/include"]
     if options.sysroot:
         folders = [options.sysroot + folder for folder in [*folders, "/include"]]

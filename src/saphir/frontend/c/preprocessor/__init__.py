@@ -12,14 +12,13 @@ the body of a macro that is never used.
 from __future__ import annotations
 
 from saphir.frontend.c.preprocessor.directives import Preprocessor
-from saphir.frontend.c.preprocessor.printer import print_tokens
 from saphir.frontend.c.tokens import END, Token
 from saphir.ir.target import Target
 from saphir.support.files import read_source
 from saphir.support.location import Source
 from saphir.support.options import Context
 
-__all__ = ["preprocess", "preprocess_to_text", "read_source"]
+__all__ = ["list_macros", "preprocess", "preprocess_to_text", "read_source"]
 
 
 def preprocess(source: Source, target: Target, context: Context) -> list[Token]:
@@ -33,4 +32,11 @@ def preprocess_to_text(
     source: Source, target: Target, context: Context, line_markers: bool = True
 ) -> str:
     """Return a translation unit as text that compiles to the same program."""
-    return print_tokens(Preprocessor(target, context).run(source), source.name, line_markers)
+    return Preprocessor(target, context).run_to_text(source, line_markers)
+
+
+def list_macros(source: Source, target: Target, context: Context) -> str:
+    """Return the definitions that hold at the end of a translation unit."""
+    preprocessor = Preprocessor(target, context)
+    preprocessor.run(source)
+    return "".join([f"{line}\n" for line in preprocessor.definitions()])

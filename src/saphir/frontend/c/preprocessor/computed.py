@@ -36,6 +36,7 @@ class ComputedMacros:
             ("__COUNTER__", self._count),
             ("__has_attribute __has_builtin", self._has_name),
             ("__has_include __has_include_next", self._has_include),
+            ("__has_embed", self._has_embed),
         ):
             for name in names.split():
                 expander.macros[name] = Builtin(name, compute)
@@ -44,11 +45,20 @@ class ComputedMacros:
         if name.text == "__INCLUDE_LEVEL__":
             return _number(self._preprocessor.include_level(), name)
         if name.text == "__BASE_FILE__":
-            return _string(self._preprocessor.main_name, name)
+            return _string(self._remap(self._preprocessor.main_name), name)
         path, line, _ = name.resolve()
         if name.text == "__LINE__":
             return _number(line, name)
-        return _string(path if name.text == "__FILE__" else os.path.basename(path), name)
+        return _string(
+            self._remap(path) if name.text == "__FILE__" else os.path.basename(path), name
+        )
+
+    def _remap(self, path: str) -> str:
+        """Apply the last `-fmacro-prefix-map` that fits."""
+        for old, new in reversed(self._preprocessor.options.macro_prefixes):
+            if path.startswith(old):
+                return new + path[len(old) :]
+        return path
 
     def _clock(self, name: PPToken, stack: list[PPToken]) -> list[PPToken]:
         if not self._now:
@@ -87,6 +97,10 @@ class ComputedMacros:
         is_next = name.text == "__has_include_next"
         header = self._preprocessor.find_header(header_name(operand, name), is_next)
         return _number(int(header is not None), name)
+
+    def _has_embed(self, name: PPToken, stack: list[PPToken]) -> list[PPToken]:
+        operand = self._expander.read_operand(name, stack)
+        return _number(self._preprocessor.probe_resource(operand, name), name)
 
 
 def _identifier(operand: list[PPToken], operator: PPToken) -> str:

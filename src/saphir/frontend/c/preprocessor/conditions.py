@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from saphir.frontend.c.literals import character_value, integer_value, is_floating
 from saphir.frontend.c.preprocessor.lexer import PPToken
+from saphir.frontend.c.preprocessor.limits import DEEPEST_NESTING
 from saphir.frontend.c.tokens import CHARACTER, END, IDENTIFIER, NUMBER
 from saphir.support.diagnostics import CompileError
 from saphir.support.location import Location
@@ -18,25 +19,29 @@ _UNARY = len(_LEVELS)
 _COMPARISONS = {"==": (0,), "!=": (-1, 1), "<": (-1,), ">": (1,), "<=": (-1, 0), ">=": (0, 1)}
 
 
-def evaluate_condition(tokens: list[PPToken], end: Location, char_is_signed: bool) -> bool:
+def evaluate(tokens: list[PPToken], end: Location, char_is_signed: bool) -> int:
     """Evaluate tokens in which macros and `defined` have been replaced."""
     stack = [PPToken(END, "", end.source, end.offset, 0), *reversed(tokens)]
     value = _Evaluator(stack, char_is_signed).expression(0, True)[0]
     if stack[-1].kind != END:
         raise CompileError(f"expected an operator before '{stack[-1].text}' in #if", stack[-1])
-    return value != 0
+    return value
 
 
 class _Evaluator:
     """Precedence climbing. An operand that is not `live` is read, but may divide by zero."""
 
-    __slots__ = ("_char_is_signed", "_stack")
+    __slots__ = ("_char_is_signed", "_depth", "_stack")
 
     def __init__(self, stack: list[PPToken], char_is_signed: bool) -> None:
         self._stack = stack
+        self._depth = 0
         self._char_is_signed = char_is_signed
 
     def expression(self, lowest: int, live: bool) -> _Integer:
+        self._depth += 1
+        if self._depth > DEEPEST_NESTING:
+            raise CompileError(f"#if nests more than {DEEPEST_NESTING} deep", self._stack[-1])
         left = self._operand(live)
         while (level := _PRECEDENCE.get(self._stack[-1].text, -1)) >= lowest:
             operator = self._stack.pop()
@@ -55,6 +60,7 @@ class _Evaluator:
                 if live and right[0] == 0 and operator.text in ("/", "%"):
                     raise CompileError("division by zero in #if", operator)
                 left = _apply(operator.text, left, right)
+        self._depth -= 1
         return left
 
     def _operand(self, live: bool) -> _Integer:

@@ -6,15 +6,19 @@ import re
 
 from saphir.frontend.c.literals import string_value
 from saphir.frontend.c.preprocessor.computed import ComputedMacros
-from saphir.frontend.c.preprocessor.conditions import evaluate_condition
+from saphir.frontend.c.preprocessor.conditions import evaluate
+from saphir.frontend.c.preprocessor.embed import Resource
 from saphir.frontend.c.preprocessor.expander import Builtin, Expander
 from saphir.frontend.c.preprocessor.includes import Header, HeaderSearch, header_name
 from saphir.frontend.c.preprocessor.lexer import PAINTED, Lexer, PPToken, unquote
+from saphir.frontend.c.preprocessor.limits import DEEPEST_INCLUDE
 from saphir.frontend.c.preprocessor.macros import Macro, read_definition
 from saphir.frontend.c.preprocessor.predefined import is_strict, predefined_macros
-from saphir.frontend.c.preprocessor.source import LogicalSource
-from saphir.frontend.c.tokens import IDENTIFIER, PRAGMA, STRING
+from saphir.frontend.c.preprocessor.printer import ENTERING, RETURNING, Note, Printer
+from saphir.frontend.c.preprocessor.source import ASSEMBLY, C17, C23, LogicalSource
+from saphir.frontend.c.tokens import IDENTIFIER, NUMBER, PRAGMA, STRING
 from saphir.ir.target import Target
+from saphir.support import languages
 from saphir.support.diagnostics import CompileError
 from saphir.support.location import Location, Source
 from saphir.support.options import Context
@@ -24,8 +28,6 @@ _DIRECTIVE = re.compile(_HASH + r"(\w*)[ \t\f\v\r]*+(.*)")
 _CONDITIONAL = re.compile(_HASH + r"(?:(if|elif)(?:n?def)?|(else|endif))\b")
 _HEADER_NAME = re.compile(r'<[^>]*>|"[^"]*"')
 _STRING_PRAGMA = re.compile(r'(push_macro|pop_macro|GCC warning|GCC error) ?\(? ?(".*") ?\)?')
-
-_DEEPEST_INCLUDE = 200
 
 
 class _Directive(Location):
@@ -57,12 +59,13 @@ class _Conditional:
 
 
 class _OpenFile:
-    __slots__ = ("conditionals", "first", "header", "last", "position", "source")
+    __slots__ = ("conditionals", "first", "header", "is_silent", "last", "position", "source")
 
     def __init__(self, header: Header, source: LogicalSource) -> None:
         self.header = header
         self.source = source
         self.position = 0
+        self.is_silent = False  # Only its macros count, as for `-imacros`.
         self.conditionals: list[_Conditional] = []
         # Where the file's text starts and ends, white space aside.
         self.first = len(source.text) - len(source.text.lstrip())
@@ -76,16 +79,26 @@ class Preprocessor:
         options = context.options
         self.main_name = ""
         self.files = context.files
+        self.options = options
         self._target = target
         self._context = context
         self._is_strict = is_strict(options)
-        self._lexer = Lexer()
+        dialect = C23 if options.standard.endswith("23") else C17
+        self._lexer = Lexer(
+            ASSEMBLY if context.language == languages.ASSEMBLER_WITH_CPP else dialect
+        )
+        self._has_trigraphs = options.trigraphs or (self._is_strict and dialect != C23)
+        self._obeys_definitions = True
+        self._output: list[PPToken] = []
+        self._notes: list[Note] | None = None  # Only for text output.
         self._expander = Expander(self._lexer, self._read_text, self._is_strict)
         self._macros = self._expander.macros
         self._macros["_Pragma"] = Builtin("_Pragma", self._pragma_operator)
         self._computed = ComputedMacros(self, self._expander)
-        self._search = HeaderSearch(self.files, options.include_paths, target.system_include_paths)
+        self._search = HeaderSearch(self.files, options, target)
         self._files: list[_OpenFile] = []
+        # What `-include` and `-imacros` still have to open, last first, and whether it is silent.
+        self._forced: list[tuple[str, bool]] = []
         self._pushed_macros: dict[str, list[Macro | None]] = {}
         self._handlers = {
             name: handler
@@ -103,12 +116,31 @@ class Preprocessor:
         }
 
     def run(self, source: Source) -> list[PPToken]:
-        self.main_name = source.name
-        self._open(Header(source.name), source)
-        # A `.i` file has been preprocessed already: a name that survived is not a macro.
-        if not source.name.endswith(".i"):
-            self._open_predefinitions()
-        return self._expander.expand_file()
+        self._start(source)
+        while tokens := self._read_text():
+            self._expander.expand_text(tokens, self._output)
+        return self._output
+
+    def run_to_text(self, source: Source, has_markers: bool) -> str:
+        printer = Printer(self._lexer, source.name, has_markers)
+        notes = self._notes = []
+        if self._lexer.dialect != ASSEMBLY:
+            printer.write(self.run(source), notes)
+            return printer.text()
+        self._start(source)
+        while tokens := self._read_text():
+            printer.write([], notes)
+            notes.clear()
+            first = tokens[0]
+            line: list[PPToken] = []
+            self._expander.expand_text(tokens, line)
+            printer.write_line(line, first)
+        printer.write([], notes)
+        return printer.text()
+
+    def definitions(self) -> list[str]:
+        macros = self._macros.values()
+        return [m.definition(self._lexer) for m in macros if not isinstance(m, Builtin)]
 
     def include_level(self) -> int:
         return len(self._files) - 1
@@ -116,55 +148,97 @@ class Preprocessor:
     def find_header(self, name: str, is_next: bool) -> Header | None:
         return self._search.find(name, self._files[-1].header, is_next)
 
+    def _start(self, source: Source) -> None:
+        options = self.options
+        self.main_name = source.name
+        language = self._context.language or languages.language_of(source.name)
+        if options.preprocessed or language == languages.PREPROCESSED_C:
+            # A name that survived is not a macro, whatever definitions `-dD` has left in the text.
+            self._obeys_definitions = not (options.preprocessed or re.match(r"# \d", source.text))
+            self._has_trigraphs = False
+            self._open(Header(source.name), source)
+            return
+        self._open(Header(source.name), source)
+        self._forced = [(name, True) for name in options.forced_macros]
+        self._forced += [(name, False) for name in options.forced_includes]
+        self._forced.reverse()
+        self._open_predefinitions()
+
     def _open(self, header: Header, source: Source) -> None:
-        logical = LogicalSource(source, self._is_strict)
+        logical = LogicalSource(source, self._has_trigraphs, self._lexer.dialect)
         logical.is_system = header.is_system
         self._files.append(_OpenFile(header, logical))
 
     def _open_predefinitions(self) -> None:
         """Put definitions on top of the stack of files, so that they are read first."""
-        options = self._context.options
-        for name, body in reversed(options.macros):
+        for name, body in reversed(self.options.macros):
             line = f"#undef {name}" if body is None else f"#define {name} {body}"
             self._open(Header(""), Source("<command-line>", line.partition("\n")[0]))
-        macros = predefined_macros(self._target, options)
+        macros = predefined_macros(self._target, self.options)
+        if self._lexer.dialect == ASSEMBLY:
+            macros["__ASSEMBLER__"] = "1"
+            macros.pop("__STDC_VERSION__", None)
         text = "\n".join([f"#define {name} {body}" for name, body in macros.items()])
         self._open(Header("", is_system=True), Source("<built-in>", text))
+
+    def _close(self) -> None:
+        file = self._files.pop()
+        if file.conditionals:
+            opening = file.conditionals[-1].opening
+            raise CompileError(f"unterminated #{opening.name}", opening)
+        if file.header.path and self._files:
+            self._note_return()
+        while len(self._files) == 1 and self._forced:
+            name, is_silent = self._forced.pop()
+            self._enter(f'"{name}"', self._search.find(f'"{name}"', Header(""), False), None)
+            self._files[-1].is_silent = is_silent and len(self._files) > 1
+
+    def _note(self, location: Location, flag: str = "", text: str = "") -> None:
+        if self._notes is not None:
+            self._notes.append(Note(len(self._output), location, flag, text))
+
+    def _note_return(self) -> None:
+        file = self._files[-1]
+        self._note(Location(file.source, file.position + 1), RETURNING)
 
     def _read_text(self) -> list[PPToken]:
         """Obey directives up to the next run of tokens, and return it. It is empty at the end."""
         while self._files:
             file = self._files[-1]
             source = file.source
-            match = _DIRECTIVE.search(source.text, file.position)
-            end = len(source.text) if match is None else match.start()
+            if self._lexer.dialect == ASSEMBLY:
+                match, end = _next_line(source.text, file.position)
+            else:
+                match = _DIRECTIVE.search(source.text, file.position)
+                end = len(source.text) if match is None else match.start()
             if end > file.position and not source.text[file.position : end].isspace():
                 tokens = self._lexer.tokenize(source, file.position, end)
                 file.position = end
-                if tokens:
+                if tokens and not file.is_silent:
                     return tokens
             if match is None:
-                if file.conditionals:
-                    opening = file.conditionals[-1].opening
-                    raise CompileError(f"unterminated #{opening.name}", opening)
-                self._files.pop()
+                file.position = end
+                if end == len(source.text):
+                    self._close()
                 continue
             file.position = match.end()
             directive = _Directive(source, match)
             handler = self._handlers.get(directive.name)
             if handler is not None:
                 handler(file, directive)
-            elif tokens := self._obey_rare_directive(file, directive):
+            elif (tokens := self._obey_rare_directive(file, directive)) and not file.is_silent:
                 return tokens
         return []
 
     def _obey_rare_directive(self, file: _OpenFile, directive: _Directive) -> list[PPToken]:
         if directive.name == "pragma":
             return self._pragma(directive.operands, directive)
+        if directive.name == "embed":
+            return self._embed(file, directive)
+        if self._lexer.dialect == ASSEMBLY:
+            return []  # To an assembler, it is a comment.
         if directive.name.isdigit():
-            # `# 12 "name.c" 1` is what `-E` writes, and may end in flags.
-            tokens = self._lexer.tokenize(file.source, directive.offset, directive.end)
-            self._renumber(file, directive, tokens[:2])
+            self._line_marker(file, directive)
         elif directive.name not in ("ident", "sccs") and (directive.name or directive.operands):
             name = directive.name or directive.operands
             raise CompileError(f"invalid preprocessing directive #{name}", directive)
@@ -174,12 +248,14 @@ class Preprocessor:
         return self._lexer.tokenize(file.source, directive.start, directive.end)
 
     def _warn(self, file: _OpenFile, message: str, location: Location) -> None:
-        if not file.header.is_system:
+        if not (file.header.is_system or file.source.is_system):
             self._context.diagnostics.warn(message, location)
 
     # Macros.
 
     def _define(self, file: _OpenFile, directive: _Directive) -> None:
+        if not self._obeys_definitions:
+            return
         macro = read_definition(file.source, directive.start, directive.end, self._lexer)
         if not file.header.is_system:
             # Only a body with an operator in it can be wrong, used or not.
@@ -189,9 +265,14 @@ class Preprocessor:
             if old is not None and not macro.is_same_as(old, self._lexer):
                 self._warn(file, f"'{macro.name}' redefined", directive.at_operands())
         self._macros[macro.name] = macro
+        if self.options.keeps_definitions:
+            self._note(directive, text=macro.definition(self._lexer))
 
     def _undef(self, file: _OpenFile, directive: _Directive) -> None:
-        self._macros.pop(self._macro_name(file, directive), None)
+        name = self._macro_name(file, directive)
+        self._macros.pop(name, None)
+        if self.options.keeps_definitions:
+            self._note(directive, text=f"#undef {name}")
 
     def _macro_name(self, file: _OpenFile, directive: _Directive) -> str:
         if directive.operands.isidentifier():
@@ -245,11 +326,19 @@ class Preprocessor:
             return True
         if name.endswith("def"):
             return (self._macro_name(file, directive) in self._macros) != name.endswith("ndef")
-        self._macros["defined"] = self._computed.defined
-        tokens = self._expander.expand(self._operands(file, directive))
-        del self._macros["defined"]
         end = Location(file.source, directive.start + len(directive.operands))
-        return evaluate_condition(tokens, end, self._target.char_is_signed)
+        return self._evaluate(self._operands(file, directive), end) != 0
+
+    def _evaluate(self, tokens: list[PPToken], end: Location) -> int:
+        is_outermost = "defined" not in self._macros  # `__has_embed` may hold expressions too.
+        self._macros["defined"] = self._computed.defined
+        tokens = self._expander.expand(tokens)
+        if is_outermost:
+            del self._macros["defined"]
+        if self._lexer.dialect == C23:
+            one = PPToken(NUMBER, "1", end.source, end.offset, 0)
+            tokens = [one if token.text == "true" else token for token in tokens]
+        return evaluate(tokens, end, self._target.char_is_signed)
 
     # Headers.
 
@@ -261,16 +350,78 @@ class Preprocessor:
                 self._warn(file, f"extra tokens after #{directive.name}", location)
         else:
             name = header_name(self._expander.expand(self._operands(file, directive)), location)
-        header = self.find_header(name, directive.name == "include_next")
+        self._enter(name, self.find_header(name, directive.name == "include_next"), location)
+
+    def _enter(self, name: str, header: Header | None, location: Location | None) -> None:
+        depth = len(self._files)
         if header is None:
-            raise CompileError(f"cannot find the header {name}", location)
+            if not self.options.assumes_headers:
+                raise CompileError(f"cannot find the header {name}", location)
+            self.files.included.append((name[1:-1], depth, False))
+            return
         if header.guard in self._macros or self._search.is_included_once(header):
             return
-        if len(self._files) > _DEEPEST_INCLUDE:
-            raise CompileError(f"#include nested more than {_DEEPEST_INCLUDE} deep", location)
-        self._open(header, self.files.read(header.path, location))
+        if depth > DEEPEST_INCLUDE:
+            raise CompileError(f"#include nested more than {DEEPEST_INCLUDE} deep", location)
+        self.files.included.append((header.path, depth, header.is_system))
+        source = self.files.read(header.path, location)
+        self._lexer.budget.spend_file(len(source.text), location or Location(source, 0))
+        self._open(header, source)
+        self._files[-1].is_silent = self._files[-2].is_silent
+        self._note(Location(self._files[-1].source, 1), ENTERING)
+
+    # Binary resources.
+
+    def _embed(self, file: _OpenFile, directive: _Directive) -> list[PPToken]:
+        location = directive.at_operands()
+        resource = self._resource(self._operands(file, directive), location)
+        if unknown := resource.unknown_parameter():
+            raise CompileError(f"unknown parameter '{unknown}' of #embed", location)
+        path = self._search.find_resource(resource.name, file.header)
+        if path is None:
+            if not self.options.assumes_headers:
+                raise CompileError(f"cannot find the file {resource.name}", location)
+            self.files.included.append((resource.name[1:-1], len(self._files), False))
+            return []
+        self.files.included.append((path, len(self._files), file.header.is_system))
+        self._note(Location(Source(path, ""), 0), ENTERING)
+        self._note(directive, RETURNING)
+        budget = self._lexer.budget
+        data = self._read_resource(resource, path, budget.tokens // 2 + 1, location)
+        budget.spend_tokens(2 * len(data), location)
+        return resource.replacement(data, directive)
+
+    def probe_resource(self, operand: list[PPToken], location: Location) -> int:
+        """Answer `__has_embed`: 0 if it would fail, 2 if it is empty, and else 1."""
+        resource = self._resource(operand, location)
+        path = self._search.find_resource(resource.name, self._files[-1].header)
+        if path is None or resource.unknown_parameter():
+            return 0
+        return 1 if self._read_resource(resource, path, 1, location) else 2
+
+    def _resource(self, tokens: list[PPToken], location: Location) -> Resource:
+        is_named = bool(tokens) and (tokens[0].kind == STRING or tokens[0].text == "<")
+        return Resource(tokens if is_named else self._expander.expand(tokens), location)
+
+    def _read_resource(self, resource: Resource, path: str, most: int, location: Location) -> bytes:
+        numbers = {"limit": most, "gnu::offset": 0}
+        for name in numbers:
+            if name in resource.parameters:
+                numbers[name] = self._evaluate(resource.parameters[name], location)
+                if not 0 <= numbers[name] < 1 << 63:
+                    raise CompileError(f"the parameter '{name}' is out of range", location)
+        count = min(numbers["limit"], most)
+        return self.files.read_bytes(path, numbers["gnu::offset"], count, location)
 
     # Line numbers and messages.
+
+    def _line_marker(self, file: _OpenFile, directive: _Directive) -> None:
+        """Obey `# 12 "name.c" 1 3`, which is what `-E` writes. The flag 3 is a system header's."""
+        tokens = self._lexer.tokenize(file.source, directive.offset, directive.end)
+        self._renumber(file, directive, tokens[:2])
+        is_system = file.header.is_system or any(token.text == "3" for token in tokens[2:])
+        if is_system != file.source.is_system:
+            file.source = file.source.twin(is_system)
 
     def _line(self, file: _OpenFile, directive: _Directive) -> None:
         self._renumber(file, directive, self._expander.expand(self._operands(file, directive)))
@@ -327,6 +478,13 @@ class Preprocessor:
             macro = self._pushed_macros[operand].pop()
             if macro is not None:
                 self._macros[operand] = macro
+
+
+def _next_line(text: str, position: int) -> tuple[re.Match[str] | None, int]:
+    """Match the line after `position` if it is a directive, and say where the text before ends."""
+    match = _DIRECTIVE.match(text, position)
+    end = position if match else text.find("\n", position + 1)
+    return match, len(text) if end < 0 else end
 
 
 def _end_of_group(text: str, position: int) -> int:

@@ -9,6 +9,7 @@ recursion at no cost per token, where hide sets would be copied onto each one.
 from __future__ import annotations
 
 from saphir.frontend.c.preprocessor.lexer import PAINTED, SPACED, Lexer, PPToken
+from saphir.frontend.c.preprocessor.limits import DEEPEST_NESTING, STEPS_PER_USE
 from saphir.frontend.c.preprocessor.macros import Macro
 from saphir.frontend.c.preprocessor.source import LogicalSource
 from saphir.frontend.c.preprocessor.substitution import Invocation
@@ -48,12 +49,10 @@ class Expander:
         self._is_strict = is_strict
         self._active: list[Macro] = []
 
-    def expand_file(self) -> list[PPToken]:
-        output: list[PPToken] = []
-        while tokens := self._read_more():
-            tokens.reverse()
-            self._scan(tokens, output)
-        return output
+    def expand_text(self, tokens: list[PPToken], output: list[PPToken]) -> None:
+        """Use up a run of the file's own tokens. An open argument list reads on beyond it."""
+        tokens.reverse()
+        self._scan(tokens, output)
 
     def expand(self, tokens: list[PPToken]) -> list[PPToken]:
         """Replace the macros in `tokens`, as if nothing followed them."""
@@ -65,6 +64,8 @@ class Expander:
             return tokens
         output: list[PPToken] = []
         self.depth += 1
+        if self.depth > DEEPEST_NESTING:
+            raise CompileError(f"macro arguments nest more than {DEEPEST_NESTING} deep", tokens[0])
         self._scan(tokens[::-1], output)
         self.depth -= 1
         return output
@@ -110,6 +111,10 @@ class Expander:
         parts = macro.parts
         if parts is None:
             parts = macro.read_body(self._lexer)
+        steps = STEPS_PER_USE + len(parts)
+        for argument in arguments:
+            steps += len(argument)
+        self._lexer.budget.spend_steps(steps, name)
         tokens = Invocation(macro, name, arguments, self._lexer, self.expand).replacement(parts)
         if tokens:
             first = tokens[0]

@@ -6,11 +6,13 @@ import os
 
 from saphir.frontend.c.preprocessor.lexer import PPToken, spell
 from saphir.frontend.c.tokens import STRING
+from saphir.ir.target import Target
 from saphir.support.diagnostics import CompileError
 from saphir.support.files import Files
 from saphir.support.location import Location
+from saphir.support.options import Options
 
-_OUR_HEADERS = os.path.join(os.path.dirname(os.path.dirname(os.path.abspath(__file__))), "include")
+OUR_HEADERS = os.path.join(os.path.dirname(os.path.dirname(os.path.abspath(__file__))), "include")
 
 
 class Header:
@@ -23,28 +25,50 @@ class Header:
         self.guard = ""  # The macro whose `#ifndef` encloses the whole file.
 
 
-class HeaderSearch:
-    __slots__ = ("_exists", "_first_system", "_folders", "_found", "_once")
+class SearchPath:
+    """The folders to search. `<name>` starts at `first_angled`."""
 
-    def __init__(self, files: Files, user_folders: list[str], system_folders: list[str]) -> None:
+    __slots__ = ("first_angled", "first_system", "folders")
+
+    def __init__(self, options: Options, target: Target) -> None:
+        standard = [OUR_HEADERS, *target.system_include_paths] if options.standard_headers else []
+        # A standard folder keeps its place when a flag names it, or `#include_next` would break.
+        system = _without(options.system_paths, standard) + standard
+        system += _without(options.after_paths, system)
+        self.folders = _without(options.quote_paths, system)
+        self.first_angled = len(self.folders)
+        self.folders += _without(options.include_paths, system)
+        self.first_system = len(self.folders)
+        self.folders += system
+
+
+def _without(folders: list[str], others: list[str]) -> list[str]:
+    """Keep the first mention of each folder that is not among `others`."""
+    seen = {os.path.abspath(folder) for folder in others} if folders else set()
+    kept = []
+    for folder in folders:
+        if os.path.abspath(folder) not in seen:
+            seen.add(os.path.abspath(folder))
+            kept.append(folder)
+    return kept
+
+
+class HeaderSearch:
+    __slots__ = ("_embed_folders", "_exists", "_found", "_once", "_path")
+
+    def __init__(self, files: Files, options: Options, target: Target) -> None:
         self._exists = files.exists
-        system = [_OUR_HEADERS, *system_folders]
-        # A system folder keeps its place when `-I` names it too, or `#include_next` would break.
-        seen = {os.path.abspath(folder) for folder in system}
-        self._folders: list[str] = []
-        for folder in user_folders:
-            if os.path.abspath(folder) not in seen:
-                seen.add(os.path.abspath(folder))
-                self._folders.append(folder)
-        self._first_system = len(self._folders)
-        self._folders += system
+        self._path = SearchPath(options, target)
+        self._embed_folders = options.embed_paths
         self._found: dict[tuple[str, str | None, int], Header | None] = {}
         self._once: set[str] = set()
 
     def find(self, name: str, includer: Header, is_next: bool) -> Header | None:
         """Look for a header. `name` still has its quotes or angle brackets."""
-        beside = os.path.dirname(includer.path) if name[0] == '"' and not is_next else None
-        key = (name[1:-1], beside, includer.next_folder if is_next else 0)
+        is_quoted = name[0] == '"'
+        beside = os.path.dirname(includer.path) if is_quoted and not is_next else None
+        start = 0 if is_quoted else self._path.first_angled
+        key = (name[1:-1], beside, max(start, includer.next_folder) if is_next else start)
         if key not in self._found:
             self._found[key] = self._search(*key, includer.is_system)
         return self._found[key]
@@ -54,10 +78,20 @@ class HeaderSearch:
             path = os.path.join(beside or "", name)
             if self._exists(path):
                 return Header(path, is_system)
-        for index in range(start, len(self._folders)):
-            path = os.path.join(self._folders[index], name)
+        folders = self._path.folders
+        for index in range(start, len(folders)):
+            path = os.path.join(folders[index], name)
             if self._exists(path):
-                return Header(path, index >= self._first_system, index + 1)
+                return Header(path, index >= self._path.first_system, index + 1)
+        return None
+
+    def find_resource(self, name: str, includer: Header) -> str | None:
+        """Look for the file that `#embed` names."""
+        is_near = name[0] == '"' or os.path.isabs(name[1:-1])
+        for folder in [os.path.dirname(includer.path)] * is_near + self._embed_folders:
+            path = os.path.join(folder, name[1:-1])
+            if self._exists(path):
+                return path
         return None
 
     def include_once(self, header: Header) -> None:

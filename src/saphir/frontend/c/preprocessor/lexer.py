@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from functools import cache
 
-from saphir.frontend.c.preprocessor.source import LogicalSource
+from saphir.frontend.c.preprocessor.limits import Budget
+from saphir.frontend.c.preprocessor.source import ASSEMBLY, C17, C23, LogicalSource
 from saphir.frontend.c.tokens import (
     CHARACTER,
     IDENTIFIER,
@@ -57,16 +58,20 @@ class PPToken(Token):
 
 
 @cache
-def _token_pattern(is_plain: bool) -> re.Pattern[str]:
+def _token_pattern(is_plain: bool, dialect: int) -> re.Pattern[str]:
     """Match white space, then a token. The pattern for all of Unicode is slow to compile."""
-    letter = r"[\w$]" if is_plain else rf"(?:[\w$]|{_EXTENDED_LETTER}|{_UNIVERSAL_NAME})"
+    letter = r"\w" if dialect == ASSEMBLY else r"[\w$]"
+    if not is_plain:
+        letter = rf"(?:{letter}|{_EXTENDED_LETTER}|{_UNIVERSAL_NAME})"
+    prefix, separator = ("u8|[uUL]", r"| '\w") if dialect == C23 else ("[uUL]", "")
+    character = r"\\? [^\n]" if dialect == ASSEMBLY else r"[^'\\\n]* (?: \\. [^'\\\n]* )*"
     return re.compile(
         rf"""(\s*+)
         ( [][(){{}},;?~]
         | [A-Za-z_] \w*+ (?! ['"] | {letter} )  # The commonest case, ahead of its turn.
         | (?:u8|[uUL])? " [^"\\\n]* (?: \\. [^"\\\n]* )* "
-        | [uUL]? ' [^'\\\n]* (?: \\. [^'\\\n]* )* '
-        | \.?\d (?: [eEpP][+-] | {letter} | \. )*
+        | (?:{prefix})? ' {character} '
+        | \.?\d (?: [eEpP][+-] | {letter} | \. {separator} )*
         | {letter}+
         | -> | \+\+ | -- | && | \|\| | <<=? | >>=? | [-+*/%&|^<>=!]= | \.\.\. | \#\#
         | <: | :> | <% | %> | %:%: | %:
@@ -76,9 +81,11 @@ def _token_pattern(is_plain: bool) -> re.Pattern[str]:
 
 
 class Lexer:
-    __slots__ = ("_kinds",)
+    __slots__ = ("_kinds", "budget", "dialect")
 
-    def __init__(self) -> None:
+    def __init__(self, dialect: int = C17) -> None:
+        self.dialect = dialect
+        self.budget = Budget()
         # Programs repeat their words, so each spelling is classified once.
         self._kinds: dict[str, int] = {}
 
@@ -86,7 +93,14 @@ class Lexer:
         tokens: list[PPToken] = []
         kinds = self._kinds
         offset = start
-        for space, text in _token_pattern(source.is_plain).findall(source.text[start:end].rstrip()):
+        pattern, run = (
+            _token_pattern(source.is_plain, self.dialect),
+            source.text[start:end].rstrip(),
+        )
+        most = self.budget.tokens
+        if len(run) > most and pattern.subn("", run, most + 1)[1] > most:
+            self.budget.spend_tokens(most + 1, Location(source, start))  # Before memory runs out.
+        for space, text in pattern.findall(run):
             flags = 0
             if space:
                 flags = SPACED
@@ -97,20 +111,32 @@ class Lexer:
             else:
                 tokens.append(PPToken(kind, text, source, offset, flags))
             offset += len(text)
+        if tokens:
+            self.budget.spend_tokens(len(tokens), tokens[0])
         return tokens
 
     def paste(self, left: PPToken, right: PPToken, use: Location) -> PPToken:
         """Join two tokens into one, as `##` does."""
         first, second = left.spelling(), right.spelling()
         text = first + second
-        if _first_token(text) != text:
+        self.budget.spend_steps(len(text), use)
+        # An assembler has other tokens than C, such as `.L1`.
+        if self.dialect != ASSEMBLY and self._first_token(text) != text:
             raise CompileError(f"pasting '{first}' and '{second}' does not give a valid token", use)
         return self._new_spelling(text, use.source, use.offset, left.flags & SPACED)
+
+    def would_merge(self, left: str, right: str) -> bool:
+        """Would these tokens be read differently if nothing stood between them?"""
+        return left + right[0] in ("//", "/*", "..") or self._first_token(left + right) != left
+
+    def _first_token(self, text: str) -> str:
+        match = _token_pattern(text.isascii() and "\\" not in text, self.dialect).match(text)
+        return match[2] if match else ""
 
     def _new_spelling(self, text: str, source: Source, offset: int, flags: int) -> PPToken:
         if text in _DIGRAPHS:
             return PPToken(PUNCTUATOR, _DIGRAPHS[text], source, offset, flags | DIGRAPH)
-        if text in ("'", '"'):
+        if text in ("'", '"') and self.dialect != ASSEMBLY:
             raise CompileError(f"missing terminating {text} character", Location(source, offset))
         kind = _classify(text)
         if kind == IDENTIFIER and "\\" in text:
@@ -141,16 +167,6 @@ def _decode_universal_names(identifier: str, location: Location) -> str:
             raise CompileError(f"{name} is not allowed in an identifier", location)
         identifier = identifier.replace(name, letter)
     return identifier
-
-
-def _first_token(text: str) -> str:
-    match = _token_pattern(text.isascii() and "\\" not in text).match(text)
-    return match[2] if match else ""
-
-
-def would_merge(left: str, right: str) -> bool:
-    """Would these tokens be read differently if nothing stood between them?"""
-    return left + right[0] in ("//", "/*", "..") or _first_token(left + right) != left
 
 
 def spell(tokens: list[PPToken]) -> str:

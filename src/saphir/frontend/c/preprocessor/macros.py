@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 
 from saphir.frontend.c.preprocessor.lexer import SPACED, Lexer, PPToken, spell
-from saphir.frontend.c.preprocessor.source import LogicalSource
-from saphir.frontend.c.tokens import IDENTIFIER
+from saphir.frontend.c.preprocessor.source import ASSEMBLY, LogicalSource
+from saphir.frontend.c.tokens import IDENTIFIER, OTHER
 from saphir.support.diagnostics import CompileError
 from saphir.support.location import Location
 
@@ -53,9 +53,28 @@ class Macro:
 
     def read_body(self, lexer: Lexer) -> list[Part]:
         tokens = lexer.tokenize(self.source, self.start, self.end)
+        if lexer.dialect == ASSEMBLY:
+            self._disarm_hashes(tokens)
         tokens.reverse()
         self.parts = self._read_parts(tokens, None)
         return self.parts
+
+    def _disarm_hashes(self, tokens: list[PPToken]) -> None:
+        """In assembly text, a `#` that precedes no parameter marks a constant or a comment."""
+        for index, token in enumerate(tokens):
+            following = tokens[index + 1].text if index + 1 < len(tokens) else ""
+            if token.text == "#" and following not in (self.params or ()):
+                tokens[index] = PPToken(OTHER, "#", token.source, token.offset, token.flags)
+
+    def definition(self, lexer: Lexer) -> str:
+        """Write the directive that would define this macro."""
+        head = self.name
+        if self.params is not None:
+            params = ",".join(self.params)
+            if self.is_variadic:
+                params = params.removesuffix("__VA_ARGS__") + "..."
+            head += f"({params})"
+        return f"#define {head} {spell(lexer.tokenize(self.source, self.start, self.end))}"
 
     def _read_parts(self, stack: list[PPToken], optional: PPToken | None) -> list[Part]:
         """Read to the end of the body, or to the parenthesis that closes `optional`."""
@@ -88,7 +107,7 @@ class Macro:
         if self.params is None:
             return part
         operand = token
-        if token.text == "#":
+        if token.text == "#" and token.kind != OTHER:
             part.is_quoted = True
             operand = stack.pop() if stack else token
         if operand.text in self.params:

@@ -14,11 +14,14 @@ STANDARD_VERSIONS = {
     "11": "201112L",
     "17": "201710L",
     "18": "201710L",
+    "23": "202311L",
 }
 
 _CONSTANT = {
     "__STDC__": "1",
-    "__STDC_HOSTED__": "1",
+    "__STDC_EMBED_NOT_FOUND__": "0",
+    "__STDC_EMBED_FOUND__": "1",
+    "__STDC_EMBED_EMPTY__": "2",
     "__STDC_UTF_16__": "1",
     "__STDC_UTF_32__": "1",
     "__STDC_NO_ATOMICS__": "1",
@@ -99,7 +102,11 @@ def predefined_macros(target: Target, options: Options) -> dict[str, str]:
     version = STANDARD_VERSIONS[options.standard[-2:]]
     if version:
         macros["__STDC_VERSION__"] = version
-    macros["__GNUC_STDC_INLINE__" if version else "__GNUC_GNU_INLINE__"] = "1"
+    macros["__STDC_HOSTED__"] = str(int(options.hosted))
+    is_old = options.gnu89_inline or not version
+    macros["__GNUC_GNU_INLINE__" if is_old else "__GNUC_STDC_INLINE__"] = "1"
+    if options.for_size:
+        macros["__OPTIMIZE_SIZE__"] = "1"
     macros["__OPTIMIZE__" if options.level else "__NO_INLINE__"] = "1"
     if options.finite_math:
         macros["__FINITE_MATH_ONLY__"] = "1"
@@ -110,6 +117,8 @@ def predefined_macros(target: Target, options: Options) -> dict[str, str]:
     if not target.char_is_signed:
         macros["__CHAR_UNSIGNED__"] = "1"
     macros |= target.macros
+    if not options.predefines:
+        return {name: body for name, body in macros.items() if name.startswith("__STDC")}
     if is_strict(options):
         macros["__STRICT_ANSI__"] = "1"
         # Names such as `linux` belong to the user.

@@ -14,13 +14,18 @@ _SPLICE_OR_TRIGRAPH = r"(?:\\|\?\?/)[ \t\r]*\n|\?\?[=/'()!<>-]"
 _TRIGRAPHS = {f"??{key}": value for key, value in zip("=/'()!<>-", "#\\^[]|{}~", strict=True)}
 
 # Literals are matched so that we step over them. One that is left open ends with its line.
-_COMMENT_OR_LITERAL = re.compile(
-    r"""( /\* (?: [^*]*+ \*++ (?: [^/*] [^*]*+ \*++ )* / )?
-        | //.*
-        | " [^"\\\n]* (?: \\. [^"\\\n]* )* "?
-        | ' [^'\\\n]* (?: \\. [^'\\\n]* )* '? )""",
-    re.VERBOSE,
-)
+_COMMENT_OR_STRING = r"""
+      /\* (?: [^*]*+ \*++ (?: [^/*] [^*]*+ \*++ )* / )?
+    | //.*
+    | " [^"\\\n]* (?: \\. [^"\\\n]* )* "?"""
+_CHARACTER = r"' [^'\\\n]* (?: \\. [^'\\\n]* )* '?"
+_SEPARATED_NUMBER = r"(?<![\w$]) \d [\w.]*+ (?: '\w [\w.]*+ )+"
+
+# Dialects, which differ in how they cut tokens, and what an apostrophe may belong to in each.
+C17 = 0
+C23 = 1
+ASSEMBLY = 2
+_APOSTROPHES = (_CHARACTER, f"{_SEPARATED_NUMBER} | {_CHARACTER}", r"' \\? [^\n] '")
 
 
 class LogicalSource(Source):
@@ -32,7 +37,7 @@ class LogicalSource(Source):
 
     __slots__ = ("_cuts", "_marks", "_physical", "_shifts", "is_plain")
 
-    def __init__(self, physical: Source, trigraphs: bool = False) -> None:
+    def __init__(self, physical: Source, trigraphs: bool = False, dialect: int = C17) -> None:
         super().__init__(physical.name, "")
         self._physical = physical
         # From each offset in `_cuts` on, the physical offset is greater by the matching shift.
@@ -40,7 +45,7 @@ class LogicalSource(Source):
         self._shifts = [-1]
         # What `#line` said: from this offset on, use this name and add this to line numbers.
         self._marks: list[tuple[int, str, int]] = [(-1, physical.name, 0)]
-        self.text = self._blank_comments(self._join_lines(physical.text, trigraphs))
+        self.text = self._blank_comments(self._join_lines(physical.text, trigraphs), dialect)
         # Identifiers have only ASCII letters.
         self.is_plain = self.text.isascii() and "\\u" not in self.text and "\\U" not in self.text
 
@@ -59,8 +64,8 @@ class LogicalSource(Source):
         pieces.append(text[position:])
         return "".join(pieces)
 
-    def _blank_comments(self, text: str) -> str:
-        pieces = _COMMENT_OR_LITERAL.split(text)
+    def _blank_comments(self, text: str, dialect: int) -> str:
+        pieces = re.split(f"(?x)({_COMMENT_OR_STRING} | {_APOSTROPHES[dialect]})", text)
         for index in range(1, len(pieces), 2):
             piece = pieces[index]
             if piece == "/*":
@@ -69,6 +74,14 @@ class LogicalSource(Source):
             if piece[0] == "/":
                 pieces[index] = " " * len(piece)
         return "".join(pieces)
+
+    def twin(self, is_system: bool) -> LogicalSource:
+        """Make a view of this text for the lines that a marker assigns to a system header."""
+        twin = LogicalSource(Source(self.name, ""))
+        twin.text, twin.is_plain, twin.is_system = self.text, self.is_plain, is_system
+        twin._physical, twin._marks = self._physical, self._marks
+        twin._cuts, twin._shifts = self._cuts, self._shifts
+        return twin
 
     def renumber(self, newline: int, name: str | None, line: int) -> None:
         """Give the line after the offset `newline` a new number, and perhaps a new file name."""

@@ -57,6 +57,7 @@ class Invocation:
             tokens = self._tokens_of(part)
             first = tokens[0]
             position = len(result)
+            self._lexer.budget.spend_steps(len(tokens), self._name)
             result += tokens
             if not part.is_pasted:
                 if (first.flags ^ token.flags) & SPACED:
@@ -115,6 +116,7 @@ class Invocation:
         for token in tokens:
             if pieces and token.flags & SPACED:
                 pieces.append(" ")
+            self._lexer.budget.spend_steps(len(token.text), self._name)
             is_literal = token.kind in (STRING, CHARACTER)
             pieces.append(quote(token.text)[1:-1] if is_literal else token.spelling())
         text = "".join(pieces)
