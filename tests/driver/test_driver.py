@@ -9,6 +9,7 @@ import pytest
 from saphir.driver import binutils
 from saphir.driver.limits import compiling
 from saphir.driver.output import check_outputs, write_output
+from saphir.driver.slots import Slots
 from saphir.driver.toolchain import Toolchain
 from saphir.driver.workers import run_in_parallel
 from saphir.support.diagnostics import CompileError, Diagnostics
@@ -29,12 +30,14 @@ def test_compiling_restores_pythons_settings():
 
 def test_workers_return_results_in_order():
     sizes = [3, 300_000, 0, 70_000, 1]
-    results = run_in_parallel(lambda job: (bytes(sizes[job]), str(job)), sizes)
+    results = run_in_parallel(lambda job: (bytes(sizes[job]), str(job)), sizes, Slots(2))
     assert list(results) == [(bytes(size), str(job)) for job, size in enumerate(sizes)]
 
 
 def test_a_dead_worker_loses_only_its_job():
-    results = run_in_parallel(lambda job: os._exit(1) if job % 2 else (b"", "ok"), [0] * 6)
+    results = run_in_parallel(
+        lambda job: os._exit(1) if job % 2 else (b"", "ok"), [0] * 6, Slots(2)
+    )
     assert list(results) == [(b"", "ok"), None] * 3
 
 

@@ -9,6 +9,7 @@ from saphir.cli.outputs import dependency_file, dependency_rules, main_outputs
 from saphir.cli.reporting import (
     describe_compilation,
     describe_failure,
+    is_our_fault,
     run_command,
     say,
     warn,
@@ -18,6 +19,8 @@ from saphir.cli.request import Request
 from saphir.driver import stages
 from saphir.driver.limits import compiling
 from saphir.driver.output import check_outputs, write_output
+from saphir.driver.pool import Pool
+from saphir.driver.signals import Interruptible
 from saphir.ir.target import Target
 from saphir.support import languages
 from saphir.support.diagnostics import CompileError, Diagnostics, render
@@ -26,7 +29,9 @@ from saphir.support.options import Context
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Generator
+
+    from saphir.cli.progress import Progress
 
 # What was made of a source, or None after an error; its messages; and its rule for make.
 _Result = tuple[bytes | None, str, str]
@@ -49,6 +54,11 @@ def compile_and_link(arguments: list[str]) -> int:
         if not request.link_arguments:
             return 0
     request.check_files()
+    with Interruptible():
+        return _build(request)
+
+
+def _build(request: Request) -> int:
     sources = request.sources()
     outputs = main_outputs(request)
     rule_files = dict.fromkeys([dependency_file(request, path) for path in sources])
@@ -59,51 +69,84 @@ def compile_and_link(arguments: list[str]) -> int:
         if path not in sources:
             warn(request, f"{path} is unused, because nothing is linked")
     status = 0
-    for job, data in enumerate(_compile_all(request, request.product)):
-        if data is None:
-            status = 1
-        elif request.product not in (stages.NOTHING, stages.DEPENDENCIES):
-            write_output(outputs[job], data)
+    compiled = _compile_all(request, request.product)
+    try:
+        for job, data in enumerate(compiled):
+            if data is None:
+                status = 1
+            elif request.product not in (stages.NOTHING, stages.DEPENDENCIES):
+                write_output(outputs[job], data)
+    finally:
+        compiled.close()
     return status
 
 
-def _compile_all(request: Request, product: str) -> Iterator[bytes | None]:
+def _compile_all(request: Request, product: str) -> Generator[bytes | None, None, None]:
     """Print each source's messages, write its rule, and yield its output or else None."""
     sources, kinds = request.sources(), list(request.languages.values())
     target = stages.make_target(request.options)
+    progress = _progress(sources)
+    pool = Pool(request.jobs)
 
     def work(job: int) -> _Result:
-        return _compile(request, sources[job], kinds[job], product, target)
+        context = Context(request.options, request.is_timed)
+        context.language = kinds[job]
+        if progress:
+            progress.timers = context.timers
+        return _compile(request, sources[job], product, target, context, pool)
 
-    results: Iterator[_Result | None] = map(work, range(len(sources)))
+    results: Generator[_Result | None, None, None] = (work(job) for job in range(len(sources)))
     if len(sources) > 1:
-        from saphir.driver.workers import run_in_parallel
-
-        sizes = [0 if path == "-" else os.path.getsize(path) for path in sources]
-        results = run_in_parallel(work, sizes)
+        results = pool.run(work, [0 if path == "-" else os.path.getsize(path) for path in sources])
     rules: dict[str, str] = {}
-    for path, result in zip(sources, results, strict=True):
-        killed = (None, render("error", f"compiling {path} was killed", None), "")
-        data, messages, rule = result or killed
-        say(messages)
-        if rule and (rule_file := dependency_file(request, path)):
-            # Sources may share a file, which is then rewritten; a stream only takes what is new.
-            rules[rule_file] = rules.get(rule_file, "") * os.path.isfile(rule_file) + rule
-            write_output(rule_file, os.fsencode(rules[rule_file]))
-        yield data
+    try:
+        for number, path in enumerate(sources, 1):
+            if progress:
+                progress.title = f"{path} ({number} of {len(sources)})" if sources[1:] else path
+                progress.start()
+            result = next(results)
+            if progress:
+                progress.stop()
+            killed = (None, render("error", f"compiling {path} was killed", None), "")
+            data, messages, rule = result or killed
+            say(messages)
+            if rule and (rule_file := dependency_file(request, path)):
+                # Sources may share a file, which is then rewritten. A stream takes what is new.
+                rules[rule_file] = rules.get(rule_file, "") * os.path.isfile(rule_file) + rule
+                write_output(rule_file, os.fsencode(rules[rule_file]))
+            yield data
+    finally:
+        results.close()
+        pool.close()
+        if progress:
+            progress.stop()
 
 
-def _compile(request: Request, path: str, language: str, product: str, target: Target) -> _Result:
-    context = Context(request.options, request.is_timed)
-    context.language = language
+def _progress(sources: list[str]) -> Progress | None:
+    if not os.isatty(2) or os.environ.get("TERM", "dumb") == "dumb" or "-" in sources:
+        return None
+    from saphir.cli.progress import Progress
+
+    return Progress()
+
+
+def _compile(
+    request: Request, path: str, product: str, target: Target, context: Context, pool: Pool
+) -> _Result:
     data, failure, rule = None, "", ""
     try:
-        made = _make(request, path, product, target, context)
-        if language != languages.ASSEMBLER and dependency_file(request, path):
+        made = _make(request, path, product, target, context, pool)
+        if context.language != languages.ASSEMBLER and dependency_file(request, path):
             rule = dependency_rules(request, path, context.files)
         data = made
     except Exception as error:
-        failure = describe_failure(error, path)
+        failure = describe_failure(error, path, context.timers)
+        if is_our_fault(error) and context.files.main is not None:
+            from saphir.cli.crashes import save_reproducer
+
+            failure += "\n" + render(
+                "note", save_reproducer(request.arguments, target, context), None
+            )
     try:
         write_dumps(request, context, path)  # After a failure they matter most.
     except CompileError as error:
@@ -111,7 +154,9 @@ def _compile(request: Request, path: str, language: str, product: str, target: T
     return data, f"{describe_compilation(request, context, path)}\n{failure}".strip("\n"), rule
 
 
-def _make(request: Request, path: str, product: str, target: Target, context: Context) -> bytes:
+def _make(
+    request: Request, path: str, product: str, target: Target, context: Context, pool: Pool
+) -> bytes:
     if context.language not in (languages.ASSEMBLER, languages.ASSEMBLER_WITH_CPP):
         return stages.compile_file(path, product, target, context)
     has_directives = context.language == languages.ASSEMBLER_WITH_CPP

@@ -30,7 +30,8 @@ def parse(arguments: list[str], level: int = 0, march: str = "") -> Request:
     """`level` and `march` are the command's defaults."""
     request = Request(level, march)
     reader = _Reader(request)
-    reader.read(_expand_response_files(arguments))
+    request.arguments = _expand_response_files(arguments)
+    reader.read(request.arguments)
     reader.finish()
     request.settle()
     return request

@@ -8,14 +8,17 @@ import sys
 
 from saphir.cli.request import Request
 from saphir.driver.output import check_outputs, write_output
+from saphir.driver.signals import Terminated
 from saphir.support.diagnostics import CompileError, render
 from saphir.support.options import Context
+from saphir.support.timers import Timers
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
 # A shell reports death by a signal as 128 plus its number.
+_SIGNALLED = 128
 _INTERRUPTED = 130
 _BROKEN_PIPE = 141
 
@@ -25,6 +28,8 @@ def run_command(command: Callable[[list[str]], int], arguments: list[str] | None
     try:
         status = command(sys.argv[1:] if arguments is None else arguments)
         sys.stdout.flush()
+    except Terminated as signal:
+        status = _SIGNALLED + signal.number
     except KeyboardInterrupt:
         status = _INTERRUPTED
     except BrokenPipeError:
@@ -46,7 +51,11 @@ def _drop_unwritable_output() -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
-def describe_failure(error: Exception, path: str = "") -> str:
+def is_our_fault(error: Exception) -> bool:
+    return not isinstance(error, (CompileError, RecursionError, MemoryError, OSError))
+
+
+def describe_failure(error: Exception, path: str = "", timers: Timers | None = None) -> str:
     """Put an exception into words. `path` is the file that was being compiled, if any."""
     where = f" in {path}" if path else ""
     if os.environ.get("SAPHIR_TRACEBACK", "") not in ("", "0"):
@@ -62,6 +71,9 @@ def describe_failure(error: Exception, path: str = "") -> str:
     if isinstance(error, OSError):
         return render("error", str(error), None)
     problem = f"{type(error).__name__}: {error}".partition("\n")[0].rstrip(": ")
+    if timers is not None and timers.phase != "other":
+        function = f" on '{timers.function}'" if timers.function else ""
+        where += f", during '{timers.phase}'{function}"
     request = "please report this bug, with the output under SAPHIR_TRACEBACK=1"
     return render("internal error", f"{problem}{where}; {request}", None)
 

@@ -34,6 +34,7 @@ _FOREIGN_SUFFIXES = (".cc", ".cpp", ".cxx", ".C", ".m", ".f", ".f90", ".py", ".l
 class Request:
     def __init__(self, level: int = 0, march: str = "") -> None:
         self.options = Options(level, march, os.environ.get("SAPHIR_VERIFY", "") not in ("", "0"))
+        self.arguments: list[str] = []
         self.has_level = False
         self.modes: set[str] = set()
         self.queries: list[str] = []

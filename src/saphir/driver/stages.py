@@ -36,7 +36,7 @@ def read_module(path: str, target: Target, context: Context) -> Module:
     """Turn a file of C, or of IR if its name ends in `.sir`, into an unoptimized module."""
     with compiling:
         context.timers.start("read")
-        source = read_source(path)
+        source = context.files.main = read_source(path)
         if (context.language or languages.language_of(path)) == languages.IR:
             return _parse_ir(source)
         context.timers.start("import")
@@ -98,7 +98,7 @@ def compile_file(path: str, product: str, target: Target, context: Context) -> b
 def _compile_to_text(path: str, product: str, target: Target, context: Context) -> str:
     if product in PREPROCESSING:
         context.timers.start("preprocess")
-        source = read_source(path)
+        source = context.files.main = read_source(path)
         if product == DEPENDENCIES:
             preprocess(source, target, context)
             return ""

@@ -73,7 +73,7 @@ class Remark:
 
 def render(severity: str, message: str, location: Location | None) -> str:
     """Format `file:line:column: severity: message`, then the source line and a caret."""
-    heading = _printable(f"{location or 'saphir'}: {severity}: {message}")
+    heading = printable(f"{location or 'saphir'}: {severity}: {message}")
     if location is None:
         return heading
     line = location.source.line_at(location.offset)
@@ -82,11 +82,11 @@ def render(severity: str, message: str, location: Location | None) -> str:
     column = location.resolve()[2] - 1
     # Machine-made lines can be megabytes long: show the part around the caret.
     start = max(0, column - _WIDEST_EXCERPT // 2) if len(line) > _WIDEST_EXCERPT else 0
-    excerpt = _printable(line[start : start + _WIDEST_EXCERPT].rstrip("\r"))
+    excerpt = printable(line[start : start + _WIDEST_EXCERPT].rstrip("\r"))
     indent = "".join(c if c == "\t" else " " for c in excerpt[: column - start])
     return f"{heading}\n{excerpt}\n{indent}^"
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
     """Keep control characters and undecodable bytes away from the user's terminal."""
     return "".join(c if c == "\t" or c.isprintable() else "?" for c in text)

@@ -13,10 +13,11 @@ LARGEST_SOURCE = 128  # In MB.
 class Files:
     """Reads headers from the disk. A subclass may record what is read, or replay a record."""
 
-    __slots__ = ("has_read_clock", "included")
+    __slots__ = ("has_read_clock", "included", "main")
 
     def __init__(self) -> None:
         self.has_read_clock = False  # Then the same files do not give the same program twice.
+        self.main: Source | None = None  # Standard input could not be read again.
         # Each inclusion: its path, its depth, and whether it is a system header.
         self.included: list[tuple[str, int, bool]] = []
 
