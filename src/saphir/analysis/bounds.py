@@ -121,6 +121,10 @@ def apply(op: Op, type: Type, flags: int, args: list[Bounds]) -> Bounds | None:
         if assume(a, op, b, True) is None:
             return _FALSE
         return _TRUE if assume(a, ops.NEGATED[op], b, False) is None else anything(I1)
+    if op in ops.CHECKED:
+        arithmetic, signed = ops.CHECKED[op]
+        is_safe = no_wrap_flags(arithmetic, a, b) & (NSW if signed else NUW)
+        return _FALSE if is_safe else anything(I1)
     if op is ops.SELECT:
         return join(args[1], b) if a.low != a.high else args[1] if a.low else b
     if len(args) == 1:
@@ -263,6 +267,7 @@ UNDERSTOOD = frozenset(
     for names in (
         "add sub mul shl sdiv udiv srem urem and or xor lshr ashr smin smax umin umax",
         "abs clz ctz popcount zext sext trunc select eq ne slt sle ult ule",
+        "sadd_overflow ssub_overflow smul_overflow uadd_overflow usub_overflow umul_overflow",
     )
     for name in names.split()
 )

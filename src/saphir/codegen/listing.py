@@ -20,6 +20,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from saphir.objects.dwarf.record import Row
     from saphir.objects.fragments import Fragment
+    from saphir.support.location import Location
 
 _SYMBOL_TYPES = {
     model.FUNCTION: "@function",
@@ -89,6 +90,19 @@ class TextOutput(Output):
             for path in self._record.paths()[self._file_count :]:
                 self._file_count += 1
                 self._lines.append(f'\t.file {self._file_count} "{_escape(encode_name(path))}"')
+
+    def inline(self, parts: list[str | Symbol | int], location: Location | None) -> None:
+        text = ""
+        for part in parts:
+            if isinstance(part, str):
+                text += part.partition(LOCAL)[0]
+            else:
+                text += f"{LOCAL}{part}" if isinstance(part, int) else self._name(part)
+        if location is None or self._record is not None:
+            self._lines.append("\t" + text)
+        else:  # The assembler's own errors then name the source.
+            file, line, _ = location.resolve()
+            self._lines.append(f'# {line} "{_escape(encode_name(file))}" 1\n\t{text}\n# 0 "" 2')
 
     def new_label(self) -> int:
         self._label_count += 1

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from saphir.objects.dwarf.record import Record, Row
     from saphir.objects.fragments import Fragment
 
+NEEDS_ASSEMBLER = "inline assembly needs the system's assembler, and so cannot be used in-process"
+
 _FUNCTION_ALIGNMENT = 16
 
 
@@ -39,6 +41,8 @@ class Output:
         self._protection = ""
 
     def begin_module(self, module: Module, options: Options) -> None:
+        for text in module.assembly:
+            self.inline([text], None)
         separate_sections(module, options)
         self._protection = options.branch_protection
         if self._protection and not self._architecture.protection_property:
@@ -90,6 +94,10 @@ class Output:
         jump is a local label or a Symbol, and that of a call is a Symbol.
         """
         raise NotImplementedError
+
+    def inline(self, parts: list[str | Symbol | int], location: Location | None) -> None:
+        """Add inline assembly: its text, and the symbols and local labels within it."""
+        raise CompileError(NEEDS_ASSEMBLER, location)
 
     def new_label(self) -> int:
         """Make a label that is local to the current function."""

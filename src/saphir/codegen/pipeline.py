@@ -9,6 +9,7 @@ from saphir.codegen.copies import remove_redundant_copies
 from saphir.codegen.frame import Frame
 from saphir.codegen.jumps import copy_short_tests, tidy_jumps
 from saphir.codegen.layout import lay_out
+from saphir.codegen.legalize.wide import lower_wide_types
 from saphir.codegen.machine import MachineFunction, RegisterFile
 from saphir.codegen.output import Output
 from saphir.codegen.regalloc import allocate_registers
@@ -54,9 +55,14 @@ class Backend:
     def compile(self, module: Module) -> None:
         """Send each function to the output. This uses up its body."""
         self.output.begin_module(module, self.context.options)
+        target = self.target
+        self.context.timers.start("legalize")
+        lower_wide_types(module, target, self.context)
         for function in module.functions():
             if function.linkage != INLINE_ONLY:
-                self._compile(function, Analyses(function, module, self.target, self.context))
+                analyses = Analyses(function, module, target, self.context)
+                self.target = analyses.target  # With the function's own features.
+                self._compile(function, analyses)
                 function.discard_body()
 
     def _compile(self, function: Function, analyses: Analyses) -> None:

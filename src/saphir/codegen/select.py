@@ -15,7 +15,6 @@ from saphir.analysis.loops import Loop
 from saphir.analysis.manager import Analyses
 from saphir.analysis.origins import Origins
 from saphir.codegen import machine
-from saphir.codegen.legalize.driver import NO_I128
 from saphir.codegen.machine import (
     FLOAT,
     INTEGER,
@@ -30,8 +29,7 @@ from saphir.codegen.machine import (
 from saphir.ir import ops, semantics
 from saphir.ir.graph import Block, Edge, Value
 from saphir.ir.module import INTERNAL, Function, Symbol, Variable, returns_twice
-from saphir.ir.types import I64, I128, Type
-from saphir.support.diagnostics import CompileError
+from saphir.ir.types import I64, Type
 from saphir.support.location import Location
 
 NONE = -1  # No register.
@@ -177,8 +175,6 @@ class Selector:
             return self.machine.new_register(FLOAT, max(type.size, 16))
         if type.is_float:
             return self.machine.new_register(FLOAT, type.size)
-        if type is I128:
-            raise CompileError(NO_I128, self.location)
         return self.machine.new_register(INTEGER, 8)
 
     def use(self, value: Value) -> int:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from saphir.ir.assembly import Assembly
 from saphir.ir.builder import Builder
 from saphir.ir.graph import Value
 from saphir.ir.ops import Op
 from saphir.ir.types import F64, Aggregate, Type
+from saphir.support.diagnostics import CompileError
 
 
 class Target:
@@ -43,6 +45,8 @@ class Target:
         self.float_registers = 16
         # The factors by which an address operand can multiply its index for free.
         self.index_scales: tuple[int, ...] = (1,)
+        # The `native` instruction that divides a high and a low i64 by a third, if there is one.
+        self.long_division = ""
 
     def vector_cost(self, op: Op, result: Type, operand: Type, aux: object = None) -> int | None:
         """Price an operation on vectors in simple instructions, or None if it has no code.
@@ -66,6 +70,24 @@ class Target:
 
     def has_fma(self, type: Type) -> bool:
         return False
+
+    def passes_whole(self, type: Type, is_named: bool) -> bool:
+        """Does a vector travel in one vector register, and not like a structure that holds it?"""
+        return type.size <= 16
+
+    def passed_alignment(self, type: Type) -> int:
+        """Return the alignment of the structure that a wide scalar or a vector is passed like."""
+        return min(type.size, 16)
+
+    def swap_pair(
+        self, builder: Builder, address: Value, expected: list[Value], new: list[Value]
+    ) -> list[Value]:
+        """Emit `atomic_cas` on 16 bytes. Each list has the low half, and then the high one."""
+        raise CompileError("this processor has no atomic access to 16 bytes", builder.location)
+
+    def can_encode(self, assembly: Assembly) -> bool:
+        """Can the back end do without an assembler for this template?"""
+        return not assembly.template.strip()
 
     def expand_va_arg(self, builder: Builder, va_list: Value, type: Type | Aggregate) -> Value:
         """Emit code that steps over the next variadic argument, and return its address."""

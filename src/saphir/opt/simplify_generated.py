@@ -6,9 +6,9 @@ from saphir.analysis.bits import possible_ones
 from saphir.ir.builder import Builder
 from saphir.ir.floats import from_float
 from saphir.ir.graph import Value, const
-from saphir.ir.ops import ABS, ADD, AND, ASHR, BITCAST, BSWAP, CLZ, CONST, CTZ, EQ, FABS, FADD, FDIV, FEQ, FLE, FLT, FMA, FMUL, FNE, FNEG, FPEXT, FPTOSI, FPTRUNC, FSQRT, FSUB, INTTOPTR, IN_RANGE, LSHR, MUL, NE, NSW, OR, Op, POPCOUNT, PTRADD, PTRTOINT, ROTL, SDIV, SELECT, SEXT, SHL, SITOFP, SLE, SLT, SMAX, SMIN, SMULH, SREM, SUB, TRUNC, UDIV, UITOFP, ULE, ULT, UMAX, UMIN, UMULH, UREM, XOR, ZEXT
+from saphir.ir.ops import ABS, ADD, AND, ASHR, BITCAST, BSWAP, CLZ, CONST, CTZ, EQ, FABS, FADD, FDIV, FEQ, FLE, FLT, FMA, FMUL, FNE, FNEG, FPEXT, FPTOSI, FPTRUNC, FSQRT, FSUB, INTTOPTR, IN_RANGE, LSHR, MUL, NE, NSW, OR, Op, POPCOUNT, PTRADD, PTRTOINT, ROTL, SADD_OVERFLOW, SDIV, SELECT, SEXT, SHL, SITOFP, SLE, SLT, SMAX, SMIN, SMULH, SMUL_OVERFLOW, SREM, SSUB_OVERFLOW, SUB, TRUNC, UADD_OVERFLOW, UDIV, UITOFP, ULE, ULT, UMAX, UMIN, UMULH, UMUL_OVERFLOW, UREM, USUB_OVERFLOW, XOR, ZEXT
 from saphir.ir.semantics import evaluate
-from saphir.ir.types import F32, F64, I1, I16, I32, I64, I8
+from saphir.ir.types import F32, F64, I1, I128, I16, I32, I64, I8
 from saphir.rules.guards import is_defined
 
 TYPE_CHECKING = False
@@ -3456,6 +3456,71 @@ def _abs(v: Value, b: Builder) -> Value | None:
     return None
 
 
+def _sadd_overflow(v: Value, b: Builder) -> Value | None:
+    v1 = v.args[1]
+    if v1.op is CONST:
+        if v1.aux == 0:
+            return const(v.type, 0)  # (sadd_overflow x 0) => false
+    return None
+
+
+def _ssub_overflow(v: Value, b: Builder) -> Value | None:
+    v1 = v.args[1]
+    if v1.op is CONST:
+        if v1.aux == 0:
+            return const(v.type, 0)  # (ssub_overflow x 0) => false
+    v0 = v.args[0]
+    if v0 is v1:
+        return const(v.type, 0)  # (ssub_overflow x x) => false
+    if v1.op is CONST:
+        if (v1.aux != ((v1.type.mask >> 1) + 1)):
+            return b.emit(SADD_OVERFLOW, I1, [v0, const(v1.type, ((0 - v1.aux) & v1.type.mask))])  # (ssub_overflow x #c) => (sadd_overflow x (sub 0 #c)) if (ne #c MIN)
+    return None
+
+
+def _smul_overflow(v: Value, b: Builder) -> Value | None:
+    v1 = v.args[1]
+    if v1.op is CONST:
+        if v1.aux == 0:
+            return const(v.type, 0)  # (smul_overflow x 0) => false
+        if v1.aux == 1:
+            v0 = v.args[0]
+            if v0.type is I8 or v0.type is I16 or v0.type is I32 or v0.type is I64 or v0.type is I128:
+                return const(v.type, 0)  # (smul_overflow x:i8/i16/i32/i64/i128 1) => false
+    return None
+
+
+def _uadd_overflow(v: Value, b: Builder) -> Value | None:
+    v1 = v.args[1]
+    if v1.op is CONST:
+        if v1.aux == 0:
+            return const(v.type, 0)  # (uadd_overflow x 0) => false
+    return None
+
+
+def _usub_overflow(v: Value, b: Builder) -> Value | None:
+    v1 = v.args[1]
+    if v1.op is CONST:
+        if v1.aux == 0:
+            return const(v.type, 0)  # (usub_overflow x 0) => false
+    v0 = v.args[0]
+    if v0 is v1:
+        return const(v.type, 0)  # (usub_overflow x x) => false
+    return None
+
+
+def _umul_overflow(v: Value, b: Builder) -> Value | None:
+    v1 = v.args[1]
+    if v1.op is CONST:
+        if v1.aux == 0:
+            return const(v.type, 0)  # (umul_overflow x 0) => false
+        if v1.aux == 1:
+            v0 = v.args[0]
+            if v0.type is I8 or v0.type is I16 or v0.type is I32 or v0.type is I64 or v0.type is I128:
+                return const(v.type, 0)  # (umul_overflow x:i8/i16/i32/i64/i128 1) => false
+    return None
+
+
 def _fneg(v: Value, b: Builder) -> Value | None:
     v0 = v.args[0]
     if v0.op is FNEG:
@@ -3825,6 +3890,12 @@ MATCHERS: dict[Op, Callable[[Value, Builder], Value | None]] = {
     ULT: _ult,
     SELECT: _select,
     ABS: _abs,
+    SADD_OVERFLOW: _sadd_overflow,
+    SSUB_OVERFLOW: _ssub_overflow,
+    SMUL_OVERFLOW: _smul_overflow,
+    UADD_OVERFLOW: _uadd_overflow,
+    USUB_OVERFLOW: _usub_overflow,
+    UMUL_OVERFLOW: _umul_overflow,
     FNEG: _fneg,
     FABS: _fabs,
     FADD: _fadd,

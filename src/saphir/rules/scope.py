@@ -103,7 +103,7 @@ class Scope:
         if node.is_leaf:
             return f"{self.value(node)}.type"
         shape = self.opcode(node).shape if node.head in ops.BY_NAME else "guard"
-        if shape.endswith(("compare", "guard")):
+        if shape.endswith(("compare", "overflow", "guard")):
             return "I1"
         if shape == "convert":
             return None
@@ -114,7 +114,7 @@ class Scope:
     def operand_types(self, node: Node, type: str) -> list[str]:
         """Return the types of the operands of an operation whose result has `type`."""
         shape = self.opcode(node).shape
-        if shape.endswith("compare"):
+        if shape.endswith(("compare", "overflow")):
             return [self._shared_type(node.args) or "I64"] * 2
         if shape == "convert":
             source = self.type_of(node.args[0])

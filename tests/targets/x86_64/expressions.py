@@ -72,7 +72,7 @@ class Operand:
         if self not in built:
             if self.foldable:
                 built[self] = at.load(type, place)
-            elif type.is_int and not type.is_vector:
+            elif type.is_int and not type.is_vector and type.bits <= 64:
                 whole = at.emit(ops.VOLATILE_LOAD, I64, [place], ANY)
                 built[self] = at.resize(whole, type, False)
             else:
@@ -127,7 +127,7 @@ class Branch(Apply):
         return join.add_param(self.type)
 
 
-def check(trees, march, seed, trials=12):
+def check(trees, march, seed, trials=12, level=0, pattern=random_pattern):
     """Each tree's result replaces its first operand in memory. No other byte may change."""
     module = Module("trees")
     for number, tree in enumerate(trees):
@@ -137,14 +137,14 @@ def check(trees, march, seed, trials=12):
         places = [at.offset(function.entry.params[0], n * STRIDE) for n in range(OPERANDS)]
         at.store(places[0], tree.build(at, places, {}))
         at.ret([])
-    library = run_natively(module, march)
+    library = run_natively(module, march, level)
 
     rng, compared = random.Random(seed), 0
     for number, tree in enumerate(trees):
         native = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(library.address(f"f{number}"))
         types = {operand.index: operand.type for operand in tree.operands()}
         for _ in range(trials if types else 1):
-            inputs = {index: random_pattern(rng, type) for index, type in types.items()}
+            inputs = {index: pattern(rng, type) for index, type in types.items()}
             if 0 in types and types[0] is types.get(1) and rng.random() < 0.2:
                 inputs[1] = inputs[0]
             try:

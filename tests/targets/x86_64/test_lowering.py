@@ -227,15 +227,44 @@ def test_a_slot_that_no_callee_can_see_allows_a_tail_call():
 
 
 @pytest.mark.parametrize(
-    "text",
+    ("op", "mnemonic", "jump"),
     [
-        "func @f(ptr %p) {\n%x = load i128 %p\nstore i128 %p, %x\nreturn\n}",
-        "func @f(i128 %unused, i64 %x) -> i64 {\nreturn %x\n}",
+        ("sadd", "addq", "jo"),
+        ("ssub", "subq", "jo"),
+        ("smul", "imulq", "jo"),
+        ("uadd", "addq", "jb"),
+        ("umul", "mulq", "jb"),
     ],
 )
-def test_128_bit_integers_are_refused(text):
-    with pytest.raises(CompileError, match="128-bit integers are not supported"):
-        mnemonics(text)
+def test_a_test_of_overflow_shares_its_arithmetic(op, mnemonic, jump):
+    text = f"""
+func @f(i64 %a, i64 %b) -> i64 {{
+  %overflows = {op}_overflow i64 %a, %b
+  branch %overflows, bad unlikely, good
+good:
+  %result = {op[1:]} i64 %a, %b
+  return %result
+bad:
+  trap
+}}"""
+    assert [m for m in mnemonics(text) if m != "movq"] == [mnemonic, jump, "ret", "ud2"]
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("%r = add i128 %a, %b", ["addq", "adcq"]),
+        ("%r = sub i128 %a, %b", ["subq", "sbbq"]),
+        (
+            "%x = and i128 %a, 0xffffffffffffffff\n%y = lshr i128 %b, 64\n%r = mul i128 %x, %y",
+            ["mulq"],
+        ),
+        ("%r = smin i128 %a, %b", ["cmpq", "sbbq", "cmovl"] * 2),
+    ],
+)
+def test_128_bit_integers_take_few_instructions(body, expected):
+    text = f"func @f(i128 %a, i128 %b) -> i128 {{\n{body}\nreturn %r\n}}"
+    assert [m for m in mnemonics(text) if m != "movq"] == [*expected, "ret"]
 
 
 def test_selects_share_a_comparison_until_the_flags_change():

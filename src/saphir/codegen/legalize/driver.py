@@ -13,8 +13,7 @@ from saphir.ir.builder import Builder
 from saphir.ir.graph import Block, Value
 from saphir.ir.module import Function
 from saphir.ir.ops import Op
-from saphir.ir.types import I128, Signature, Type
-from saphir.support.diagnostics import CompileError
+from saphir.ir.types import Signature, Type
 from saphir.transform.edges import split_block
 
 TYPE_CHECKING = False
@@ -22,8 +21,6 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     Expansion = Callable[["Legalizer", Value], Value | None]
-
-NO_I128 = "128-bit integers are not supported"
 
 
 class Legalizer(Builder):
@@ -44,9 +41,7 @@ class Legalizer(Builder):
     def run(self) -> bool:
         work = self._work
         for block in self.analyses.order():
-            self._queue(block)
-        if I128 in self.function.signature.params:
-            raise CompileError(NO_I128, self.function.location)
+            work += block.instructions()
         changed = False
         # Last first, so that splitting a block moves each instruction once.
         while work:
@@ -61,16 +56,6 @@ class Legalizer(Builder):
         if self.reshaped:
             self.analyses.invalidate()
         return changed
-
-    def _queue(self, block: Block) -> None:
-        """Queue a block's instructions, none of which may take an i128."""
-        value = block.first
-        while value is not None:
-            self._work.append(value)
-            for arg in value.args:
-                if arg.type is I128:
-                    raise CompileError(NO_I128, value.location)
-            value = value.next
 
     def emit(
         self, op: Op, type: Type, args: list[Value], aux: object = None, flags: int = 0

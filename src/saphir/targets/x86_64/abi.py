@@ -10,12 +10,12 @@ from saphir.ir.types import PTR, Aggregate, Signature, Type
 from saphir.targets.x86_64.classify import Arguments, classify
 
 
-def make_plan(original: Signature) -> Plan:
+def make_plan(original: Signature, widest: int) -> Plan:
     plan = Plan(original)
     params: list[Type | Aggregate] = []
     results = original.results
     places = Arguments()
-    plan.results = None if original.returned is None else classify(original.returned)
+    plan.results = None if original.returned is None else classify(original.returned, widest)
     if plan.results is not None:
         results = tuple([part.type for part in plan.results])
     elif original.returned is not None:
@@ -24,7 +24,10 @@ def make_plan(original: Signature) -> Plan:
         places.take_register(PTR)
     fixed = None if original.fixed is None else len(params)
     for index, param in enumerate(original.params):
-        parts = classify(param) if isinstance(param, Aggregate) else None
+        is_named = original.fixed is None or index < original.fixed
+        parts = (
+            classify(param, widest if is_named else 16) if isinstance(param, Aggregate) else None
+        )
         if parts is not None and not places.has_room(parts):
             parts = None
         plan.arguments.append(parts)

@@ -37,6 +37,7 @@ _RELOCATIONS = {
     "got": relocations.GOTPCREL,
     "gottpoff": relocations.GOTTPOFF,
     "tpoff": relocations.TPOFF32,
+    "tlsgd": relocations.TLSGD,
 }
 _RELAXABLE_GOT_LOADS = {
     "mov64_rm": relocations.REX_GOTPCRELX,

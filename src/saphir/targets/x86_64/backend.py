@@ -18,6 +18,7 @@ from saphir.targets.x86_64.emit import emit_function
 from saphir.targets.x86_64.lower import legalize
 from saphir.targets.x86_64.registers import WITH_FRAME_POINTER, WITHOUT_FRAME_POINTER, with_masks
 from saphir.targets.x86_64.select.dispatch import Dispatch
+from saphir.targets.x86_64.target import X86_64
 
 
 def compile_to_object(module: Module, target: Target, context: Context) -> ObjectFile:
@@ -38,7 +39,8 @@ def compile_to_assembly(module: Module, target: Target, context: Context) -> str
 
 class _Backend(Backend):
     def plan(self, signature: Signature) -> Plan:
-        return make_plan(signature)
+        assert isinstance(self.target, X86_64)
+        return make_plan(signature, self.target.widest_passed)
 
     def lower_vectors(self, analyses: Analyses) -> None:
         from saphir.targets.x86_64.vectors.lower import lower_vectors

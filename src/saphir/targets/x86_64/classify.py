@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from saphir.codegen.abi import Part
-from saphir.ir.types import F32, F64, F80, I8, I16, I32, I64, Aggregate, Type
+from saphir.ir.types import F32, F64, F80, I8, I16, I32, I64, Aggregate, Type, vector
 from saphir.targets.x86_64.registers import R8, R9, RAX, RCX, RDI, RDX, RSI, XMM
 
 INTEGER_ARGUMENTS = (RDI, RSI, RDX, RCX, R8, R9)
@@ -18,15 +18,26 @@ def uses_sse(type: Type) -> bool:
     return type.is_vector or (type.is_float and type is not F80)
 
 
-def classify(aggregate: Aggregate) -> list[Part] | None:
+def is_sse_vector(type: Type, widest: int) -> bool:
+    """To gcc, a vector of under 8 bytes is an integer, and one of a single float is memory."""
+    return 8 <= type.size <= widest and not (type.lanes == 1 and (type.is_float or type.bits > 64))
+
+
+def classify(aggregate: Aggregate, widest: int = 16) -> list[Part] | None:
     """Split an aggregate into eightbytes, or return None for the class MEMORY.
 
     An eightbyte of nothing but padding has no part. The class X87 is one part of type f80.
+    `widest` is the size of the vector registers.
     """
     size, fields = aggregate.size, aggregate.fields
-    if size > 16 or any(offset % _alignment(type) for offset, type in fields):
-        return None
     types = [type for _, type in fields]
+    if size > 16:
+        is_one = size <= widest and types and all(t.is_vector and t.size == size for t in types)
+        return [Part(0, size, types[0])] if is_one else None
+    if any(offset % _alignment(type) for offset, type in fields):
+        return None
+    if any(type.is_vector and type.is_float and type.lanes == 1 for type in types):
+        return None
     if types and all(type is F80 for type in types):
         return [Part(0, F80.size, F80)]
     parts: list[Part] = []
@@ -35,15 +46,16 @@ def classify(aggregate: Aggregate) -> list[Part] | None:
         length = min(size - start, 8)
         if not inside:
             continue
-        if any(not type.is_float and not type.is_vector for type in inside):
+        if not all(type.is_float or (type.is_vector and type.size >= 8) for type in inside):
             type = I64 if length > 4 else I32 if length > 2 else I16 if length > 1 else I8
             # A pointer that keeps its type can be promoted out of the aggregate.
             if all(t.is_pointer for t in inside):
                 type = inside[0]
         elif F80 in inside:
             return None
+        # SSEUP: the upper half of the same register.
         elif start and parts[0:1] and uses_sse(parts[0].type) and all(t.size > 8 for t in inside):
-            return [Part(0, 16, inside[0])]  # SSEUP: the upper half of the same register.
+            return [Part(0, 16, inside[0] if inside[0].is_vector else vector(I8, 16))]
         else:
             type = F64 if length > 4 else F32
         parts.append(Part(start, length, type))

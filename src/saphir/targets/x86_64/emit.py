@@ -12,7 +12,7 @@ from saphir.support.options import Options
 from saphir.targets.x86_64 import pseudo
 from saphir.targets.x86_64.instructions import CONDITIONS, FORMS, Row
 from saphir.targets.x86_64.output import Memory
-from saphir.targets.x86_64.registers import K0, RSP, XMM0
+from saphir.targets.x86_64.registers import K0, RDI, RSP, XMM0
 from saphir.targets.x86_64.stack import Stack
 
 _NEGATED = {name: CONDITIONS[number ^ 1] for number, name in enumerate(CONDITIONS)}
@@ -142,6 +142,10 @@ class _Emitter:
             callee = instruction.immediate
             if self.marks_targets and callee is not None and "returns_twice" in callee.attributes:
                 self._op("endbr64")
+        elif form is pseudo.ASSEMBLY or form is pseudo.TIED_ASSEMBLY:
+            from saphir.targets.x86_64.templates import write_template
+
+            write_template(instruction, self.output)
         elif form is pseudo.ZERO:
             self._clear(defs[0])
         elif form is pseudo.ONES:
@@ -204,10 +208,17 @@ class _Emitter:
         self._clear(result)
         self.output.emit(row, result, *((mask, memory) if mask >= K0 else (memory, mask)))
 
-    def _transfer(self, mnemonic: str, instruction: Instruction) -> None:
-        if self.uses_ymm:
+    def _clear_upper_halves(self, transfer: Instruction) -> None:
+        """Unless they hold arguments or results."""
+        if self.uses_ymm and all(self.function.sizes[use] <= 16 for use in transfer.uses):
             self._op("vzeroupper")
-        if instruction.immediate is None:
+
+    def _transfer(self, mnemonic: str, instruction: Instruction) -> None:
+        self._clear_upper_halves(instruction)
+        if instruction.address is not None:
+            self._op("lea_tls_rm", RDI, self._memory(instruction))
+            self._op("call_tls_l", instruction.immediate)
+        elif instruction.immediate is None:
             self._op(mnemonic + "_r", instruction.use_regs[-1])
         elif not self.options.plt and instruction.immediate.is_replaceable(self.options.pic):
             self._op(mnemonic + "_m", Memory(symbol=instruction.immediate, relocation="got"))
@@ -226,8 +237,7 @@ class _Emitter:
             self._jump(block.succs[0].target, following)
         elif form is machine.RETURN:
             self.stack.epilogue(block)
-            if self.uses_ymm:
-                self._op("vzeroupper")
+            self._clear_upper_halves(instruction)
             self._op("ret")
         elif form is machine.TAIL_CALL:
             self.stack.epilogue(block)

@@ -24,7 +24,7 @@ _REX_B = 0x01
 _EVEX_LOW_REGISTER = 0x08  # The inverted fifth bit of a register's number, which is always 0.
 
 _FIRST_REGISTERS = {"r": 0, "k": K0}
-_LEGACY_PREFIXES = ("64", "66", "F2", "F3")
+_LEGACY_PREFIXES = ("64", "66", "F0", "F2", "F3")
 _VEX_PREFIXES = {"66": 1, "F3": 2, "F2": 3}
 _VEX_SPACES = {"0F": 1, "0F38": 2, "0F3A": 3}
 _TRAILER_SIZES = {"ib": 1, "iw": 2, "id": 4, "io": 8, "cb": 1, "cd": 4}

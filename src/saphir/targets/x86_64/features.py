@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from saphir.support.diagnostics import CompileError
+from saphir.support.location import Location
 
 # The features of the psABI's levels that change our code.
 _V1 = frozenset({"sse2"})
@@ -77,6 +78,14 @@ def changed(features: frozenset[str], changes: tuple[str, ...]) -> frozenset[str
     if not features.issuperset(AVX512):
         return frozenset([name for name in features if not name.startswith("avx512")])
     return features
+
+
+def require(features: frozenset[str], feature: str, name: str, location: Location | None) -> None:
+    """Refuse an instruction that the function's processor may lack."""
+    if feature not in features and not (feature == "crc32" and "sse4.2" in features):
+        flag = "bmi" if feature == "bmi1" else feature
+        message = f"'{name}' needs -m{flag}, or the attribute target(\"{flag}\")"
+        raise CompileError(message, location)
 
 
 def _with_needs(feature: str) -> set[str]:

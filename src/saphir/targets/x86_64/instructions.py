@@ -44,7 +44,7 @@ class Row(Form):
 
     def __init__(self, name: str, roles: str, traits: int) -> None:
         self.name = name
-        self.tied = roles[:1] == "x"
+        self.tied = roles.lstrip("m")[:1] == "x"
         self.commutative = bool(traits & COMMUTES) and (
             roles.count("r") + roles.count("x") >= 2 and roles[:2] != "mr"
         )
@@ -161,6 +161,25 @@ def _arithmetic(bits: int, suffix: str, prefix: str, imm: str, i: str) -> None:
     add_line(f"xchg{bits}", "xchg" + suffix, "mx", f"{m}, {r}", "MR", f"{code(0x86)} /r")
 
 
+def _locked(bits: int, suffix: str, prefix: str, imm: str, i: str) -> None:
+    """The atomic updates of memory."""
+    r, m, wide = f"r{bits}", f"m{bits}", int(bits > 8)
+    lock = "66 F0 " if bits == 16 else "F0 " + prefix
+
+    def add(op: str, roles: str, operand: str, opcode: str) -> None:
+        stem, text = f"lock_{op}{bits}", f"lock {op}{suffix}"
+        places = "MI" if "i" in roles else "MR"
+        add_line(stem, text, roles, f"{m}, {operand}", places, lock + opcode, _WRITES_FLAGS)
+
+    add("xadd", "mx", r, f"0F {0xC0 + wide:02X} /r")
+    add("cmpxchg", "mr", r, f"0F {0xB0 + wide:02X} /r")  # It compares with rax, and sets it.
+    for op, n in (("add", 0), ("or", 1), ("and", 4), ("sub", 5), ("xor", 6)):
+        add(op, "mr", r, f"{8 * n + wide:02X} /r")
+        if wide:
+            add(op, "mi", "simm8", f"83 /{n} ib")
+        add(op, "mi", imm, f"{0x80 + wide:02X} /{n} {i}")
+
+
 def _words(bits: int, suffix: str, prefix: str, imm: str, i: str) -> None:
     """The integer instructions that have no form for bytes."""
     r, rm, flags = f"r{bits}", f"r/m{bits}", _WRITES_FLAGS
@@ -227,6 +246,9 @@ def _control_and_others() -> None:
     # Relative to the thread's own block, whose first word points to itself.
     add_line("movfs64", "movq", "wm", "r64, fs:m64", "RM", "64 REX.W 8B /r")
     add_line("addfs64", "addq", "xm", "r64, fs:m64", "RM", "64 REX.W 03 /r", _WRITES_FLAGS)
+    # The linker knows this pair by its padding, and may rewrite it.
+    add_line("lea_tls", "data16 leaq", "wm", "r64, m", "RM", "66 REX.W 8D /r")
+    add_line("call_tls", ".value 0x6666; rex64 call", "l", "rel32", "D", "66 66 REX.W E8 cd")
     add_line("push64", "pushq", "r", "r64", "O", "50+r")
     add_line("push64", "pushq", "m", "m64", "M", "FF /6")
     add_line("push64", "pushq", "i", "simm8", "I", "6A ib")
@@ -245,6 +267,20 @@ def _control_and_others() -> None:
         add_line(f"set{cc}_into", "set" + cc, "x", "r8", "M", f"0F {0x90 + n:02X} /0", _READS_FLAGS)
     for op, digit in pairs("prefetchnta 0  prefetcht0 1  prefetcht1 2  prefetcht2 3"):
         add_line(op, op, "m", "m", "M", f"0F 18 /{digit}")
+    for op, operands, opcode in (
+        ("crc32b", "r32, r/m8",  "F2 0F 38 F0"), ("crc32w", "r32, r/m16", "66 F2 0F 38 F1"),
+        ("crc32l", "r32, r/m32", "F2 0F 38 F1"), ("crc32q", "r64, r/m64", "F2 REX.W 0F 38 F1"),
+    ):
+        add_line(op, op, "xr", operands, "RM", opcode + " /r")
+    for op, digit in pairs("ldmxcsr 2  stmxcsr 3  clflush 7"):
+        add_line(op, op, "m", "m", "M", f"0F AE /{digit}")
+    opcode = "F0 REX.W 0F C7 /1"
+    add_line("lock_cmpxchg16b", "lock cmpxchg16b", "m", "m", "M", opcode, _WRITES_FLAGS)
+    for op, opcode in pairs("""
+        cpuid 0F.A2   xgetbv 0F.01.D0  rdtsc 0F.31      rdtscp 0F.01.F9
+        pause F3.90   lfence 0F.AE.E8  sfence 0F.AE.F8  int3 CC
+    """):
+        _bare(op, op, opcode.replace(".", " "))
     _bare("ret",        "ret",        "C3")
     _bare("leave",      "leave",      "C9")
     _bare("nop",        "nop",        "90")
@@ -380,6 +416,7 @@ def _whole_registers() -> None:
 def _fill_table() -> None:
     for bits, suffix, prefix, imm, i in _WIDTHS:
         _arithmetic(bits, suffix, prefix, imm, i)
+        _locked(bits, suffix, prefix, imm, i)
         if bits >= 16:
             _words(bits, suffix, prefix, imm, i)
         if bits >= 32:

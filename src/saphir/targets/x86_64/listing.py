@@ -10,28 +10,17 @@ from saphir.ir.module import Symbol
 from saphir.targets.x86_64.encoder import encode
 from saphir.targets.x86_64.instructions import Row
 from saphir.targets.x86_64.output import Memory
+from saphir.targets.x86_64.registers import NAMES
 from saphir.targets.x86_64.relocations import ARCHITECTURE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-
-def _register_names(low_eight: str, suffix: str) -> list[str]:
-    return ["%" + name for name in low_eight.split()] + [f"%r{n}{suffix}" for n in range(8, 16)]
-
-
-_REGISTERS = {
-    "r8": _register_names("al cl dl bl spl bpl sil dil", "b"),
-    "r16": _register_names("ax cx dx bx sp bp si di", "w"),
-    "r32": _register_names("eax ecx edx ebx esp ebp esi edi", "d"),
-    "r64": _register_names("rax rcx rdx rbx rsp rbp rsi rdi", ""),
-    "xmm": [f"%xmm{n}" for n in range(16)],
-    "ymm": [f"%ymm{n}" for n in range(16)],
-    "zmm": [f"%zmm{n}" for n in range(16)],
-    "k": [f"%k{n}" for n in range(8)],
-}
-_RELOCATIONS = {"": "", "got": "@GOTPCREL", "gottpoff": "@gottpoff", "tpoff": "@tpoff"}
+_SIZES = {"r8": 1, "r16": 2, "r32": 4, "r64": 8, "xmm": 16, "ymm": 32, "zmm": 64}
+_REGISTERS = {kind: ["%" + name for name in NAMES[size]] for kind, size in _SIZES.items()}
+_REGISTERS["k"] = [f"%k{n}" for n in range(8)]
+_RELOCATIONS = {"": "", "got": "@GOTPCREL", **{n: "@" + n for n in ("gottpoff", "tpoff", "tlsgd")}}
 
 
 class Listing(TextOutput):

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from saphir.analysis.manager import Analyses
-from saphir.codegen.legalize import arithmetic, memory, scalars, switches
+from saphir.codegen.legalize import arithmetic, atomics, memory, overflow, scalars, switches
 from saphir.codegen.legalize.driver import Legalizer
+from saphir.codegen.legalize.thread_locals import look_up_thread_locals
 from saphir.ir import ops
 from saphir.ir.graph import Value
 from saphir.ir.module import Function
@@ -18,6 +19,8 @@ _MIN_MAX = (ops.SMIN, ops.SMAX, ops.UMIN, ops.UMAX)
 _SHIFTS = (ops.SHL, ops.LSHR, ops.ASHR)
 _ROUNDINGS = (ops.FFLOOR, ops.FCEIL, ops.FTRUNC, ops.FNEAREST)
 _HIGH_HALVES = (ops.SMULH, ops.UMULH)
+# The atomic updates that have an instruction, if their result is unused and if it is used.
+_UPDATES = (("xchg", "add", "sub", "and", "or", "xor"), ("xchg", "add", "sub"))
 
 # The upper bits of a narrow integer's register are garbage, which these operations would notice.
 _NEED_EXTENSION = frozenset(
@@ -40,13 +43,19 @@ _SOMETIMES = _NEED_EXTENSION.union(
     _ALWAYS,
     _CONVERSIONS,
     _ROUNDINGS,
+    ops.CHECKED,
+    (ops.ATOMIC_LOAD, ops.ATOMIC_STORE, ops.ATOMIC_RMW),
     (ops.BSWAP, ops.FMA, ops.SELECT, ops.SLOT),
 )
 
 
 def legalize(function: Function, analyses: Analyses) -> bool:
     """Leave only what selection knows. Calling convention and vectors must have been lowered."""
-    changed = _Legalizer(function, analyses).run()
+    if analyses.context.options.pic:
+        look_up_thread_locals(analyses)
+    legalizer = _Legalizer(function, analyses)
+    changed = legalizer.run()
+    overflow.lift_arithmetic(analyses, legalizer.by_products)
     reshaped = False
     for block in analyses.order()[1:]:
         # The x87 registers are not allocated.
@@ -59,11 +68,13 @@ def legalize(function: Function, analyses: Analyses) -> bool:
 
 
 class _Legalizer(Legalizer):
-    __slots__ = ("_features",)
+    __slots__ = ("_features", "by_products")
 
     def __init__(self, function: Function, analyses: Analyses) -> None:
         super().__init__(function, analyses)
         self._features = analyses.target.features
+        # What an instruction yields along with a sum, a difference or a product.
+        self.by_products: list[Value] = []
 
     def choose(self, value: Value) -> Expansion | None:
         op, type = value.op, value.type
@@ -83,8 +94,19 @@ class _Legalizer(Legalizer):
         if op in _NEED_EXTENSION:
             if type.bits < 32 or (type is I32 and op in _HIGH_HALVES):
                 return scalars.promote
+            if op in _HIGH_HALVES:
+                self.by_products.append(value)
             lacking = op is ops.POPCOUNT and "popcnt" not in self._features
             return arithmetic.popcount if lacking else None
+        if op in ops.CHECKED:
+            if value.args[0].type.bits < 32:
+                return overflow.widen
+            self.by_products.append(value)
+            return None
+        if op in ops.ATOMICS:
+            if op is ops.ATOMIC_RMW and value.aux[0] not in _UPDATES[bool(value.uses)]:
+                return atomics.update_by_swap
+            return atomics.as_integer if type.is_float or value.args[-1].type.is_float else None
         if op is ops.SLOT:
             return memory.aligned_slot if value.aux[1] > memory.STACK_ALIGN else None
         if op is ops.SELECT:

@@ -13,6 +13,7 @@ class Memory:
     - "": the symbol plus the offset, relative to rip and so without registers.
     - "got": the symbol's entry in the global offset table, likewise.
     - "gottpoff": the entry there that holds its distance from the thread pointer, likewise.
+    - "tlsgd": the entry there with which `__tls_get_addr` finds it, likewise.
     - "tpoff": that distance is added to the offset.
     """
 

@@ -11,6 +11,20 @@ K0 = 32
 K = tuple(range(K0 + 1, K0 + 8))  # As an instruction's mask, k0 means none.
 
 
+def _names(low_eight: str, suffix: str) -> list[str]:
+    return low_eight.split() + [f"r{n}{suffix}" for n in range(8, 16)]
+
+
+# By the bytes that they hold, and then by number within their class.
+NAMES = {
+    1: _names("al cl dl bl spl bpl sil dil", "b"),
+    2: _names("ax cx dx bx sp bp si di", "w"),
+    4: _names("eax ecx edx ebx esp ebp esi edi", "d"),
+    8: _names("rax rcx rdx rbx rsp rbp rsi rdi", ""),
+    **{size: [f"{v}mm{n}" for n in range(16)] for size, v in ((16, "x"), (32, "y"), (64, "z"))},
+}
+
+
 def mask(*registers: int) -> int:
     return sum([1 << register for register in registers])
 

@@ -12,6 +12,7 @@ PLT32 = 4  # The distance to the function, or to a stub that jumps to it.
 GOTPCREL = 9  # The distance to a word that holds the symbol's address.
 ABSOLUTE32 = 10
 DTPOFF64 = 17  # The offset of a thread-local variable in its block, in 64 bits.
+TLSGD = 19  # The distance to the argument with which `__tls_get_addr` finds the variable.
 GOTTPOFF = 22  # The distance to a word that holds TPOFF32's value.
 TPOFF32 = 23  # The symbol's distance from the thread pointer.
 # GOTPCREL in an instruction, without and with REX, that the linker may rewrite to skip the load.

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from saphir.ir.assembly import Assembly
 from saphir.ir.builder import Builder
 from saphir.ir.graph import Value
 from saphir.ir.ops import Op
 from saphir.ir.target import Target
-from saphir.ir.types import F32, F64, F80, Aggregate, Type
+from saphir.ir.types import F32, F64, F80, I64, Aggregate, Type
 from saphir.targets.x86_64 import features, varargs
+from saphir.targets.x86_64.classify import is_sse_vector
 
 # `__SSE2__` and its kin are left out: programs that see them include the intrinsics' headers.
 _MACROS = (
@@ -46,6 +48,9 @@ class X86_64(Target):
         self.vector_registers = 16
         self.integer_registers = 15
         self.index_scales = (1, 2, 4, 8)
+        self.long_division = "div"
+        # The ABI follows the processor, whatever width the vectorizer prefers.
+        self.widest_passed = 64 if self.has_cheap_masks else 32 if "avx" in self.features else 16
         self._costs: dict[tuple[Op, Type, Type, object], int | None] = {}
 
     def vector_cost(self, op: Op, result: Type, operand: Type, aux: object = None) -> int | None:
@@ -66,6 +71,23 @@ class X86_64(Target):
 
     def has_fma(self, type: Type) -> bool:
         return "fma" in self.features and (type.element is F32 or type.element is F64)
+
+    def passes_whole(self, type: Type, is_named: bool) -> bool:
+        return type.bits == 1 or is_sse_vector(type, self.widest_passed if is_named else 16)
+
+    def passed_alignment(self, type: Type) -> int:
+        return type.size
+
+    def swap_pair(
+        self, builder: Builder, address: Value, expected: list[Value], new: list[Value]
+    ) -> list[Value]:
+        swap = Assembly("lock cmpxchg16b %2", ("+a", "+d", "+m", "b", "c"), ("memory",))
+        return builder.asm(swap, [*expected, address, *new], (I64, I64))
+
+    def can_encode(self, assembly: Assembly) -> bool:
+        from saphir.targets.x86_64.templates import known_rows
+
+        return known_rows(assembly) is not None
 
     def expand_va_arg(self, builder: Builder, va_list: Value, type: Type | Aggregate) -> Value:
         return varargs.expand_va_arg(builder, va_list, type)

@@ -20,6 +20,7 @@ from saphir.ir.builder import Builder
 from saphir.ir.graph import Block, Value, const, vector_const
 from saphir.ir.ops import Op
 from saphir.ir.types import I1, INTEGERS, Type, vector
+from saphir.support.diagnostics import CompileError
 
 UNSPECIFIED = -1  # In a shuffle: any value will do.
 OF_MASK = "mask"  # The aux of a sign extension whose lanes are all 0 or -1.
@@ -40,6 +41,7 @@ class VectorBuilder(Builder):
     def __init__(self, block: Block, register_bytes: int) -> None:
         super().__init__(block)
         self.register_bytes = register_bytes
+        self.largest_passed = register_bytes  # At most twice as much.
         self.has_mask_registers = False
         # An extension reads its narrow lanes best from memory, and not out of a full register.
         self.extends_from_memory = False
@@ -61,6 +63,17 @@ class VectorBuilder(Builder):
 
     def can_clamp(self, source: Type, element: Type, overflow: int) -> bool:
         """Can `narrow` treat overflow in this way?"""
+        raise NotImplementedError
+
+    def named(self, name: str, type: Type, args: list[Value], is_piece: bool) -> Value:
+        """Build a `native` instruction, or one of several that it has been cut into."""
+        raise CompileError(f"this processor has no instruction '{name}'", self.location)
+
+    def cut_in_halves(self, whole: Value) -> list[Value]:
+        """For a vector that is passed in a register too wide to compute in."""
+        raise NotImplementedError
+
+    def join_halves(self, low: Value, high: Value) -> Value:
         raise NotImplementedError
 
     def enter(self, block: Block, loop: Loop | None, preheader: Block) -> None:

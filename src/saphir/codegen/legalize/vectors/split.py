@@ -35,7 +35,6 @@ if TYPE_CHECKING:
 
 _Pick = tuple[Value, int]  # A piece, and one of its lanes.
 
-_LARGEST_PASSED = 16
 _LEAST_LOADED = 4  # The fewest bytes that one instruction loads into a vector register.
 _LOOK_AHEAD = 4  # How far the search for a mask's width goes through what has none yet.
 
@@ -66,7 +65,7 @@ def split_vectors(analyses: Analyses, at: VectorBuilder) -> None:
         at.enter(block, loop, ahead)
         for value in block.instructions():
             at.before, at.location = value, value.location
-            if value.op is ops.CALL or value.op is ops.RETURN:
+            if value.op is ops.CALL or value.op is ops.RETURN or value.op is ops.ASM:
                 splitter.pass_whole(value)
             elif value.type.is_vector or any(arg.type.is_vector for arg in value.args):
                 splitter.translate(value)
@@ -128,18 +127,29 @@ class Splitter:
     def receive(self, value: Value) -> None:
         if value.type.is_vector:
             self._check_passed(value.type)
-            self._pieces[value] = [value]
+            fits = value.type.size <= self.at.register_bytes
+            self._pieces[value] = [value] if fits else self._halves(value)
+
+    def _halves(self, value: Value) -> list[Value]:
+        at, source = self.at, value.aux if value.op is ops.RESULT else value
+        assert value.block is not None
+        at.block, at.before = (
+            value.block,
+            value.block.first if value.op is ops.PARAM else source.next,
+        )
+        return at.cut_in_halves(value)
 
     def pass_whole(self, user: Value) -> None:
         for index, arg in enumerate(user.args):
             if arg.type.is_vector:
                 self._check_passed(arg.type)
-                user.set_arg(index, self._whole(arg)[0])
+                pieces = self._whole(arg)
+                user.set_arg(index, self.at.join_halves(*pieces) if pieces[1:] else pieces[0])
         for result in user.results or (user,):
             self.receive(result)
 
     def _check_passed(self, type: Type) -> None:
-        if type.size > _LARGEST_PASSED or type.bits == 1 or type.is_pointer:
+        if type.size > self.at.largest_passed or type.bits == 1 or type.is_pointer:
             raise CompileError(f"{type} cannot be passed or returned by value", self.at.location)
 
     # Asking for pieces.
@@ -261,6 +271,15 @@ class Splitter:
         type = self._fitting(value.type)
         pairs = zip(*[self._whole(arg) for arg in value.args], strict=True)
         return [self.at.emit(value.op, type, list(pair)) for pair in pairs]
+
+    def _native(self, value: Value) -> list[Value]:
+        """An instruction that is too wide works on each piece by itself."""
+        columns = [self._whole(arg) if arg.type.is_vector else [arg] for arg in value.args]
+        count = max([len(column) for column in columns])
+        type = value.type
+        type = vector(type.element, max(type.lanes // count, 1)) if type.is_vector else type
+        rows = [[column[n % len(column)] for column in columns] for n in range(count)]
+        return [self.at.named(value.aux, type, row, count > 1) for row in rows]
 
     def _reduce(self, value: Value) -> list[Value]:
         at, op, source = self.at, value.aux, value.args[0]
@@ -504,6 +523,7 @@ def _continues_chain(insert: Value) -> bool:
 _METHODS: dict[str, Callable[[Splitter, Value], list[Value]]] = {
     "convert": Splitter._convert,
     "grouped": Splitter._grouped,
+    "native": Splitter._native,
     "reduce": Splitter._reduce,
     "mask_bits": Splitter._mask_bits,
     "splat": Splitter._splat,

@@ -65,6 +65,7 @@ class Calls(Idioms):
         super().__init__(function, analyses)
         self._own = _Layout(function.signature)
         self._save_area: Slot | None = None
+        self.claims_rbp: Value | None = None  # An `asm` that names the frame pointer's register.
         self.machine.incoming.size = self._own.taken.stack
         for index, offset in self._own.on_stack:
             if function.entry.params[index].type is F80:

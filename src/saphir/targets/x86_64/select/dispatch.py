@@ -10,18 +10,22 @@ from saphir.ir.types import F80
 from saphir.support.diagnostics import CompileError
 from saphir.targets.x86_64 import pseudo
 from saphir.targets.x86_64.select import scalars_generated
-from saphir.targets.x86_64.select.calls import Calls
 from saphir.targets.x86_64.select.comparisons import share_comparisons
+from saphir.targets.x86_64.select.special import Special
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
 
-class Dispatch(Calls):
+class Dispatch(Special):
     def run(self) -> MachineFunction:
         """Translate a legalized function. Its constants may become variables of the module."""
         machine = super().run()
+        has_frame_pointer = machine.has_dynamic_stack or self.analyses.context.options.frame_pointer
+        if self.claims_rbp is not None and has_frame_pointer:
+            message = "the asm cannot use rbp, which is this function's frame pointer"
+            raise CompileError(message, self.claims_rbp.location)
         for block in machine.blocks if self.analyses.context.options.level else ():
             share_comparisons(block)
         return machine
@@ -55,6 +59,16 @@ _METHODS: dict[Op, Callable[[Dispatch, Value], None]] = {
     ops.STACK_RESTORE: Dispatch.stack_restore,
     ops.VA_START: Dispatch.va_start,
     ops.CALL: Dispatch.call,
+    ops.ATOMIC_LOAD: Dispatch.atomic_load,
+    ops.ATOMIC_STORE: Dispatch.atomic_store,
+    ops.ATOMIC_RMW: Dispatch.atomic_update,
+    ops.ATOMIC_CAS: Dispatch.atomic_swap,
+    ops.FENCE: Dispatch.fence,
+    ops.PREFETCH: Dispatch.prefetch,
+    ops.RETURN_ADDRESS: Dispatch.frame_record,
+    ops.FRAME_ADDRESS: Dispatch.frame_record,
+    ops.NATIVE: Dispatch.native,
+    ops.ASM: Dispatch.assembly,
     ops.JUMP: Dispatch.jump,
     ops.BRANCH: Dispatch.branch,
     ops.SWITCH: Dispatch.jump_table,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from saphir.analysis.manager import Analyses
+from saphir.codegen.legalize.overflow import take_arithmetic
 from saphir.codegen.machine import FREE, Constraint
 from saphir.codegen.select import NONE
 from saphir.ir import ops
@@ -24,7 +25,7 @@ _FLOAT_PREDICATES = {ops.FEQ: 0, ops.FLT: 1, ops.FLE: 2, ops.FNE: 4}
 _COUNT_IN_CL = Constraint(uses=(FREE, RCX))
 _SIGN_EXTEND = Constraint(uses=(RAX,), defs=(RDX,))
 _MULTIPLY = Constraint(uses=(FREE, RAX), defs=(RAX, RDX))
-_DIVIDE = Constraint(uses=(FREE, RAX, RDX), defs=(RAX, RDX))
+DIVIDE = Constraint(uses=(FREE, RAX, RDX), defs=(RAX, RDX))
 
 
 class Idioms(X87):
@@ -56,16 +57,57 @@ class Idioms(X87):
         while value.op is ops.XOR and value.args[1] is TRUE:
             value, negate = value.args[0], not negate
         matcher = conditions_generated.MATCHERS.get(value.op)
-        if matcher is None:
+        holds: str | None = "ne"
+        if value.op in ops.CHECKED:
+            holds = self._overflows(value)
+        elif value.op is ops.OR and _halves_compared(value):
+            holds = self._compare_pairs(value)
+        elif matcher is None:
             register = self.use(value)
             self.emit("TEST8", I8, [register, register])
-            holds: str | None = "ne"
         elif value.args[0].type is F80:
             holds = self.compare_x87(value)
         else:
             holds = matcher(value, self)
         assert holds is not None
         return _NEGATED[holds] if negate else holds
+
+    def _overflows(self, test: Value) -> str:
+        """Do the arithmetic, which also serves whatever needs its result."""
+        (op, signed), (a, b) = ops.CHECKED[test.op], test.args
+        arithmetic, type = take_arithmetic(test, self.root), a.type
+        result = self.new_register(type) if arithmetic is None else self.use(arithmetic)
+        if op is ops.MUL and not signed:
+            defs, uses = [result, self.new_register(type)], [self.use(a), self.own(b)]
+            self.append(FORMS[f"mul{type.bits}_r"], defs, uses, _MULTIPLY)
+        elif op is ops.SUB and arithmetic is None:
+            self.emit("CMPn", type, [self.use(a), self.ri(b)])
+        else:
+            stem = "IMULn" if op is ops.MUL else "ADDn" if op is ops.ADD else "SUBn"
+            self.emit(stem, type, [self.own(a), self.ri(b)], result)
+        return "o" if signed else "b"
+
+    def with_carry(self, name: str, a: Value, b: Value, carry: Value) -> int:
+        operands: list[int | Immediate | Memory] = [self.own(a), self.rmi(b)]
+        self._overflows(carry)
+        return self.emit(name.upper() + "n", a.type, operands, self.result)
+
+    def only_carry(self, name: str, a: Value, carry: Value) -> int:
+        return self.with_carry(name, a, const(a.type, 0), carry)
+
+    def compares_pairs(self, either: Value) -> bool:
+        return bool(_halves_compared(either))
+
+    def _compare_pairs(self, either: Value) -> str:
+        """Subtract one pair from the other, for the flags."""
+        high, low = _halves_compared(either)
+        is_strict, order = low.op is ops.ULT, 1 if low.op is ops.ULT else -1
+        (a, b), (a_high, b_high) = low.args[::order], high.args[::order]
+        operands: list[int | Immediate | Memory] = [self.own(a_high), self.ri(b_high)]
+        self.emit("CMP64", I64, [self.use(a), self.ri(b)])
+        self.emit("SBB64", I64, operands)
+        holds = "l" if high.op is ops.SLT else "b"
+        return holds if is_strict else _NEGATED[holds]
 
     def materialize(self, compare: Value) -> int:
         """Clear a register ahead of the comparison, since `setcc` writes only its lowest byte."""
@@ -130,7 +172,8 @@ class Idioms(X87):
 
     def multiply_high(self, name: str, a: Value, b: Value) -> int:
         """The operand in rax is lost, which matters least for a constant."""
-        defs = [self.new_register(I64), self.result]
+        low = take_arithmetic(self.root, self.root)
+        defs = [self.new_register(I64) if low is None else self.use(low), self.result]
         self.append(FORMS[name], defs, [self.use(a), self.own(b)], _MULTIPLY)
         return self.result
 
@@ -156,8 +199,19 @@ class Idioms(X87):
         if root.op is ops.SREM or root.op is ops.UREM:
             defs.reverse()
         row = FORMS[f"{'idiv' if signed else 'div'}{type.bits}_r"]
-        self.append(row, defs, [self.use(divisor), low, high], _DIVIDE)
+        self.append(row, defs, [self.use(divisor), low, high], DIVIDE)
         return self.result
+
+
+def _halves_compared(either: Value) -> list[Value]:
+    """Match `a1 < b1 or (a1 == b1 and a0 < b0)`, and return the first and last comparisons."""
+    for high, tie in (either.args, either.args[::-1]):
+        if high.op in (ops.SLT, ops.ULT) and tie.op is ops.AND and high.args[0].type is I64:
+            for equal, low in (tie.args, tie.args[::-1]):
+                is_tie = equal.op is ops.EQ and equal.args in (high.args, high.args[::-1])
+                if is_tie and low.op in (ops.ULT, ops.ULE) and low.args[0].type is I64:
+                    return [high, low]
+    return []
 
 
 def _only_feeds(value: Value, other: Value) -> bool:

@@ -30,6 +30,7 @@ _CLEARING = frozenset(
 )
 _LOADS = (ops.LOAD, ops.VOLATILE_LOAD)
 _RESIZES = (ops.ZEXT, ops.SEXT, ops.TRUNC)
+_TESTS = ("compare", "overflow")  # Shapes.
 _LOGIC = (ops.AND, ops.OR, ops.XOR)
 
 # By whether there is AVX, then by stem, type and kinds of operands.
@@ -137,7 +138,7 @@ class Operands(Selector):
     def is_zero_extended(self, value: Value, depth: int = 2) -> bool:
         """Will the register hold nothing but zeros above this integer's bits?"""
         op = value.op
-        if op in _LOADS or op is ops.ZEXT or op is ops.CONST or op.shape.endswith("compare"):
+        if op in _LOADS or op is ops.ZEXT or op is ops.CONST or op.shape.endswith(_TESTS):
             return True
         if op is ops.PARAM:
             assert value.block is not None
@@ -299,7 +300,7 @@ class Operands(Selector):
     def compute_constant(self, value: Value) -> int:
         """Find a thread-local variable, by the local-exec or the initial-exec model."""
         symbol, thread = value.aux, self.emit("MOVFS64", PTR, [Memory(Address(), [])])
-        if self.pic or symbol.is_replaceable(False):
+        if symbol.is_replaceable(False):
             entry = Memory(Address(symbol=symbol, relocation="gottpoff"), [])
             place = Memory(Address(True, 1), [thread, self.emit("MOV64", PTR, [entry])])
         else:

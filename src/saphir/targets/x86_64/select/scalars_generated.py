@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from saphir.ir.graph import Value
-from saphir.ir.ops import ABS, ADD, AND, ASHR, BITCAST, BSWAP, CLZ, CONST, CTZ, EQ, FABS, FADD, FCEIL, FDIV, FEQ, FFLOOR, FLE, FLT, FMA, FMUL, FNE, FNEAREST, FNEG, FPEXT, FPTOSI, FPTRUNC, FSQRT, FSUB, FTRUNC, LOAD, LSHR, MUL, NE, OR, Op, POPCOUNT, PTRADD, ROTL, SDIV, SELECT, SEXT, SHL, SITOFP, SLE, SLT, SMULH, SREM, STORE, SUB, TRUNC, UDIV, ULE, ULT, UMULH, UREM, VOLATILE_LOAD, VOLATILE_STORE, XOR, ZEXT
+from saphir.ir.ops import ABS, ADD, AND, ASHR, BITCAST, BSWAP, CLZ, CONST, CTZ, EQ, FABS, FADD, FCEIL, FDIV, FEQ, FFLOOR, FLE, FLT, FMA, FMUL, FNE, FNEAREST, FNEG, FPEXT, FPTOSI, FPTRUNC, FSQRT, FSUB, FTRUNC, LOAD, LSHR, MUL, NE, OR, Op, POPCOUNT, PTRADD, ROTL, SADD_OVERFLOW, SDIV, SELECT, SEXT, SHL, SITOFP, SLE, SLT, SMULH, SMUL_OVERFLOW, SREM, SSUB_OVERFLOW, STORE, SUB, TRUNC, UADD_OVERFLOW, UDIV, ULE, ULT, UMULH, UMUL_OVERFLOW, UREM, USUB_OVERFLOW, VOLATILE_LOAD, VOLATILE_STORE, XOR, ZEXT
 from saphir.ir.semantics import evaluate
 from saphir.ir.types import F32, F64, I1, I16, I32, I64, I8
 from saphir.targets.x86_64.select.idioms import Idioms, Immediate
@@ -200,8 +200,92 @@ def _volatile_load(v: Value, s: Idioms) -> int | None:
 
 def _add(v: Value, s: Idioms) -> int | None:
     v1 = v.args[1]
-    if v1.op is CONST:
+    if v1.op is ZEXT:
         v0 = v.args[0]
+        if v0.op is ADD:
+            v10 = v1.args[0]
+            if v10.op is UADD_OVERFLOW:
+                if v.type is I64:
+                    if v1.block is s.block:
+                        if v1.has_one_use():
+                            if v0.block is s.block:
+                                if v0.has_one_use():
+                                    v00 = v0.args[0]
+                                    v01 = v0.args[1]
+                                    return s.with_carry("adc", v00, v01, v10)  # (add:i64 (add! x y) (zext! c@(uadd_overflow _ _))) => (with_carry adc x y c)
+    elif v1.op is ADD:
+        v0 = v.args[0]
+        if v0.op is ZEXT:
+            v00 = v0.args[0]
+            if v00.op is UADD_OVERFLOW:
+                if v.type is I64:
+                    if v1.block is s.block:
+                        if v1.has_one_use():
+                            if v0.block is s.block:
+                                if v0.has_one_use():
+                                    v10 = v1.args[0]
+                                    v11 = v1.args[1]
+                                    return s.with_carry("adc", v10, v11, v00)  # (add:i64 (add! x y) (zext! c@(uadd_overflow _ _))) => (with_carry adc x y c)
+    v0 = v.args[0]
+    if v0.op is ADD:
+        v01 = v0.args[1]
+        if v01.op is ZEXT:
+            v010 = v01.args[0]
+            if v010.op is UADD_OVERFLOW:
+                if v.type is I64:
+                    if v0.block is s.block:
+                        if v0.has_one_use():
+                            if v01.block is s.block:
+                                if v01.has_one_use():
+                                    v00 = v0.args[0]
+                                    return s.with_carry("adc", v00, v1, v010)  # (add:i64 (add! x (zext! c@(uadd_overflow _ _))) y) => (with_carry adc x y c)
+        v00 = v0.args[0]
+        if v00.op is ZEXT:
+            v000 = v00.args[0]
+            if v000.op is UADD_OVERFLOW:
+                if v.type is I64:
+                    if v0.block is s.block:
+                        if v0.has_one_use():
+                            if v00.block is s.block:
+                                if v00.has_one_use():
+                                    return s.with_carry("adc", v01, v1, v000)  # (add:i64 (add! x (zext! c@(uadd_overflow _ _))) y) => (with_carry adc x y c)
+    if v1.op is ADD:
+        v11 = v1.args[1]
+        if v11.op is ZEXT:
+            v110 = v11.args[0]
+            if v110.op is UADD_OVERFLOW:
+                if v.type is I64:
+                    if v1.block is s.block:
+                        if v1.has_one_use():
+                            if v11.block is s.block:
+                                if v11.has_one_use():
+                                    v10 = v1.args[0]
+                                    return s.with_carry("adc", v10, v0, v110)  # (add:i64 (add! x (zext! c@(uadd_overflow _ _))) y) => (with_carry adc x y c)
+        v10 = v1.args[0]
+        if v10.op is ZEXT:
+            v100 = v10.args[0]
+            if v100.op is UADD_OVERFLOW:
+                if v.type is I64:
+                    if v1.block is s.block:
+                        if v1.has_one_use():
+                            if v10.block is s.block:
+                                if v10.has_one_use():
+                                    return s.with_carry("adc", v11, v0, v100)  # (add:i64 (add! x (zext! c@(uadd_overflow _ _))) y) => (with_carry adc x y c)
+    elif v1.op is ZEXT:
+        v10 = v1.args[0]
+        if v10.op is UADD_OVERFLOW:
+            if v.type is I64:
+                if v1.block is s.block:
+                    if v1.has_one_use():
+                        return s.only_carry("adc", v0, v10)  # (add:i64 x (zext! c@(uadd_overflow _ _))) => (only_carry adc x c)
+    if v0.op is ZEXT:
+        v00 = v0.args[0]
+        if v00.op is UADD_OVERFLOW:
+            if v.type is I64:
+                if v0.block is s.block:
+                    if v0.has_one_use():
+                        return s.only_carry("adc", v1, v00)  # (add:i64 x (zext! c@(uadd_overflow _ _))) => (only_carry adc x c)
+    if v1.op is CONST:
         if v0.op is ADD:
             v01 = v0.args[1]
             if v01.op is SHL:
@@ -253,10 +337,8 @@ def _add(v: Value, s: Idioms) -> int | None:
             if v1.block is s.block:
                 if v1.has_one_use():
                     if (v11.aux <= (3 & v11.type.mask)):
-                        v0 = v.args[0]
                         v10 = v1.args[0]
                         return s.emit("LEAn", v.type, [s.indexed(v0, v10, v11.aux, 0)], s.result)  # (add x (shl! y #s)) => (LEAn (indexed x y (zext #s) 0)) if (ule #s 3)
-    v0 = v.args[0]
     if v0.op is SHL:
         v01 = v0.args[1]
         if v01.op is CONST:
@@ -276,24 +358,31 @@ def _add(v: Value, s: Idioms) -> int | None:
     return s.emit("LEAn", v.type, [s.indexed(v0, v1, 0, 0)], s.result)  # (add x y) => (LEAn (indexed x y 0 0))
 
 
-def _ptradd(v: Value, s: Idioms) -> int | None:
-    v1 = v.args[1]
-    if v1.op is CONST:
-        if s.is_immediate(v1):
-            v0 = v.args[0]
-            if s.dies(v0):
-                if s.in_register(v0):
-                    return s.emit("ADD64", v.type, [s.use(v0), s.immediate(v1)], s.result)  # (ptradd p #c) => (ADD64 p #c) if small (dies p) (in_register p)
-    return s.emit("LEA64", v.type, [s.sum(v)], s.result)  # p@(ptradd _ _) => (LEA64 (sum p))
-
-
 def _sub(v: Value, s: Idioms) -> int | None:
+    v1 = v.args[1]
+    if v1.op is ZEXT:
+        v0 = v.args[0]
+        if v0.op is SUB:
+            v10 = v1.args[0]
+            if v10.op is USUB_OVERFLOW:
+                if v.type is I64:
+                    if v1.block is s.block:
+                        if v1.has_one_use():
+                            if v0.block is s.block:
+                                if v0.has_one_use():
+                                    v00 = v0.args[0]
+                                    v01 = v0.args[1]
+                                    return s.with_carry("sbb", v00, v01, v10)  # (sub:i64 (sub! x y) (zext! c@(usub_overflow _ _))) => (with_carry sbb x y c)
+        v10 = v1.args[0]
+        if v10.op is USUB_OVERFLOW:
+            if v.type is I64:
+                if v1.block is s.block:
+                    if v1.has_one_use():
+                        return s.only_carry("sbb", v0, v10)  # (sub:i64 x (zext! c@(usub_overflow _ _))) => (only_carry sbb x c)
     v0 = v.args[0]
     if v0.op is CONST:
         if v0.aux == 0:
-            v1 = v.args[1]
             return s.emit("NEGn", v.type, [s.use(v1)], s.result)  # (sub 0 x) => (NEGn x)
-    v1 = v.args[1]
     if v1.op is MUL:
         v10 = v1.args[0]
         if v10.op is SDIV:
@@ -335,6 +424,17 @@ def _sub(v: Value, s: Idioms) -> int | None:
                             if s.can_share(v11):
                                 return s.remainder(v11)  # (sub x (mul! q@(udiv x y) y)) => (remainder q) if (can_share q)
     return s.emit("SUBn", v.type, [s.own(v0), s.rmi(v1)], s.result)  # (sub x y) => (SUBn (own x) (rmi y))
+
+
+def _ptradd(v: Value, s: Idioms) -> int | None:
+    v1 = v.args[1]
+    if v1.op is CONST:
+        if s.is_immediate(v1):
+            v0 = v.args[0]
+            if s.dies(v0):
+                if s.in_register(v0):
+                    return s.emit("ADD64", v.type, [s.use(v0), s.immediate(v1)], s.result)  # (ptradd p #c) => (ADD64 p #c) if small (dies p) (in_register p)
+    return s.emit("LEA64", v.type, [s.sum(v)], s.result)  # p@(ptradd _ _) => (LEA64 (sum p))
 
 
 def _mul(v: Value, s: Idioms) -> int | None:
@@ -416,6 +516,41 @@ def _urem(v: Value, s: Idioms) -> int | None:
     v0 = v.args[0]
     v1 = v.args[1]
     return s.divide(v0, v1)  # (urem x y) => (divide x y)
+
+
+def _or(v: Value, s: Idioms) -> int | None:
+    if v.type is I1:
+        if s.compares_pairs(v):
+            return s.materialize(v)  # c@(or:i1 _ _) => (materialize c) if (compares_pairs c)
+    v1 = v.args[1]
+    if v1.op is SHL:
+        v10 = v1.args[0]
+        if v10.op is CONST:
+            if v10.aux == 1:
+                if v.type is I32 or v.type is I64:
+                    if v1.block is s.block:
+                        if v1.has_one_use():
+                            v0 = v.args[0]
+                            v11 = v1.args[1]
+                            return s.emit("BTSn", v.type, [s.use(v0), s.count(v11)], s.result)  # (or:i32/i64 x (shl! 1 n)) => (BTSn x (count n))
+    v0 = v.args[0]
+    if v0.op is SHL:
+        v00 = v0.args[0]
+        if v00.op is CONST:
+            if v00.aux == 1:
+                if v.type is I32 or v.type is I64:
+                    if v0.block is s.block:
+                        if v0.has_one_use():
+                            v01 = v0.args[1]
+                            return s.emit("BTSn", v.type, [s.use(v1), s.count(v01)], s.result)  # (or:i32/i64 x (shl! 1 n)) => (BTSn x (count n))
+    if v1.op is CONST:
+        if s.is_immediate(v1):
+            return s.emit("ORn", v.type, [s.use(v0), s.immediate(v1)], s.result)  # (or x #c) => (ORn x #c) if small
+    if s.in_memory(v1):
+        return s.emit("ORn", v.type, [s.use(v0), s.rm(v1)], s.result)  # (or x y) => (ORn x (rm y)) if (in_memory y)
+    if s.in_memory(v0):
+        return s.emit("ORn", v.type, [s.use(v1), s.rm(v0)], s.result)  # (or x y) => (ORn x (rm y)) if (in_memory y)
+    return s.emit("ORn", v.type, [s.use(v0), s.use(v1)], s.result)  # (or x y) => (ORn x y)
 
 
 def _and(v: Value, s: Idioms) -> int | None:
@@ -549,38 +684,6 @@ def _xor(v: Value, s: Idioms) -> int | None:
     if s.in_memory(v0):
         return s.emit("XORn", v.type, [s.use(v1), s.rm(v0)], s.result)  # (xor x y) => (XORn x (rm y)) if (in_memory y)
     return s.emit("XORn", v.type, [s.use(v0), s.use(v1)], s.result)  # (xor x y) => (XORn x y)
-
-
-def _or(v: Value, s: Idioms) -> int | None:
-    v1 = v.args[1]
-    if v1.op is SHL:
-        v10 = v1.args[0]
-        if v10.op is CONST:
-            if v10.aux == 1:
-                if v.type is I32 or v.type is I64:
-                    if v1.block is s.block:
-                        if v1.has_one_use():
-                            v0 = v.args[0]
-                            v11 = v1.args[1]
-                            return s.emit("BTSn", v.type, [s.use(v0), s.count(v11)], s.result)  # (or:i32/i64 x (shl! 1 n)) => (BTSn x (count n))
-    v0 = v.args[0]
-    if v0.op is SHL:
-        v00 = v0.args[0]
-        if v00.op is CONST:
-            if v00.aux == 1:
-                if v.type is I32 or v.type is I64:
-                    if v0.block is s.block:
-                        if v0.has_one_use():
-                            v01 = v0.args[1]
-                            return s.emit("BTSn", v.type, [s.use(v1), s.count(v01)], s.result)  # (or:i32/i64 x (shl! 1 n)) => (BTSn x (count n))
-    if v1.op is CONST:
-        if s.is_immediate(v1):
-            return s.emit("ORn", v.type, [s.use(v0), s.immediate(v1)], s.result)  # (or x #c) => (ORn x #c) if small
-    if s.in_memory(v1):
-        return s.emit("ORn", v.type, [s.use(v0), s.rm(v1)], s.result)  # (or x y) => (ORn x (rm y)) if (in_memory y)
-    if s.in_memory(v0):
-        return s.emit("ORn", v.type, [s.use(v1), s.rm(v0)], s.result)  # (or x y) => (ORn x (rm y)) if (in_memory y)
-    return s.emit("ORn", v.type, [s.use(v0), s.use(v1)], s.result)  # (or x y) => (ORn x y)
 
 
 def _shl(v: Value, s: Idioms) -> int | None:
@@ -727,6 +830,30 @@ def _flt(v: Value, s: Idioms) -> int | None:
 
 def _fle(v: Value, s: Idioms) -> int | None:
     return s.materialize(v)  # c@(fle _ _) => (materialize c)
+
+
+def _sadd_overflow(v: Value, s: Idioms) -> int | None:
+    return s.materialize(v)  # c@(sadd_overflow _ _) => (materialize c)
+
+
+def _ssub_overflow(v: Value, s: Idioms) -> int | None:
+    return s.materialize(v)  # c@(ssub_overflow _ _) => (materialize c)
+
+
+def _smul_overflow(v: Value, s: Idioms) -> int | None:
+    return s.materialize(v)  # c@(smul_overflow _ _) => (materialize c)
+
+
+def _uadd_overflow(v: Value, s: Idioms) -> int | None:
+    return s.materialize(v)  # c@(uadd_overflow _ _) => (materialize c)
+
+
+def _usub_overflow(v: Value, s: Idioms) -> int | None:
+    return s.materialize(v)  # c@(usub_overflow _ _) => (materialize c)
+
+
+def _umul_overflow(v: Value, s: Idioms) -> int | None:
+    return s.materialize(v)  # c@(umul_overflow _ _) => (materialize c)
 
 
 def _select(v: Value, s: Idioms) -> int | None:
@@ -978,8 +1105,8 @@ MATCHERS: dict[Op, Callable[[Value, Idioms], int | None]] = {
     LOAD: _load,
     VOLATILE_LOAD: _volatile_load,
     ADD: _add,
-    PTRADD: _ptradd,
     SUB: _sub,
+    PTRADD: _ptradd,
     MUL: _mul,
     SMULH: _smulh,
     UMULH: _umulh,
@@ -987,9 +1114,9 @@ MATCHERS: dict[Op, Callable[[Value, Idioms], int | None]] = {
     UDIV: _udiv,
     SREM: _srem,
     UREM: _urem,
+    OR: _or,
     AND: _and,
     XOR: _xor,
-    OR: _or,
     SHL: _shl,
     LSHR: _lshr,
     ASHR: _ashr,
@@ -1009,6 +1136,12 @@ MATCHERS: dict[Op, Callable[[Value, Idioms], int | None]] = {
     FNE: _fne,
     FLT: _flt,
     FLE: _fle,
+    SADD_OVERFLOW: _sadd_overflow,
+    SSUB_OVERFLOW: _ssub_overflow,
+    SMUL_OVERFLOW: _smul_overflow,
+    UADD_OVERFLOW: _uadd_overflow,
+    USUB_OVERFLOW: _usub_overflow,
+    UMUL_OVERFLOW: _umul_overflow,
     SELECT: _select,
     TRUNC: _trunc,
     ZEXT: _zext,

@@ -214,6 +214,8 @@ def _before_avx512(rows: _Rows) -> None:
     if rows.bits == 256:
         add(("wrri", "v, v, v2/m, imm8", "RVMI"), "66.0F3A.W0", "inserti128:_ 38")
         add(("wri", "v2, v, imm8", "MRI"), "66.0F3A.W0", "extracti128:_ 39")
+        add(("wrri", "v, v, v2/m, imm8", "RVMI"), "66.0F3A.W0", "insertf128:_ 18")
+        add(("wri", "v2, v, imm8", "MRI"), "66.0F3A.W0", "extractf128:_ 19")
         add(_BINARY_IMM, "66.0F3A.W0", "perm2i128:_ 46")
         add(_UNARY_IMM, "66.0F3A.W1", "permq 00")
 

@@ -13,6 +13,7 @@ from saphir.codegen.legalize.vectors.bounds import within
 from saphir.codegen.legalize.vectors.split import split_vectors
 from saphir.ir import floats, ops
 from saphir.ir.graph import Value, const, vector_const
+from saphir.ir.module import Function
 from saphir.ir.ops import Op
 from saphir.ir.types import F32, I32, I64, INTEGERS, VOID, Type, vector
 from saphir.targets.x86_64.vectors import conversions, shuffles
@@ -69,7 +70,22 @@ _PREDICATES = {
 
 
 def lower_vectors(analyses: Analyses) -> None:
-    split_vectors(analyses, Lowering(analyses.function.entry, analyses.target))
+    target = analyses.target
+    widest = 64 if target.has_cheap_masks else 32 if "avx2" in target.features else 16
+    # A preference for narrow vectors gives way to the ABI, and to instructions that are named.
+    size = target.vector_bytes
+    if size < widest:
+        size = max(size, min(_largest_whole(analyses.function), widest))
+    split_vectors(analyses, Lowering(analyses.function.entry, target, size))
+
+
+def _largest_whole(function: Function) -> int:
+    values = function.entry.params.copy()
+    for block in function.blocks:
+        for value in block.instructions():
+            if value.op in (ops.CALL, ops.RETURN, ops.ASM, ops.NATIVE):
+                values += [value, *value.args, *value.results]
+    return max([value.type.size for value in values], default=0)
 
 
 class Lowering(NativeBuilder):
@@ -250,7 +266,7 @@ def _round(at: Lowering, value: Value) -> Value:
 
 
 def _fma(at: Lowering, value: Value) -> Value:
-    if "fma" not in at.features:
+    if "fma" not in at.features or not at.avx:
         return expansions.scalarize(at, value)
     meanings = [at.meaning(arg) for arg in value.args]
     x, y, z = [meaning.op is ops.FNEG for meaning in meanings]

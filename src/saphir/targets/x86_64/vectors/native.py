@@ -6,9 +6,9 @@ from saphir.codegen.legalize.vectors.builder import VectorBuilder
 from saphir.ir.graph import Block, Value
 from saphir.ir.ops import Op
 from saphir.ir.target import Target
-from saphir.ir.types import Type
+from saphir.ir.types import Type, vector
 from saphir.support.diagnostics import InternalError
-from saphir.targets.x86_64.instructions import Row
+from saphir.targets.x86_64.instructions import FORMS, Row
 from saphir.targets.x86_64.select.forms import look_up_row
 from saphir.targets.x86_64.vectors.instructions import NEEDS, SSE, fill_table
 
@@ -41,15 +41,29 @@ _natives: dict[tuple[bool, str, Type, int, int | None, int], Native | None] = {}
 class NativeBuilder(VectorBuilder):
     """Stems are spelled as `select/forms.py` describes, and without the V of AVX."""
 
-    def __init__(self, block: Block, target: Target) -> None:
-        super().__init__(block, target.vector_bytes)
+    def __init__(self, block: Block, target: Target, register_bytes: int = 0) -> None:
+        super().__init__(block, register_bytes or target.vector_bytes)
         self.features = target.features
         self.avx = "avx2" in self.features
+        self.largest_passed = max(self.register_bytes, 32 if "avx" in self.features else 16)
         self.has_mask_registers = "avx512f" in self.features
         self.extends_from_memory = "sse4.1" in self.features
         fill_table(
             (128, 256, 512) if self.has_mask_registers else (128, 256) if self.avx else (SSE,)
         )
+
+    def cut_in_halves(self, whole: Value) -> list[Value]:
+        half = vector(whole.type.element, whole.type.lanes // 2)
+        return [self.view(whole, half), self._between_halves("extractf128_rri", half, [whole])]
+
+    def join_halves(self, low: Value, high: Value) -> Value:
+        whole = vector(low.type.element, 2 * low.type.lanes)
+        return self._between_halves("insertf128_rrri", whole, [low, high])
+
+    def _between_halves(self, name: str, type: Type, args: list[Value]) -> Value:
+        """With AVX alone we compute in 16 bytes, and yet the ABI passes 32."""
+        fill_table((256,))
+        return self.place(NATIVE, type, args, Native(name, FORMS["v" + name], 1, 0))
 
     def has(self, stem: str, type: Type, count: int = 2, immediate: int | None = None) -> bool:
         """Does the processor have this instruction, with `count` operands?"""
