@@ -68,7 +68,7 @@ def result_types(node):
     op = None if node.is_leaf else ops.BY_NAME[node.head]
     if op is None or op is ops.SELECT:
         return TYPES
-    if op.shape.endswith("compare"):
+    if op.shape.endswith(("compare", "overflow")):
         return [I1]
     if op is ops.PTRADD or op is ops.INTTOPTR:
         return POINTERS
@@ -140,8 +140,8 @@ class Instance:
         return value
 
     def operand_types(self, op, node, type):
-        if op.shape.endswith("compare"):
-            types = FLOATS if op.shape == "float_compare" else INTS + POINTERS
+        if op.shape.endswith(("compare", "overflow")):
+            types = {"float_compare": FLOATS, "overflow": INTS[1:]}.get(op.shape, INTS + POINTERS)
             return [self.pick(node.args, types)] * 2
         if op.shape == "convert":
             types = FLOATS if op.name in FROM_FLOAT else INTS if op is not ops.BITCAST else TYPES

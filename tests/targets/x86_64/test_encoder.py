@@ -150,7 +150,9 @@ def test_names_say_what_the_bytes_do(tmp_path):
     sizes = {"b": "8", "w": "16", "d": "32", "": "64", "BYTE": "8", "WORD": "16", "DWORD": "32"}
     sizes.update(QWORD="64", TBYTE="80")
     for row, line in zip(rows, lines, strict=True):
-        mnemonic, _, operands = line.replace("rep ", "rep_").partition(" ")
+        mnemonic, _, operands = (
+            re.sub("(rep|lock) ", r"\1_", line).removeprefix("data16 ").partition(" ")
+        )
         mnemonic = "movsx" if mnemonic == "movsxd" else mnemonic
         assert row.name.startswith(mnemonic), line
         registers = re.findall(r"\b(r|k|[xyz]mm)(\d+)", re.sub(r"\[.*\]", "", operands))

@@ -105,7 +105,7 @@ def instantiate(rng, node, type, bound):
     if op is ops.SELECT and args[0].type is not I1:
         compare = rng.choice([ops.FEQ, ops.FNE, ops.FLT, ops.FLE] if type.is_float else [ops.ULT])
         args[0] = Apply(compare, I1, [args[0], Operand(type, 3, False)])
-    return Apply(op, I1 if op.shape.endswith("compare") else type, args)
+    return Apply(op, I1 if op.shape.endswith(("compare", "overflow")) else type, args)
 
 
 @every_level
@@ -117,7 +117,11 @@ def test_what_rules_match(name, march):
     for rule in read_rules(path.read_text(), name):
         pattern = rule.pattern.args[1] if rule.pattern.head == "store" else rule.pattern
         shapes = {ops.BY_NAME[n.head].shape for n in pattern.walk() if not n.is_leaf}
-        if not shapes or shapes & {"convert", "ptradd", "store"} or pattern.head == "volatile_load":
+        if (
+            not shapes
+            or shapes & {"overflow", "convert", "ptradd", "store"}
+            or pattern.head == "volatile_load"
+        ):
             continue
         real = "float" in pattern.types or any(shape.startswith("float") for shape in shapes)
         for type in [F32, F64] * 2 if real else [rng.choice([I8, I16]), I32, I32, I64, I64]:
