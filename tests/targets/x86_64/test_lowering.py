@@ -7,7 +7,6 @@ import subprocess
 import pytest
 
 from saphir.ir.parser import parse_module
-from saphir.support.diagnostics import CompileError
 from saphir.support.location import Source
 from saphir.support.options import Context, Options
 from saphir.targets.x86_64.backend import compile_to_assembly

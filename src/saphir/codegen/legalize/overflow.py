@@ -15,7 +15,7 @@ _FARTHEST = 16  # How many instructions the arithmetic may sink past.
 def widen(at: Builder, test: Value) -> Value:
     """For 8 and 16 bits, whose exact result fits in 32."""
     op, signed = ops.CHECKED[test.op]
-    exact = at.binary(op, *[at.resize(arg, I32, signed) for arg in test.args])
+    exact = at.emit(op, I32, [at.resize(arg, I32, signed) for arg in test.args])
     wrapped = at.resize(at.resize(exact, test.args[0].type, signed), I32, signed)
     return at.compare(ops.NE, exact, wrapped)
 

@@ -9,11 +9,12 @@ from __future__ import annotations
 import re
 
 from saphir.codegen.machine import Instruction
+from saphir.codegen.output import Output
 from saphir.ir.assembly import Assembly, is_memory
 from saphir.ir.module import Symbol
 from saphir.support.diagnostics import CompileError
 from saphir.targets.x86_64.instructions import FORMS, Row
-from saphir.targets.x86_64.output import Memory, Output
+from saphir.targets.x86_64.output import Memory
 from saphir.targets.x86_64.registers import NAMES, XMM0
 
 # Where an operand is.

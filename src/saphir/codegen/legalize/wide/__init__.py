@@ -20,24 +20,33 @@ from saphir.transform.unreachable import remove_unreachable_blocks
 
 
 def lower_wide_types(module: Module, target: Target, context: Context) -> None:
-    """The routines that are needed become internal functions of the module."""
-    work = [f for f in module.functions() if f.linkage != INLINE_ONLY and _is_concerned(f)]
-    if not work:
-        return
+    for function in module.functions():
+        if function.linkage != INLINE_ONLY:
+            lower_wide_function(function, module, target, context)
+
+
+def lower_wide_function(
+    function: Function, module: Module, target: Target, context: Context
+) -> list[Function]:
+    """Return the routines that this has added to the module, which are lowered too."""
+    if not _is_concerned(function):
+        return []
     from saphir.codegen.legalize.wide.expand import Expander
     from saphir.codegen.legalize.wide.pairs import split_pairs
     from saphir.codegen.legalize.wide.signatures import box_signatures
 
-    for function in work:
-        analyses = Analyses(function, module, target, context)
-        remove_unreachable_blocks(function, analyses)
-        expander = Expander(function, analyses)
+    work = [function]
+    for current in work:
+        analyses = Analyses(current, module, target, context)
+        remove_unreachable_blocks(current, analyses)
+        expander = Expander(current, analyses)
         expander.run()
         work += expander.new_routines
-        box_signatures(function, analyses.target)
+        box_signatures(current, analyses.target)
         split_pairs(analyses)
         if context.options.level > 0:
-            clean_up_after_lowering(function, analyses)
+            clean_up_after_lowering(current, analyses)
+    return work[1:]
 
 
 def _is_concerned(function: Function) -> bool:

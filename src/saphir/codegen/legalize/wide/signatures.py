@@ -35,12 +35,8 @@ def _boxed(signature: Signature, target: Target, location: Location | None) -> S
     def box(type: Type | Aggregate, is_named: bool = True) -> Type | Aggregate:
         if isinstance(type, Aggregate) or not (type.is_vector or type.bits == 128):
             return type
-        try:
-            if type.is_vector and target.passes_whole(type, is_named):
-                return type
-        except CompileError as error:
-            error.location = location
-            raise
+        if type.is_vector and target.passes_whole(type, is_named):
+            return type
         return Aggregate(type.size, target.passed_alignment(type), ((0, type),))
 
     named = len(signature.params) if signature.fixed is None else signature.fixed

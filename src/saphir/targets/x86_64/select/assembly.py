@@ -117,12 +117,12 @@ class _Selection:
         defs = [self._definition(register) for register in outputs]
         # As definitions, the clobbered registers are also saved for the caller.
         defs += [selector.machine.new_register(int(r >= regs.XMM0), 8) for r in clobbered]
-        constraint = Constraint(
+        demands = Constraint(
             tuple([register.fixed for register in inputs]),
             tuple([register.fixed for register in outputs] + clobbered),
         )
         form = pseudo.TIED_ASSEMBLY if is_tied else pseudo.ASSEMBLY
-        selector.append(form, defs, uses, None if is_tied else constraint, template)
+        selector.append(form, defs, uses, None if is_tied else demands, template)
         for condition, result in self.flags:
             zero = selector.own(const(I32, 0))
             selector.append(FORMS[f"set{condition}_into_r"], [selector.use(result)], [zero])
@@ -185,6 +185,7 @@ class _Selection:
 
     def _choices(self, constraint: str, value: Value) -> tuple[int, ...]:
         text, type = letters(constraint), value.type
+        found: list[tuple[int, ...]]
         if text.startswith("{"):
             found = [(self._named(text.strip("{}")),)]
         else:
