@@ -198,7 +198,8 @@ class TextOutput(Output):
                 done = offset + 4
             else:
                 is_plain = symbol_type(target, True) != model.THREAD_LOCAL
-                self._lines.append(f"\t.quad {self._name(target)}{'' if is_plain else '@dtpoff'}")
+                name = self._name(target)
+                self._lines.append(f"\t.quad {name}" if is_plain else f"\t.long {name}@dtpoff, 0")
                 done = offset + 8
         self._bytes(data[done:], len(data) - done)
 

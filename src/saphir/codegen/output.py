@@ -81,9 +81,15 @@ class Output:
         if row is not None:
             self._add_row(row)
 
-    def place_slots(self, function: MachineFunction, bottom: int) -> None:
-        """Say how far from the CFA the offsets of the function's slots begin."""
+    def place_slots(
+        self, function: MachineFunction, bottom: int, arguments: list[int] | None = None
+    ) -> None:
+        """Say how far from the CFA the offsets of the function's slots begin.
+
+        `arguments` says the same of each large aggregate that is passed to it on the stack.
+        """
         if self._record is not None:
+            self._record.place_arguments(arguments or [])
             for value, slot in function.slot_of.items():
                 self._record.places[value] = bottom + slot.offset
 

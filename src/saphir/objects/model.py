@@ -70,7 +70,7 @@ class Architecture:
         protection_property: int = 0,
     ) -> None:
         self.machine = machine
-        # Relocation types. The last, if there is one, is `@dtpoff` in 64 bits.
+        # Relocation types. The last, if there is one, is `@dtpoff` in 32 bits.
         self.absolute64 = absolute64
         self.absolute32 = absolute32
         self.relative32 = relative32

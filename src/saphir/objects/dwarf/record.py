@@ -7,6 +7,7 @@ import os
 from saphir.ir.debug import Scope, SourceFunction, SourceUnit
 from saphir.ir.graph import Value
 from saphir.ir.module import Function, Label, Module
+from saphir.ir.types import Aggregate
 from saphir.support.location import Location
 from saphir.support.options import Options
 
@@ -41,6 +42,7 @@ class FunctionRecord:
 class Record:
     __slots__ = (
         "_in_prologue",
+        "_large",
         "_line",
         "_options",
         "_scope",
@@ -57,10 +59,18 @@ class Record:
         self.functions: list[FunctionRecord] = []
         self.files: dict[str, int] = {}  # Numbered from 1.
         self.places: dict[Value, int] = {}  # Each slot's offset from the CFA.
+        # A front end may leave such an argument where it is, and the ABI may replace its value.
+        self._large = {function: _large_parameters(function) for function in module.functions()}
         self._options = options
         self._line = ("", 0)
         self._scope: Scope | None = None
         self._in_prologue = True
+
+    def place_arguments(self, offsets: list[int]) -> None:
+        """Take the offsets from the CFA of the current function's large aggregates, in order."""
+        self.places.update(
+            zip(self._large.get(self.functions[-1].function, ()), offsets, strict=False)
+        )
 
     def begin(self, function: Function) -> FunctionRecord:
         source = self.unit.functions.get(function)
@@ -108,3 +118,13 @@ class Record:
             return self.path(os.getcwd())
         except OSError:  # It has been deleted.
             return "."
+
+
+def _large_parameters(function: Function) -> list[Value]:
+    shapes = function.signature.params
+    values = function.entry.params[len(function.entry.params) - len(shapes) :]
+    return [value for value, shape in zip(values, shapes, strict=True) if is_large(shape)]
+
+
+def is_large(shape: object) -> bool:
+    return isinstance(shape, Aggregate) and shape.size > Aggregate.LARGEST_DESCRIBED

@@ -54,7 +54,8 @@ class _Emitter:
     def run(self) -> None:
         output, blocks = self.output, self.function.blocks
         output.begin_function(self.function.source)
-        output.place_slots(self.function, self.stack.bottom - self.stack.top)
+        if output.is_debugging:
+            self.stack.place_variables()
         marked = _indirect_targets(blocks) if self.marks_targets else set()
         self.labels = {block: output.new_label() for block in blocks}
         # Data may still point at labels whose blocks turned out to be unreachable.

@@ -6,12 +6,12 @@ from saphir.objects.model import Architecture
 
 MACHINE = 62
 
-ABSOLUTE = 1  # The symbol's address, in 64 bits. Most of the others are 32 bits wide.
+ABSOLUTE = 1  # The symbol's address, in 64 bits. The others are 32 bits wide.
 PC32 = 2  # The distance to the symbol.
 PLT32 = 4  # The distance to the function, or to a stub that jumps to it.
 GOTPCREL = 9  # The distance to a word that holds the symbol's address.
 ABSOLUTE32 = 10
-DTPOFF64 = 17  # The offset of a thread-local variable in its block, in 64 bits.
+DTPOFF32 = 21  # The offset of a thread-local variable in its block.
 TLSGD = 19  # The distance to the argument with which `__tls_get_addr` finds the variable.
 GOTTPOFF = 22  # The distance to a word that holds TPOFF32's value.
 TPOFF32 = 23  # The symbol's distance from the thread pointer.
@@ -28,7 +28,7 @@ ARCHITECTURE = Architecture(
     absolute64=ABSOLUTE,
     absolute32=ABSOLUTE32,
     relative32=PC32,
-    thread_offset=DTPOFF64,
+    thread_offset=DTPOFF32,
     instruction_size=1,
     return_register=RETURN_ADDRESS,
     entry_state=(7, 8, ((RETURN_ADDRESS, -8),)),

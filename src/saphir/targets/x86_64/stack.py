@@ -18,6 +18,7 @@ from saphir.codegen.output import Output
 from saphir.ir.module import Function
 from saphir.ir.types import Signature
 from saphir.support.diagnostics import CompileError
+from saphir.targets.x86_64.classify import ON_STACK, Arguments
 from saphir.targets.x86_64.instructions import FORMS
 from saphir.targets.x86_64.output import Memory
 from saphir.targets.x86_64.registers import R10, RBP, RSP
@@ -66,6 +67,15 @@ class Stack:
         """rsp is `depth` bytes below the CFA, and so many registers have their copies."""
         register, offset = (RBP, 16) if has_frame_pointer else (RSP, depth)
         self.output.unwind((DWARF_NUMBERS[register], offset, self._saved[: 1 + saved]))
+
+    def place_variables(self) -> None:
+        from saphir.objects.dwarf.record import is_large
+
+        taken, offsets = Arguments(), []
+        for param in self.function.source.signature.params:
+            if taken.take_register(param) == ON_STACK:
+                offsets += [taken.take_stack(param)] * is_large(param)
+        self.output.place_slots(self.function, self.bottom - self.top, offsets)
 
     def begin_block(self, block: MachineBlock) -> None:
         self.output.unwind(self._framed if self.frame.is_set_up_before(block) else _NO_FRAME)
