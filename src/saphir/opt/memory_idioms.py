@@ -48,7 +48,7 @@ class _Idiom:
 def recognize_idioms(function: Function, analyses: Analyses) -> bool:
     # The module's own definition may be this function, or call it.
     symbols = analyses.module.symbols
-    if any(name in symbols and symbols[name].is_defined() for name in _NAMES):
+    if any(name in symbols and symbols[name].resolve().is_defined() for name in _NAMES):
         return False
     changed = ensure_single_entries(analyses)
     alias = None

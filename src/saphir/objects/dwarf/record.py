@@ -75,7 +75,8 @@ class Record:
     def begin(self, function: Function) -> FunctionRecord:
         source = self.unit.functions.get(function)
         self.functions.append(FunctionRecord(function, source))
-        self._line, self._scope, self._in_prologue = ("", 0), source and source.body, True
+        self._line, self._in_prologue = ("", 0), True
+        self._scope = None if source is None else source.body
         return self.functions[-1]
 
     def row_at(self, location: Location) -> Row | None:
@@ -92,7 +93,7 @@ class Record:
     def scope_label_at(self, location: Location) -> Label | None:
         """Return a label to bind if an instruction starts a stretch. Inlined code starts none."""
         current = self.functions[-1]
-        scope = current.source and current.source.scopes.get(location)
+        scope = None if current.source is None else current.source.scopes.get(location)
         if scope is None or scope is self._scope:
             return None
         self._scope = scope
