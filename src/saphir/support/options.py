@@ -46,6 +46,7 @@ class Options:
         "predefines",
         "preprocessed",
         "quote_paths",
+        "promise_alignment",
         "stack_protector",
         "standard",
         "standard_headers",
@@ -82,6 +83,8 @@ class Options:
         self.finite_math = False
         self.math_errno = True
         self.approximate_math = False
+        # Say on each access how its address is aligned, which code for a GPU needs to know.
+        self.promise_alignment = False
         self.strict_aliasing = True
         self.wrap_signed = False
         # Describe the program to debuggers. Paths that start with an old prefix get the new one.
