@@ -94,6 +94,7 @@ class Inliner:
     __slots__ = (
         "_allowance",
         "_copies",
+        "_for_size",
         "_graph",
         "_has_forced",
         "_level",
@@ -107,6 +108,7 @@ class Inliner:
     def __init__(self, graph: CallGraph, options: Options, target: Target) -> None:
         self._target = target
         self._graph = graph
+        self._for_size = options.for_size
         self._level = min(options.level, 3)
         self._pic = options.pic
         self._has_forced = any("always_inline" in f.attributes for f in graph.bottom_up)
@@ -243,7 +245,7 @@ class Inliner:
 
     def _limit(self, call: Value, callee: Function, heat: int) -> int:
         """Return how much the code may grow for this call."""
-        if heat < 0 or callee.attributes & {"cold", "noreturn"}:
+        if heat < 0 or self._for_size or callee.attributes & {"cold", "noreturn"}:
             return 0
         limit = (_GROWTH_WITH_HINT if "inline" in callee.attributes else _GROWTH)[self._level]
         gain = 0

@@ -99,6 +99,11 @@ _REQUIRED = (
     "vector-math",
     "outline",
 )
+# These buy speed with more code, so `-Os` leaves them out.
+_GROWING = (
+    *("unroll", "rotate", "predicate", "unswitch", "peel", "nests", "vectorize", "pre"),
+    *("unroll-partly", "thread-states", "division", "reduce-strength"),
+)
 # Only a module that launches a parallel loop pays for importing these.
 _PARALLEL = ("pass-captures", "outline")
 
@@ -205,10 +210,37 @@ _AFTER_LOWERING = (*_TO_SSA, "simplify", "dead-code")
 
 def optimize(module: Module, target: Target, context: Context) -> None:
     """Run the schedule of `context.options.level`."""
-    stages = _SCHEDULES[min(context.options.level, 3)]
-    if "saphir.parallel" not in module.symbols:
-        stages = tuple([stage for stage in stages if stage not in _PARALLEL])
-    _Runner(module, target, context).run(stages)
+    Optimization(module, target, context).finish()
+
+
+class Optimization:
+    """The schedule, run up to its late stage. That stage sees each function by itself."""
+
+    __slots__ = ("_late", "_runner")
+
+    def __init__(self, module: Module, target: Target, context: Context) -> None:
+        stages = _SCHEDULES[min(context.options.level, 3)]
+        if "saphir.parallel" not in module.symbols:
+            stages = tuple([stage for stage in stages if stage not in _PARALLEL])
+        self._late: tuple[str, ...] = ()
+        if isinstance(stages[-2], tuple):
+            self._late, stages = stages[-2], stages[:-2]
+        self._runner = _Runner(module, target, context)
+        self._runner.run(stages)
+
+    def finish(self) -> None:
+        if self._late:
+            self._runner.run_stages((self._late, "dead-symbols"))
+
+    def run_late(self, functions: list[Function]) -> None:
+        """Finish only these functions, and leave the symbols that die to the caller."""
+        for function in functions:
+            self._runner.run_on_function(function, self._runner.analyses(function), self._late)
+
+    def import_late_passes(self) -> None:
+        """Spare each forked worker from doing so."""
+        for name in self._late:
+            _load(name)
 
 
 def run_passes(module: Module, names: Iterable[str], target: Target, context: Context) -> None:
@@ -245,13 +277,17 @@ class _Runner:
     def run(self, stages: Sequence[str | tuple[str, ...]]) -> None:
         self._context.timers.start("unreachable")
         for function in self._module.functions():
-            remove_unreachable_blocks(function, self._analyses(function))
+            remove_unreachable_blocks(function, self.analyses(function))
         mark_convergent(self._module)
+        self.run_stages(stages)
+
+    def run_stages(self, stages: Sequence[str | tuple[str, ...]]) -> None:
         for stage in stages:
             if not isinstance(stage, str):
                 self._run_on_functions(stage)
             elif self._is_enabled(stage):
                 self._context.timers.start(stage)
+                self._context.timers.function = ""
                 for function in _load(stage)(self._module, self._context.diagnostics):
                     self._clean.pop(function, None)
                 self._dump(stage, None)
@@ -266,12 +302,13 @@ class _Runner:
             self._inliner = Inliner(graph, self._context.options, self._target)
             functions = graph.bottom_up
         for function in functions:
-            self.run_on_function(function, self._analyses(function), names)
+            self.run_on_function(function, self.analyses(function), names)
             if self._inliner is not None:
                 self._context.timers.start("inline")
                 self._inliner.offer(function)
 
     def run_on_function(self, function: Function, analyses: Analyses, names: Sequence[str]) -> None:
+        self._context.timers.function = function.name
         clean = self._clean.setdefault(function, set())
         for name in names:
             kind, place = _PASSES[name]
@@ -298,11 +335,14 @@ class _Runner:
             elif keeps_forms or restores_forms:
                 clean.add("loop-forms")
 
-    def _analyses(self, function: Function) -> Analyses:
+    def analyses(self, function: Function) -> Analyses:
         return Analyses(function, self._module, self._target, self._context)
 
     def _is_enabled(self, name: str) -> bool:
-        return name not in self._context.options.disabled_passes or name in _REQUIRED
+        options = self._context.options
+        if options.for_size and name in _GROWING:
+            return False
+        return name not in options.disabled_passes or name in _REQUIRED
 
     def _dump(self, name: str, function: Function | None) -> None:
         if name not in self._context.options.dumped_passes:

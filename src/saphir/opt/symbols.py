@@ -23,13 +23,24 @@ from saphir.ir.module import (
 )
 from saphir.support.diagnostics import Diagnostics
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable
+
 
 def remove_dead_symbols(module: Module, diagnostics: Diagnostics) -> list[Function]:
     """Drop the internal symbols and the declarations that no visible symbol leads to."""
+    remove_unreachable_symbols(module, diagnostics, references)
+    return []
+
+
+def remove_unreachable_symbols(
+    module: Module, diagnostics: Diagnostics, leads_to: Callable[[Symbol], Iterable[Symbol]]
+) -> None:
     work = [symbol for symbol in module.symbols.values() if _is_root(symbol)]
     live = set(work)
     while work:
-        for symbol in references(work.pop()):
+        for symbol in leads_to(work.pop()):
             if symbol not in live:
                 live.add(symbol)
                 work.append(symbol)
@@ -40,7 +51,6 @@ def remove_dead_symbols(module: Module, diagnostics: Diagnostics) -> list[Functi
                 _report(diagnostics, "dead-symbols", "dropped", symbol)
             if isinstance(symbol, Function):
                 symbol.discard_body()
-    return []
 
 
 def _report(diagnostics: Diagnostics, origin: str, event: str, symbol: Symbol) -> None:
