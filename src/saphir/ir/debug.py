@@ -6,6 +6,7 @@ A front end hangs this on its module. No pass reads it, so it cannot change the 
 from __future__ import annotations
 
 from saphir.ir.graph import Value
+from saphir.ir.inlined import CallSite
 from saphir.ir.module import Function, Symbol
 from saphir.support.location import Location
 
@@ -78,10 +79,13 @@ class SourceVariable:
 
 
 class Scope:
-    __slots__ = ("children", "parent", "types", "variables")
+    """A block of the source, or with a `site`, the body of an inlined call."""
+
+    __slots__ = ("children", "parent", "site", "types", "variables")
 
     def __init__(self, parent: Scope | None) -> None:
         self.parent = parent
+        self.site: CallSite | None = None
         self.children: list[Scope] = []
         self.variables: list[SourceVariable] = []
         self.types: list[SourceType] = []  # Those to describe even if no variable has them.

@@ -274,6 +274,10 @@ class Inliner:
             diagnostics.optimized("inline", message, call.location)
             copies.append((self._summary(callee).large_slots, splice_call(call, callee)))
             callees.append(callee)
+            if analyses.module.source is not None and call.location is not None:
+                from saphir.ir.inlined import mark_inlined
+
+                mark_inlined(copies[-1][1], callee, call.location)
         diagnostics.count("inline", "calls inlined", len(calls))
         diagnostics.count("inline", "slots shared", share_slots(copies))
         analyses.invalidate()

@@ -5,7 +5,8 @@ from __future__ import annotations
 from saphir.ir import debug
 from saphir.ir.debug import Scope, SourceType, SourceVariable
 from saphir.ir.graph import Value
-from saphir.ir.module import INTERNAL, Label, Symbol, Variable
+from saphir.ir.inlined import CallSite
+from saphir.ir.module import INTERNAL, Function, Label, Symbol, Variable
 from saphir.objects.dwarf.entries import Entries
 from saphir.objects.dwarf.record import FunctionRecord, Record
 from saphir.objects.fragments import Fragment
@@ -21,6 +22,8 @@ _ENCODINGS = {
     debug.UNSIGNED: 7,
     debug.UNSIGNED_CHARACTER: 8,
 }
+
+_WAS_INLINED = 1
 
 # The operations of location expressions.
 _ADDRESS = b"\x03"
@@ -49,6 +52,7 @@ class _Writer:
         self.entries = Entries()
         self.ranges = Fragment(".debug_ranges")
         self.types: dict[SourceType, int] = {}  # The offset of each one's entry.
+        self.inlined: dict[Function, int] = {}
 
     def run(self) -> list[Fragment]:
         record, entries = self.record, self.entries
@@ -67,8 +71,10 @@ class _Writer:
         self._contents(record.unit.scope)
         for function in record.functions:
             self._function(function)
-        for at, type in entries.references:  # It grows as the loop runs.
-            offset = self._type(type)
+        for at, target in entries.references:  # It grows as the loop runs.
+            offset = (
+                self._inlined(target.callee) if isinstance(target, CallSite) else self._type(target)
+            )
             entries.info.data[at : at + 4] = offset.to_bytes(4, "little")
         entries.end_children()
         return [*entries.finish(), self.ranges]
@@ -113,9 +119,33 @@ class _Writer:
             if scope is None:
                 entries.end_children()
             elif scope in ranges:
-                entries.add("lexical_block", True, ranges=self._range_list(ranges[scope]))
-                self._contents(scope)
+                self._scope(scope, ranges[scope])
                 work += [None, *reversed(scope.children)]
+
+    def _scope(self, scope: Scope, ranges: list[Range]) -> None:
+        if scope.site is None:
+            self.entries.add("lexical_block", True, ranges=self._range_list(ranges))
+            self._contents(scope)
+            return
+        name, line, _ = scope.site.location.resolve()
+        self.entries.add(
+            "inlined_subroutine",
+            True,
+            abstract_origin=scope.site,
+            ranges=self._range_list(ranges),
+            call_file=self.record.file_number(name),
+            call_line=line,
+        )
+
+    def _inlined(self, function: Function) -> int:
+        """Return the offset of the entry that a function's inlined copies share."""
+        if function not in self.inlined:
+            self.inlined[function] = len(self.entries.info.data)
+            source = self.record.unit.functions.get(function)
+            name = function.name if source is None else source.name
+            declared = self._declared(function.location)
+            self.entries.add("subprogram", False, name=name, inline=_WAS_INLINED, **declared)
+        return self.inlined[function]
 
     def _contents(self, scope: Scope, is_variadic: bool = False) -> None:
         for variable in scope.variables:

@@ -6,6 +6,7 @@ import os
 
 from saphir.ir.debug import Scope, SourceFunction, SourceUnit
 from saphir.ir.graph import Value
+from saphir.ir.inlined import CallSite, InlinedLocation
 from saphir.ir.module import Function, Label, Module
 from saphir.ir.types import Aggregate
 from saphir.support.location import Location
@@ -41,6 +42,7 @@ class FunctionRecord:
 
 class Record:
     __slots__ = (
+        "_calls",
         "_in_prologue",
         "_large",
         "_line",
@@ -62,6 +64,7 @@ class Record:
         # A front end may leave such an argument where it is, and the ABI may replace its value.
         self._large = {function: _large_parameters(function) for function in module.functions()}
         self._options = options
+        self._calls: dict[CallSite, Scope] = {}
         self._line = ("", 0)
         self._scope: Scope | None = None
         self._in_prologue = True
@@ -74,6 +77,7 @@ class Record:
 
     def begin(self, function: Function) -> FunctionRecord:
         source = self.unit.functions.get(function)
+        self._calls.clear()
         self.functions.append(FunctionRecord(function, source))
         self._line, self._in_prologue = ("", 0), True
         self._scope = None if source is None else source.body
@@ -91,14 +95,23 @@ class Record:
         return Row(self.file_number(name), line, column, ends_prologue)
 
     def scope_label_at(self, location: Location) -> Label | None:
-        """Return a label to bind if an instruction starts a stretch. Inlined code starts none."""
+        """Return a label to bind if an instruction starts a stretch."""
         current = self.functions[-1]
-        scope = None if current.source is None else current.source.scopes.get(location)
+        scope = None if current.source is None else self._scope_at(location, current.source)
         if scope is None or scope is self._scope:
             return None
         self._scope = scope
         current.stretches.append((Label("", current.function), scope))
         return current.stretches[-1][0]
+
+    def _scope_at(self, location: Location, source: SourceFunction) -> Scope | None:
+        if not isinstance(location, InlinedLocation):
+            return source.scopes.get(location)
+        site = location.site
+        if site not in self._calls:
+            scope = Scope(self._scope_at(site.location, source) or source.body)
+            scope.site, self._calls[site] = site, scope
+        return self._calls[site]
 
     def file_number(self, name: str) -> int:
         return self.files.setdefault(name, len(self.files) + 1)
