@@ -7,7 +7,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c c
 # Under PYTHONDONTWRITEBYTECODE, each run of the compiler would otherwise compile its own source.
 BYTECODE := $(BIN)/python -m compileall -q src
 
-.PHONY: test-stress bench-python demo test test-install lint bench bench-instructions rules csmith fuzz-vectorizer
+.PHONY: test-stress bench-python demo test test-install test-projects lint bench bench-instructions rules csmith fuzz-vectorizer
 
 demo: .venv/.saphir
 	@$(REQUIRE) binutils libc6-dev libgcc
@@ -23,6 +23,13 @@ test: .venv/.dev
 test-install: .venv/.dev
 	@$(REQUIRE) binutils libc6-dev libgcc git
 	$(BIN)/python -m pytest -m install tests/install
+
+# Builds small projects and Python extensions with CC=saphir-cc. `FLAGS='-k cmake'` picks some.
+test-projects: .venv/.dev
+	@$(REQUIRE) binutils libc6-dev libgcc cmake ninja-build meson automake libtool ccache distcc \
+		libuv1-dev libev-dev liblua5.4-dev
+	@$(BYTECODE)
+	$(BIN)/python -m pytest -m projects tests/projects $(FLAGS)
 
 # The tests of the Python API's cache and memory, at full size.
 test-stress: .venv/.dev

@@ -17,6 +17,11 @@ is_present() {
     # Linking needs the start files that come with gcc, and not gcc itself.
     libgcc) has_file /usr/lib*/gcc/x86_64-*linux*/*/crtbeginS.o ;;
     libcsmith-dev) has_file /usr/include/csmith*/csmith.h /usr/local/include/csmith*/csmith.h ;;
+    libuv1-dev) has_file /usr/include/uv.h ;;
+    libev-dev) has_file /usr/include/ev.h ;;
+    liblua5.4-dev) has_file /usr/include/lua5.4/lua.h ;;
+    libtool) has_command libtoolize ;;
+    ninja-build) has_command ninja ;;
     *) has_command "$1" ;;
     esac
 }

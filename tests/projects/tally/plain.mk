@@ -1,0 +1,15 @@
+# By hand, with make's built-in rules.
+CPPFLAGS += -I. -Iinclude -MMD -MP
+
+tally: src/main.o libtally.a
+	$(CC) $(CFLAGS) $(LDFLAGS) -pthread -o $@ src/main.o -L. -ltally -lm
+
+libtally.a: src/tally.o
+	$(AR) rcs $@ $^
+
+src/tally.o: config.h
+
+config.h:
+	printf '#define %s\n' 'HAVE_UNISTD_H 1' 'HAVE_STRNLEN 1' 'SIZEOF_LONG __SIZEOF_LONG__' > $@
+
+-include src/*.d
