@@ -8,24 +8,26 @@ PREFIX = "__builtin_"
 
 # A prototype is a letter for the result, then one for each parameter:
 #   v void     i int    u unsigned   l long   m unsigned long   q long long   y unsigned long long
-#   h unsigned short    f float      d double e long double     p void *      k const void *
-#   c char *   s const char *        I int *  D double *        a va_list     . the rest
+#   h unsigned short    o unsigned __int128   p void *          k const void *
+#   c char *   s const char *        I int *  a va_list         . the rest
+#   f float    d double e long double         F D E pointers to those   x z w their complex types
 
 
 def _table(text: str) -> dict[str, str]:
     return {name: prototype for name, _, prototype in (w.partition(":") for w in text.split())}
 
 
-def _with_variants(table: dict[str, str], old: str, variants: dict[str, str]) -> dict[str, str]:
-    """Add a function for each suffix in `variants`, which takes its letter in place of `old`."""
+def _with_variants(table: dict[str, str]) -> dict[str, str]:
+    """Add the twins of each function for `float` and for `long double`."""
     result = dict(table)
-    for name, prototype in table.items():
-        for suffix, new in variants.items():
-            result[name + suffix] = prototype.replace(old, new)
+    for suffix, letters in (("f", "fFx"), ("l", "eEw")):
+        replaced = str.maketrans("dDz", letters)
+        result |= {name + suffix: letters.translate(replaced) for name, letters in table.items()}
     return result
 
 
 _FLOAT_VARIANTS = {"f": "f", "l": "e"}
+_FLOAT_SUFFIXES = ("", "f", "l", "q", "f32", "f64", "f128", "f32x", "f64x")
 
 # `__builtin_X` calls the library's X, which the program need not declare.
 LIBRARY = _table(
@@ -37,7 +39,13 @@ LIBRARY = _table(
     printf:is. fprintf:ips. sprintf:ics. snprintf:icms. sscanf:iss. vprintf:isa vfprintf:ipsa
     vsprintf:icsa vsnprintf:icmsa putchar:ii puts:is fputc:iip fputs:isp fwrite:mkmmp isalnum:ii
     isalpha:ii isdigit:ii islower:ii isprint:ii isspace:ii isupper:ii isxdigit:ii tolower:ii
-    toupper:ii modf:ddD"""
+    toupper:ii isascii:ii isblank:ii iscntrl:ii isgraph:ii ispunct:ii toascii:ii imaxabs:ll
+    index:csi rindex:csi putc:iip scanf:is. fscanf:ips. vsscanf:issa posix_memalign:ipmm fork:i
+    __memcpy_chk:ppkmm __memmove_chk:ppkmm __mempcpy_chk:ppkmm __memset_chk:ppimm
+    __strcpy_chk:ccsm __stpcpy_chk:ccsm __strcat_chk:ccsm __strncpy_chk:ccsmm __stpncpy_chk:ccsmm
+    __strncat_chk:ccsmm __sprintf_chk:icims. __snprintf_chk:icmims. __vsprintf_chk:icimsa
+    __vsnprintf_chk:icmimsa __printf_chk:iis. __fprintf_chk:ipis. __vprintf_chk:iisa
+    __vfprintf_chk:ipisa _setjmp:ip _longjmp:vpi"""
 ) | _with_variants(
     _table(
         """acos:dd acosh:dd asin:dd asinh:dd atan:dd atan2:ddd atanh:dd cbrt:dd ceil:dd copysign:ddd
@@ -45,11 +53,20 @@ LIBRARY = _table(
         fmax:ddd fmin:ddd fmod:ddd frexp:ddI hypot:ddd ilogb:id ldexp:ddi lgamma:dd llrint:qd
         llround:qd log:dd log10:dd log1p:dd log2:dd logb:dd lrint:ld lround:ld nearbyint:dd
         nextafter:ddd pow:ddd remainder:ddd rint:dd round:dd scalbn:ddi sin:dd sinh:dd sqrt:dd
-        tan:dd tanh:dd tgamma:dd trunc:dd"""
-    ),
-    "d",
-    _FLOAT_VARIANTS,
+        tan:dd tanh:dd tgamma:dd trunc:dd exp10:dd finite:id modf:ddD nexttoward:dde remquo:dddI
+        roundeven:dd scalbln:ddl sincos:vdDD cabs:dz cacos:zz cacosh:zz carg:dz casin:zz casinh:zz
+        catan:zz catanh:zz ccos:zz ccosh:zz cexp:zz cimag:dz clog:zz conj:zz cpow:zzz cproj:zz
+        creal:dz csin:zz csinh:zz csqrt:zz ctan:zz ctanh:zz"""
+    )
 )
+# These are the plain function where no overflow is possible or none could be seen. The last
+# argument is the room in the buffer. For those marked true, the one before is what they write.
+CHECKED = {
+    f"__{name}_chk": name.startswith("mem") or name.endswith("ncpy")
+    for name in words("memcpy memmove mempcpy memset stpcpy stpncpy strcat strcpy strncat strncpy")
+}
+# The library's functions that take a complex number apart, and that need no call.
+COMPLEX_PARTS = words("cimag cimagf cimagl conj conjf conjl creal crealf creall")
 
 # These become instructions. Each has the prototype, and the name that its variants share.
 INTRINSICS: dict[str, tuple[str, str]] = {
@@ -66,14 +83,19 @@ INTRINSICS: dict[str, tuple[str, str]] = {
     "bswap16": ("hh", "bswap"),
     "bswap32": ("uu", "bswap"),
     "bswap64": ("mm", "bswap"),
+    "bswap128": ("oo", "bswap"),
     "alloca": ("pm", "alloca"),
     "expect": ("lll", "expect"),
     "trap": ("v", "trap"),
     "unreachable": ("v", "unreachable"),
 }
 
-# The floating constants, each with the letter of its type.
-FLOAT_CONSTANTS = _with_variants(_table("huge_val:d inf:d nan:d nans:d"), "d", _FLOAT_VARIANTS)
+# These exist for every floating type. Each has the name that its variants share, and its suffix.
+FLOATING = {
+    name + suffix: (name, suffix)
+    for name in ("copysign", "fabs", "huge_val", "inf", "nan", "nans", "powi")
+    for suffix in _FLOAT_SUFFIXES
+}
 
 # These take any floating type.
 CLASSIFIERS = frozenset(["isfinite", "isinf", "isinf_sign", "isnan", "isnormal", "signbit"])
@@ -94,16 +116,37 @@ OVERFLOW: dict[str, tuple[str, str]] = {
         ("u", "l", "m"),
         ("u", "ll", "y"),
     )
-}
+} | {"add_overflow_p": ("+", ""), "sub_overflow_p": ("-", ""), "mul_overflow_p": ("*", "")}
 
-# These have rules, or even a syntax, of their own.
-_SPECIAL = words(
-    "assume_aligned choose_expr classify_type constant_p expect_with_probability fpclassify "
-    "object_size offsetof prefetch types_compatible_p va_arg va_copy va_end va_start"
-)
-_GROUPS = (LIBRARY, INTRINSICS, FLOAT_CONSTANTS, CLASSIFIERS, COMPARISONS, OVERFLOW, _SPECIAL)
+# These have rules of their own, and take from this many to that many arguments.
+_MANY = 1 << 16
+ARITIES = {
+    name: (least, most)
+    for least, most, names in (
+        (0, 0, "FILE FUNCTION LINE va_arg_pack va_arg_pack_len"),
+        (1, 1, "classify_type constant_p extract_return_addr frame_address frob_return_addr"),
+        (1, 1, "return_address setjmp va_end"),
+        (1, 3, "prefetch"),
+        (1, _MANY, "va_start"),
+        (2, 2, "alloca_with_align complex dynamic_object_size longjmp object_size va_copy"),
+        (2, 3, "assume_aligned shuffle"),
+        (3, 3, "choose_expr expect_with_probability"),
+        (3, _MANY, "shufflevector tgmath"),
+        (6, 6, "fpclassify"),
+    )
+    for name in names.split()
+}
+# These have a syntax of their own.
+_PARSED = words("convertvector offsetof types_compatible_p va_arg")
+_GROUPS = (LIBRARY, INTRINSICS, FLOATING, CLASSIFIERS, COMPARISONS, OVERFLOW, ARITIES, _PARSED)
+
+ATOMIC_PREFIXES = ("__atomic_", "__sync_", "__saphir_atomic_")
 
 
 def is_builtin(name: str) -> bool:
     """Answer `__has_builtin`."""
+    if name.startswith(ATOMIC_PREFIXES):
+        from saphir.frontend.c.atomic_builtins import find
+
+        return find(name) is not None
     return name.startswith(PREFIX) and any(name[len(PREFIX) :] in group for group in _GROUPS)

@@ -99,6 +99,10 @@ def evaluate(expr: Expr) -> tuple[Expr | None, int] | None:
         return _address(expr.operand)
     if isinstance(expr, tree.LabelAddress):
         return expr, 0
+    if not expr.type.is_scalar:
+        return None
+    if isinstance(expr, tree.Query):
+        return None, expr.unknown
     if isinstance(expr, tree.Cast):
         return _evaluate_cast(expr)
     if isinstance(expr, tree.PointerOffset):
@@ -123,7 +127,19 @@ def evaluate(expr: Expr) -> tuple[Expr | None, int] | None:
     if isinstance(expr, tree.Conditional) and expr.if_true is not None:
         truth = _truth(expr.condition)
         return None if truth is None else evaluate(expr.if_true if truth else expr.if_false)
-    return _read(expr) if expr.type.is_scalar and expr.is_lvalue() else None
+    return _read(expr) if expr.is_lvalue() else None
+
+
+def parts_of(expr: Expr) -> list[Expr] | None:
+    """Return the parts of a complex number or a vector, if they are all `Constant`s."""
+    while isinstance(expr, tree.Cast) and expr.operand.type.plain is expr.type:
+        expr = expr.operand
+    pieces = _fixed_pieces(expr)
+    if pieces is not None and len(pieces) == 1:
+        expr = pieces[0].value
+    if isinstance(expr, tree.Parts) and all(isinstance(i, tree.Constant) for i in expr.items):
+        return expr.items
+    return None
 
 
 def string_length(pointer: Expr) -> int | None:
@@ -162,7 +178,7 @@ def _truth(expr: Expr) -> bool | None:
 
 def _evaluate_cast(cast: tree.Cast) -> tuple[Expr | None, int] | None:
     source, target = cast.operand.type, cast.type
-    if not target.is_scalar:
+    if not source.is_scalar:
         return None
     if target.underlying is BOOL:
         truth = _truth(cast.operand)
@@ -210,6 +226,11 @@ def _distance(a: tuple[Expr | None, int] | None, b: tuple[Expr | None, int] | No
 def _address(lvalue: Expr) -> tuple[Expr | None, int] | None:
     if isinstance(lvalue, tree.Dereference):
         return evaluate(lvalue.pointer)
+    if isinstance(lvalue, tree.Lane):
+        base, index = _address(lvalue.vector), _number(lvalue.index)
+        if base is None or index is None:
+            return None
+        return base[0], base[1] + index * lvalue.type.size
     if isinstance(lvalue, tree.Member):
         base = _address(lvalue.base)
         return None if base is None else (base[0], base[1] + lvalue.field.offset)
@@ -242,7 +263,7 @@ def _read(lvalue: Expr) -> tuple[Expr | None, int] | None:
     if type.qualifiers & VOLATILE or (isinstance(lvalue, tree.Member) and lvalue.field.parts):
         return None
     pieces = _fixed_pieces(lvalue)
-    if pieces is not None and isinstance(pieces[0].value, tree.Constant):
+    if pieces and isinstance(pieces[0].value, tree.Constant):
         return None, pieces[0].value.value
     base, offset = _address(lvalue) or (None, 0)
     image = _fixed_image(base)
@@ -289,7 +310,7 @@ def _paint(
             text = value.data[: piece.size]
             data[start : start + len(text)] = text
         elif not value.type.is_scalar:
-            inner = _fixed_pieces(value.operand if isinstance(value, tree.Cast) else value)
+            inner = _inner_pieces(value)
             if inner is None or any(inner is outer for outer in (pieces, *enclosing)):
                 raise _not_constant(value)
             _paint(inner, start, data, addresses, (pieces, *enclosing))
@@ -307,6 +328,16 @@ def _paint(
                 data[start:end] = (number & value.type.ir.mask).to_bytes(piece.size, "little")
                 if addresses:
                     addresses.pop(start, None)
+
+
+def _inner_pieces(value: Expr) -> list[Piece] | None:
+    """Take apart a value that is no scalar. A cast to such a type keeps the bytes."""
+    if isinstance(value, tree.Cast):
+        return [Piece(0, value.type.size, value.operand, None)]
+    if isinstance(value, tree.Parts):
+        size = value.items[0].type.size
+        return [Piece(index * size, size, item, None) for index, item in enumerate(value.items)]
+    return _fixed_pieces(value)
 
 
 def _not_constant(expr: Expr) -> CompileError:

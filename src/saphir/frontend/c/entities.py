@@ -38,17 +38,30 @@ class Tag(Entity):
 
 
 class Enumerator(Entity):
-    __slots__ = ("value",)
+    __slots__ = ("enumeration", "value")
 
-    def __init__(self, name: str, type: CType, token: Token, value: int) -> None:
+    def __init__(
+        self, name: str, type: CType, token: Token, value: int, enumeration: CType
+    ) -> None:
         super().__init__(name, type, token)
+        self.enumeration = enumeration
         self.value = value
 
 
 class Addressable(Entity):
     """An object or a function. All declarations of a name with linkage share one."""
 
-    __slots__ = ("attributes", "is_defined", "linkage", "section", "symbol_name")
+    __slots__ = (
+        "alias",
+        "align",
+        "attributes",
+        "is_defined",
+        "is_used",
+        "linkage",
+        "section",
+        "symbol_name",
+        "visibility",
+    )
 
     def __init__(self, name: str, type: CType, token: Token, linkage: int) -> None:
         self.name = name
@@ -56,13 +69,25 @@ class Addressable(Entity):
         self.token = token
         self.linkage = linkage
         self.is_defined = False
+        self.is_used = False  # Some expression names it.
         self.symbol_name = name
         self.section: str | None = None
+        self.alias = ""  # The symbol for which this is another name.
+        self.align = 1  # What the declaration asks for. The type may need more.
+        self.visibility = ""
         self.attributes: tuple[str, ...] = ()  # The names of those that are simply on or off.
 
 
 class Object(Addressable):
-    __slots__ = ("align", "image", "initializer", "is_automatic", "is_register", "is_thread_local")
+    __slots__ = (
+        "image",
+        "initializer",
+        "is_automatic",
+        "is_register",
+        "is_thread_local",
+        "may_change",
+        "register",
+    )
 
     def __init__(
         self, name: str, type: CType, token: Token, is_automatic: bool, linkage: int = NO_LINKAGE
@@ -71,7 +96,8 @@ class Object(Addressable):
         self.is_automatic = is_automatic
         self.is_register = False
         self.is_thread_local = False
-        self.align = 1  # What the declaration asks for. The type may need more.
+        self.may_change = False  # It is assigned to, or its address is taken.
+        self.register = ""  # From `register ... asm("name")`.
         self.initializer: list[Piece] | None = None
         self.image: Image | None = None  # What the initializer of a static object comes to.
 
@@ -88,11 +114,19 @@ class Image:
 
 
 class Function(Addressable):
-    __slots__ = ("definition", "has_extern_declaration", "has_plain_inline")
+    __slots__ = (
+        "definition",
+        "features",
+        "has_extern_declaration",
+        "has_plain_inline",
+        "priorities",
+    )
 
     def __init__(self, name: str, type: CType, token: Token, linkage: int) -> None:
         super().__init__(name, type, token, linkage)
         self.definition: Definition | None = None
+        self.features: tuple[str, ...] = ()  # What `target` asks for, in order.
+        self.priorities: dict[str, int] | None = None  # As a "constructor" and a "destructor".
         # Some declaration at file scope says `extern`, or lacks `inline`.
         self.has_extern_declaration = False
         # Some declaration says `inline` without `extern`.
@@ -102,7 +136,7 @@ class Function(Addressable):
 class Definition:
     """A function's body. An old-style definition is `passed` its parameters promoted."""
 
-    __slots__ = ("body", "is_extern_inline", "labels", "params", "passed")
+    __slots__ = ("body", "is_extern_inline", "labels", "params", "passed", "queries", "site")
 
     def __init__(self, params: list[Object], passed: list[CType], is_extern_inline: bool) -> None:
         self.params = params
@@ -110,22 +144,39 @@ class Definition:
         self.is_extern_inline = is_extern_inline
         self.body: list[Statement] = []
         self.labels: list[Label] = []  # Those whose address is taken.
+        self.queries: set[str] = set()  # The names of those in its body.
+        self.site: CallSite | None = None  # For a copy that serves only certain calls.
+
+
+class CallSite:
+    """What some calls of an inline function tell about its parameters."""
+
+    __slots__ = ("constants", "depth", "extents", "pack")
+
+    def __init__(self, depth: int) -> None:
+        self.depth = depth  # How many copies have led to this one.
+        self.constants: dict[Object, int] = {}
+        # For each kind of `__builtin_object_size`: the size of an object, and an offset in it.
+        self.extents: dict[Object, tuple[tuple[int, int] | None, ...]] = {}
+        self.pack: list[Expr] = []  # The parameters that stand for `...`.
 
 
 class Region:
-    """A stretch of a function that no jump may enter.
+    """A stretch of a function that jumps cannot freely cross.
 
-    It is a statement expression, or the scope of a name of variably modified type. If that name is
-    an array, leaving the region frees it, by going back to the stack pointer in `saved_stack`.
+    It is a statement expression, or the scope of a name of variably modified type: no jump may
+    enter those. If that name is an array, leaving the region frees it, by going back to the stack
+    pointer in `saved_stack`. Or it is the scope of a variable whose `cleanup` runs on leaving.
     """
 
-    __slots__ = ("depth", "is_expression", "parent", "saved_stack")
+    __slots__ = ("cleanup", "depth", "is_expression", "parent", "saved_stack")
 
     def __init__(self, parent: Region | None, is_expression: bool) -> None:
         self.parent = parent
         self.depth: int = 1 if parent is None else parent.depth + 1
         self.is_expression = is_expression
         self.saved_stack: Object | None = None
+        self.cleanup: Expr | None = None
 
     def encloses(self, other: Region | None) -> bool:
         while other is not None and other.depth > self.depth:

@@ -17,8 +17,13 @@ class Request:
         self.bit = 0  # The result: how many bits into the record the member starts.
 
 
-def lay_out(type: RecordType, members: list[Request], align: int, pack: int) -> None:
-    """Complete `type`. It has at least the alignment `align`. `pack` is `#pragma pack`'s, or 0."""
+def lay_out(
+    type: RecordType, members: list[Request], align: int, pack: int, unnamed_align: bool = False
+) -> None:
+    """Complete `type`. It has at least the alignment `align`. `pack` is `#pragma pack`'s, or 0.
+
+    `unnamed_align` says that bit-fields without a name also raise its alignment.
+    """
     is_union = type.record.is_union
     end = 0
     for member in members:
@@ -29,7 +34,7 @@ def lay_out(type: RecordType, members: list[Request], align: int, pack: int) -> 
             member.bit = _round_up(start, 8 * needed)
             bits = 8 * max(field.type.size, 0)  # A flexible array member takes no room.
         else:
-            needed = _bit_field_alignment(member, pack)
+            needed = _bit_field_alignment(member, pack) if field.name or unnamed_align else 1
             member.bit = _bit_field_position(member, start, pack)
             bits = field.width
         field.offset, field.align = member.bit // 8, needed
@@ -48,8 +53,8 @@ def _alignment(member: Request, pack: int) -> int:
 
 def _bit_field_alignment(member: Request, pack: int) -> int:
     """Return what a bit-field asks of the alignment of its record."""
-    if not member.field.name:
-        return 1
+    if member.field.width == 0:  # No packing affects it.
+        return max(member.field.type.align, member.align)
     if pack:
         return min(max(member.field.type.align, member.align), pack)
     return _alignment(member, 0)
@@ -101,7 +106,7 @@ def _window(start: int, end: int, field: Field, first: int, limit: int) -> tuple
     If there is none, return one that covers the first of them.
     """
     # Prefer the declared type's unit: neighbours then share it, and stores forward to loads.
-    for size in (field.type.size, 1, 2, 4, 8):
+    for size in (min(field.type.size, 8), 1, 2, 4, 8):
         offset = start - start % size
         if first <= offset and end <= offset + size <= limit:
             return offset, size

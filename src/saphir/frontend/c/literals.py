@@ -17,6 +17,7 @@ _ESCAPE = re.compile(
     r"\\(?:([0-7]{1,3})|x([0-9a-fA-F]*)|(u[0-9a-fA-F]{0,4}|U[0-9a-fA-F]{0,8})|(.))", re.DOTALL
 )
 
+_FLOAT_SUFFIXES = ("", "f", "l", "q", "w", "f32", "f64", "f128", "f32x", "f64x")
 _LONGS = {"": 0, "l": 1, "L": 1, "ll": 2, "LL": 2}
 _SIMPLE_ESCAPES = {"a": 7, "b": 8, "e": 27, "E": 27, "f": 12, "n": 10, "r": 13, "t": 9, "v": 11}
 # The bytes in one element of a literal with each prefix.
@@ -37,9 +38,17 @@ def is_floating(text: str) -> bool:
     return "e" in text or "E" in text
 
 
+def real_part(token: Token) -> Token | None:
+    """If this is one of GNU's imaginary constants, return it without its `i` or `j`."""
+    text = re.sub("[iIjJ]", "", token.text, count=1)
+    if text == token.text or not re.fullmatch(r"[^iIjJ]*[iIjJ]([fF]\w*|[lLuUqQwW]*)", token.text):
+        return None
+    return Token(token.kind, text, token.source, token.offset)
+
+
 def integer_value(token: Token) -> tuple[int, bool, int]:
     """Return the value, whether the suffix has a `u`, and how many `l`s it has."""
-    match = _INTEGER.fullmatch(token.text)
+    match = _INTEGER.fullmatch(token.text.replace("'", ""))
     if match is None:
         raise CompileError(f"invalid integer constant '{token.text}'", token)
     digits, suffix = match.groups()
@@ -62,15 +71,13 @@ def integer_value(token: Token) -> tuple[int, bool, int]:
 
 
 def floating_value(token: Token) -> tuple[int, int, str]:
-    """Return the exact value as a numerator and a denominator, and the suffix: "", "f" or "l"."""
+    """Return the exact value as a numerator and a denominator, and the suffix in lower case."""
     is_hex = token.text[1:2] in ("x", "X")
-    match = (_HEX_FLOAT if is_hex else _DECIMAL_FLOAT).fullmatch(token.text)
+    match = (_HEX_FLOAT if is_hex else _DECIMAL_FLOAT).fullmatch(token.text.replace("'", ""))
     if match is None or not (match[1] or match[2]):
         raise CompileError(f"invalid floating constant '{token.text}'", token)
     whole, fraction, power, suffix = match.groups()
-    if suffix not in ("", "f", "F", "l", "L"):
-        if suffix.strip("fFlL") in ("i", "I", "j", "J"):
-            raise CompileError("complex arithmetic is not supported", token)
+    if suffix.lower() not in _FLOAT_SUFFIXES:
         raise CompileError(f"invalid suffix '{suffix}' on floating constant", token)
     digits = whole + fraction
     exponent = _decimal(power.lstrip("+-")) * (-1 if power[0] == "-" else 1) if power else 0

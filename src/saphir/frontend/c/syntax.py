@@ -29,7 +29,7 @@ class Specifiers:
 
     __slots__ = (
         "attributes",
-        "is_atomic",
+        "is_constexpr",
         "is_implicit",
         "is_inline",
         "is_thread_local",
@@ -46,7 +46,7 @@ class Specifiers:
         self.is_implicit = False  # No type was named, so it is `int`.
         self.qualifiers = 0
         self.storage = ""
-        self.is_atomic = False
+        self.is_constexpr = False
         self.is_inline = False
         self.is_thread_local = False
         # They define a structure or union without a tag, which can be an anonymous member.

@@ -26,7 +26,9 @@ def translate_with(checker: Checker, tokens: list[Token], name: str) -> Module:
     try:
         translation_unit(cursor)
         context.timers.start("lower to IR")
-        return lower_unit(name, list(checker.linked.values()), target, context.options)
+        module = lower_unit(name, list(checker.linked.values()), target, context.options)
+        module.assembly += checker.assembly
+        return module
     except RecursionError:
         # The parser limits each kind of nesting, but types and operator chains can multiply it.
         raise CompileError("the program is nested too deeply", cursor.token) from None

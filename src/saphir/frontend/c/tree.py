@@ -199,6 +199,58 @@ class Update(Expr):
         self.operator, self.target, self.operand = operator, target, operand
 
 
+class Rewrite(Expr):
+    """A compound assignment that is no single instruction: a complex or an atomic one.
+
+    It reads `target` into `old`, and stores `value`, which is computed from that. An atomic one
+    repeats this until no other thread has come between.
+    """
+
+    __slots__ = ("is_postfix", "old", "target", "value")
+
+    def __init__(
+        self, token: Token, target: Expr, old: Object, value: Expr, is_postfix: bool
+    ) -> None:
+        self.type, self.token, self.is_postfix = target.type.plain, token, is_postfix
+        self.target, self.old, self.value = target, old, value
+
+
+class Parts(Expr):
+    """A complex number or a vector, put together from scalars."""
+
+    __slots__ = ("items",)
+
+    def __init__(self, type: CType, token: Token, items: list[Expr]) -> None:
+        self.type, self.token, self.items = type, token, items
+
+
+class Lane(Expr):
+    """A subscripted vector. The index is 64 bits wide."""
+
+    __slots__ = ("index", "vector")
+
+    def __init__(self, type: CType, token: Token, vector: Expr, index: Expr) -> None:
+        self.type, self.token, self.vector, self.index = type, token, vector, index
+
+    def is_lvalue(self) -> bool:
+        return self.vector.is_lvalue()
+
+
+class Query(Expr):
+    """A builtin that may learn more once its function is inlined: see `lowering/queries.py`.
+
+    Nothing evaluates its `args`. Where C needs a constant at once, the answer is `unknown`.
+    """
+
+    __slots__ = ("args", "name", "unknown")
+
+    def __init__(
+        self, type: CType, token: Token, name: str, args: list[Expr], unknown: int
+    ) -> None:
+        self.type, self.token = type, token
+        self.name, self.args, self.unknown = name, args, unknown
+
+
 class Comma(Expr):
     """Evaluates `effects` in order, and then `last`."""
 
@@ -352,16 +404,22 @@ class ComputedGoto(Statement):
 
 
 class Return(Statement):
-    __slots__ = ("value",)
+    __slots__ = ("region", "value")
 
-    def __init__(self, token: Token, value: Expr | None) -> None:
-        self.token, self.value = token, value
+    def __init__(self, token: Token, value: Expr | None, region: Region | None = None) -> None:
+        self.token, self.value, self.region = token, value, region
 
 
 class InlineAssembly(Statement):
-    """An error only if it is lowered, since headers use it in functions that nobody calls."""
+    """`operands` has each constraint, as `ir.assembly` spells it, with its expression.
 
-    __slots__ = ()
+    The template names operands and labels by their numbers.
+    """
 
-    def __init__(self, token: Token) -> None:
-        self.token = token
+    __slots__ = ("clobbers", "is_volatile", "jumps", "operands", "template")
+
+    def __init__(self, token: Token, template: str, is_volatile: bool) -> None:
+        self.token, self.template, self.is_volatile = token, template, is_volatile
+        self.operands: list[tuple[str, Expr]] = []
+        self.clobbers: list[str] = []
+        self.jumps: list[Goto] = []

@@ -15,7 +15,8 @@ if TYPE_CHECKING:
 CONST = 1
 VOLATILE = 2
 RESTRICT = 4
-STANDARD_QUALIFIERS = CONST | VOLATILE | RESTRICT
+ATOMIC = 16
+STANDARD_QUALIFIERS = CONST | VOLATILE | RESTRICT | ATOMIC
 MAY_ALIAS = 8  # GNU's attribute travels like a qualifier, but has no say in compatibility.
 
 LARGEST_OBJECT = (1 << 63) - 1
@@ -32,6 +33,7 @@ class CType:
         "is_floating",
         "is_integer",
         "is_scalar",
+        "is_value",
         "is_variably_modified",
         "name",
         "plain",
@@ -53,6 +55,7 @@ class CType:
         self.plain = self
         self.ir = ir.VOID  # How the IR holds a scalar of this type.
         self.is_integer = self.is_floating = self.is_arithmetic = self.is_scalar = False
+        self.is_value = False  # The IR holds it in one value: it is a scalar or a vector.
         self.is_variably_modified = False
         self.signed = False
         self.rank = 0  # Orders the arithmetic types, for the usual arithmetic conversions.
@@ -73,7 +76,7 @@ class CType:
         self.size, self.align, self.ir = model.size, model.align, model.ir
         self.is_integer, self.is_floating = model.is_integer, model.is_floating
         self.is_arithmetic, self.is_scalar = model.is_arithmetic, model.is_scalar
-        self.signed, self.rank = model.signed, model.rank
+        self.signed, self.rank, self.is_value = model.signed, model.rank, model.is_value
         self.promoted, self.underlying = model.promoted, model.underlying
         self.update_variants()
 
@@ -81,7 +84,7 @@ class CType:
         """Tell the variants of a tagged type that it is now complete."""
         for (_, align), variant in (self.variants or {}).items():
             variant.represent_as(self)
-            variant.align = align or self.align
+            variant.align = align or _natural_alignment(self, variant.qualifiers)
 
     def __str__(self) -> str:
         return spell(self, "")
@@ -103,7 +106,7 @@ class PointerType(CType):
         super().__init__("", 8, 8)
         self.target = target
         self.ir = ir.PTR
-        self.is_scalar = True
+        self.is_scalar = self.is_value = True
         self.is_variably_modified = target.is_variably_modified
 
     def copy(self) -> CType:
@@ -211,12 +214,46 @@ class RecordType(CType):
         return RecordType(self.name, self.record)
 
 
+class ComplexType(RecordType):
+    """It is stored, copied and passed like a structure of two parts, so it is one of those.
+
+    It is not `is_arithmetic` here, since no instruction computes with it.
+    """
+
+    __slots__ = ("part",)
+
+    def __init__(self, part: CType, record: Record) -> None:
+        super().__init__(f"_Complex {part.name}", record)
+        self.part = part
+        self.size, self.align = 2 * part.size, part.align
+
+    def copy(self) -> CType:
+        return ComplexType(self.part, self.record)
+
+
+class VectorType(CType):
+    """GNU's `vector_size`."""
+
+    __slots__ = ("element", "lanes")
+
+    def __init__(self, element: CType, lanes: int) -> None:
+        size = element.size * lanes
+        super().__init__(f"{element.name} __attribute__((vector_size({size})))", size, size)
+        self.element = element
+        self.lanes = lanes
+        self.ir = ir.vector(element.ir, lanes)
+        self.is_value = True
+
+    def copy(self) -> CType:
+        return VectorType(self.element, self.lanes)
+
+
 def _arithmetic(name: str, type: ir.Type, rank: int, signed: bool) -> CType:
     size = 16 if type is ir.F80 else type.size
     result = CType(name, size, size)
     result.ir, result.rank, result.signed = type, rank, signed
     result.is_integer, result.is_floating = type.is_int, type.is_float
-    result.is_arithmetic = result.is_scalar = True
+    result.is_arithmetic = result.is_scalar = result.is_value = True
     return result
 
 
@@ -232,19 +269,32 @@ LONG = _arithmetic("long", ir.I64, 5, True)
 UNSIGNED_LONG = _arithmetic("unsigned long", ir.I64, 5, False)
 LONG_LONG = _arithmetic("long long", ir.I64, 6, True)
 UNSIGNED_LONG_LONG = _arithmetic("unsigned long long", ir.I64, 6, False)
-FLOAT = _arithmetic("float", ir.F32, 7, True)
-DOUBLE = _arithmetic("double", ir.F64, 8, True)
+INT128 = _arithmetic("__int128", ir.I128, 7, True)
+UNSIGNED_INT128 = _arithmetic("unsigned __int128", ir.I128, 7, False)
+# Among floating types of one format, `_FloatN` ranks highest and `_FloatNx` lowest (C23 H.4.3).
+FLOAT = _arithmetic("float", ir.F32, 8, True)
+FLOAT32 = _arithmetic("_Float32", ir.F32, 9, True)
+FLOAT32X = _arithmetic("_Float32x", ir.F64, 10, True)
+DOUBLE = _arithmetic("double", ir.F64, 11, True)
+FLOAT64 = _arithmetic("_Float64", ir.F64, 12, True)
+FLOAT128 = _arithmetic("_Float128", ir.F128, 15, True)
 
 # The target chooses among these: by whether `char` is signed, and by the format.
 CHARS = {signed: _arithmetic("char", ir.I8, 2, signed) for signed in (False, True)}
-LONG_DOUBLES = {type: _arithmetic("long double", type, 9, True) for type in (ir.F64, ir.F80)}
+LONG_DOUBLES = {t: _arithmetic("long double", t, 14, True) for t in (ir.F64, ir.F80, ir.F128)}
+FLOAT64XS = {t: _arithmetic("_Float64x", t, 13, True) for t in (ir.F80, ir.F128)}
 
 for _narrow in (BOOL, SIGNED_CHAR, UNSIGNED_CHAR, SHORT, UNSIGNED_SHORT, *CHARS.values()):
     _narrow.promoted = INT
 
 SIZE = UNSIGNED_LONG
 PTRDIFF = LONG
-UNSIGNED_OF = {INT: UNSIGNED, LONG: UNSIGNED_LONG, LONG_LONG: UNSIGNED_LONG_LONG}
+UNSIGNED_OF = {
+    INT: UNSIGNED,
+    LONG: UNSIGNED_LONG,
+    LONG_LONG: UNSIGNED_LONG_LONG,
+    INT128: UNSIGNED_INT128,
+}
 # By size and signedness.
 INTEGERS = {
     (type.size, type.signed): type
@@ -253,6 +303,7 @@ INTEGERS = {
         (SHORT, UNSIGNED_SHORT),
         (INT, UNSIGNED),
         (LONG, UNSIGNED_LONG),
+        (INT128, UNSIGNED_INT128),
     )
     for type in pair
 }
@@ -266,6 +317,33 @@ def pointer_to(target: CType) -> PointerType:
 
 
 VOID_POINTER = pointer_to(VOID)
+NULLPTR = PointerType(VOID)  # The type of C23's `nullptr`.
+
+_complex_types: dict[CType, ComplexType] = {}
+_vector_types: dict[tuple[CType, int], VectorType] = {}
+
+
+def complex_of(part: CType) -> ComplexType:
+    part = part.underlying
+    if part not in _complex_types:
+        record = Record(False, f"complex {part.name}")
+        record.may_alias = True  # Programs also see it as an array, or a structure of their own.
+        for index, name in enumerate(("real", "imag")):
+            field = Field(name, part)
+            field.offset, field.align = index * part.size, part.align
+            record.fields.append(field)
+        _complex_types.setdefault(part, ComplexType(part, record))
+    return _complex_types[part]
+
+
+def vector_of(element: CType, lanes: int) -> VectorType:
+    key = element.underlying, lanes
+    return _vector_types.get(key) or _vector_types.setdefault(key, VectorType(*key))
+
+
+def is_number(type: CType) -> bool:
+    """Is the type real or complex?"""
+    return type.is_arithmetic or isinstance(type, ComplexType)
 
 
 def qualify(type: CType, qualifiers: int) -> CType:
@@ -276,8 +354,20 @@ def qualify(type: CType, qualifiers: int) -> CType:
         array = ArrayType(qualify(type.element, qualifiers), type.length, type.size_holder)
         array.align = type.align
         return array
-    align = 0 if type.align == type.plain.align else type.align
+    align = 0 if type.align == _natural_alignment(type.plain, type.qualifiers) else type.align
     return _variant(type.plain, type.qualifiers | qualifiers, align)
+
+
+def _natural_alignment(plain: CType, qualifiers: int) -> int:
+    """An atomic object that one instruction can reach is aligned for that instruction."""
+    is_widened = qualifiers & ATOMIC and plain.size in (2, 4, 8, 16)
+    return max(plain.size, plain.align) if is_widened else plain.align
+
+
+def unqualify(type: CType) -> CType:
+    if isinstance(type, ArrayType):
+        return ArrayType(unqualify(type.element), type.length, type.size_holder)
+    return type.plain
 
 
 def realign(type: CType, align: int) -> CType:
@@ -294,7 +384,7 @@ def _variant(plain: CType, qualifiers: int, align: int) -> CType:
         variant.represent_as(plain)
         variant.plain = plain
         variant.qualifiers = qualifiers
-        variant.align = align or plain.align
+        variant.align = align or _natural_alignment(plain, qualifiers)
         plain.variants[qualifiers, align] = variant
     return variant
 
@@ -331,7 +421,8 @@ def similar(a: CType, b: CType) -> bool:
     if a is b:
         return True
     if isinstance(a, PointerType):
-        return isinstance(b, PointerType) and compatible(a.target, b.target)
+        is_nullptr = a is NULLPTR or b is NULLPTR
+        return isinstance(b, PointerType) and compatible(a.target, b.target) and not is_nullptr
     if isinstance(a, ArrayType):
         return (
             isinstance(b, ArrayType)
@@ -387,12 +478,14 @@ def composite(a: CType, b: CType) -> CType:
     return a
 
 
-_QUALIFIER_NAMES = {CONST: "const", VOLATILE: "volatile", RESTRICT: "restrict"}
+_QUALIFIER_NAMES = {CONST: "const", VOLATILE: "volatile", RESTRICT: "restrict", ATOMIC: "_Atomic"}
 
 
 def spell(type: CType, declarator: str) -> str:
     """Write a type as C does, around the part of a declarator that is already spelled."""
     qualifiers = "".join(f"{w} " for bit, w in _QUALIFIER_NAMES.items() if type.qualifiers & bit)
+    if type.plain is NULLPTR:
+        return f"{qualifiers}nullptr_t {declarator}".strip()
     if isinstance(type, PointerType):
         declarator = f"*{qualifiers}{declarator}".strip()
         binds_tighter = isinstance(type.target, (ArrayType, FunctionType))

@@ -9,11 +9,13 @@ from saphir.frontend.c.tree import Cast, Constant, Expr
 from saphir.frontend.c.types import (
     VOID,
     ArrayType,
+    ComplexType,
     CType,
     FunctionType,
     PointerType,
     RecordType,
     UnsupportedType,
+    VectorType,
     pointer_to,
 )
 from saphir.support.diagnostics import CompileError
@@ -48,6 +50,10 @@ def convert(expr: Expr, type: CType) -> Expr:
         return expr
     if isinstance(expr, Constant) and type.is_scalar:
         return Constant(type, expr.token, constants.fold_conversion(source, type, expr.value))
+    if isinstance(type, ComplexType) or (isinstance(source, ComplexType) and type is not VOID):
+        from saphir.frontend.c.checker import complex
+
+        return complex.converted(expr, type)
     return Cast(type, expr.token, expr)
 
 
@@ -71,13 +77,15 @@ def is_null_pointer(expr: Expr) -> bool:
     return (
         isinstance(expr, Constant)
         and expr.value == 0
-        and (expr.type.is_integer or expr.type is types.VOID_POINTER)
+        and (expr.type.is_integer or expr.type is types.VOID_POINTER or expr.type is types.NULLPTR)
     )
 
 
 def condition(expr: Expr) -> Expr:
     expr = rvalue(expr)
     if not expr.type.is_scalar:
+        if isinstance(expr.type, ComplexType):
+            return convert(expr, types.BOOL)
         raise CompileError(f"a scalar is required here, not '{expr.type}'", expr.token)
     return expr
 
@@ -107,6 +115,10 @@ def as_if_by_assignment(checker: Checker, expr: Expr, type: CType, context: str)
     elif type.is_integer and isinstance(source, PointerType):
         if type.underlying is not types.BOOL:
             checker.warn(f"{context} makes an integer from a pointer without a cast", expr.token)
+    elif types.is_number(type) and types.is_number(source):
+        pass
+    elif isinstance(type, VectorType) and type.ir is source.ir:
+        pass  # Only the signedness differs, as when one of them is the result of a comparison.
     elif source is VOID:
         raise CompileError(f"{context} needs a value, but the expression is void", expr.token)
     else:
@@ -148,11 +160,17 @@ def cast(token: Token, type: CType, operand: Expr) -> Expr:
         if isinstance(operand, Constant):
             return Constant(type, token, constants.fold_conversion(source, type, operand.value))
         return Cast(type, token, operand)
+    if types.is_number(type) and types.is_number(source):
+        return without_place(convert(operand, type))
     if isinstance(type, RecordType):
         if source is type:
             return Cast(type, token, operand)
         if type.record.is_union and type.is_complete():
             return _cast_to_union(token, type, operand)
+    if isinstance(type, VectorType) or isinstance(source, VectorType):
+        from saphir.frontend.c.checker import vectors
+
+        return vectors.cast(token, type, operand)
     if isinstance(type, UnsupportedType):
         require_usable(type, token)
     raise CompileError(f"cannot convert '{source}' to '{type}'", token)

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from saphir.frontend.c import attributes as known_attributes
 from saphir.frontend.c import constants, tree, types
-from saphir.frontend.c.checker import initializers
+from saphir.frontend.c.checker import initializers, operands
+from saphir.frontend.c.checker.attributes import apply_attributes, settle_alias, switch_on
 from saphir.frontend.c.checker.conversions import require_usable, rvalue
 from saphir.frontend.c.checker.declarators import has_attribute, requested_alignment, type_of
 from saphir.frontend.c.checker.state import Body, Checker, hidden_local
@@ -27,14 +27,16 @@ from saphir.frontend.c.tree import Expr, Statement
 from saphir.frontend.c.types import UNKNOWN, VOID, ArrayType, CType, FunctionType
 from saphir.support.diagnostics import CompileError
 
-_SWITCHES = known_attributes.OF_FUNCTIONS | {"gnu_inline", "used", "weak"}
-
 
 def declare(checker: Checker, specifiers: Specifiers, declarator: Declarator) -> Entity:
     """Bring a name into scope. Its initializer, if it has one, comes next."""
     type = type_of(checker, specifiers, declarator)
     if specifiers.is_implicit:
         checker.warn(f"the type of '{declarator.name}' defaults to 'int'", declarator.token)
+    if specifiers.is_constexpr:
+        if isinstance(type, FunctionType) or specifiers.storage in ("extern", "typedef"):
+            raise CompileError("only an object's definition can be 'constexpr'", declarator.token)
+        type, specifiers.storage = types.qualify(type, types.CONST), "static"
     if specifiers.storage == "typedef":
         return _typedef(checker, specifiers, declarator, type)
     if isinstance(type, FunctionType):
@@ -43,7 +45,7 @@ def declare(checker: Checker, specifiers: Specifiers, declarator: Declarator) ->
 
 
 def infer_type(specifiers: Specifiers, declarator: Declarator, initializer: Expr) -> None:
-    """Give `__auto_type` its meaning."""
+    """Give `auto` or `__auto_type` its meaning."""
     if not declarator.derivations:
         specifiers.type = types.qualify(rvalue(initializer).type.plain, specifiers.qualifiers)
 
@@ -86,11 +88,11 @@ def _function(
     assert isinstance(function, Function)
     checker.scopes.declare(name, function)
     if specifiers.is_inline:
-        _switch_on(function, "inline")
+        switch_on(function, "inline")
         function.has_plain_inline |= storage != "extern"
     if at_file_scope and (storage == "extern" or not specifiers.is_inline):
         function.has_extern_declaration = True
-    _apply_attributes(function, specifiers, declarator)
+    apply_attributes(checker, function, specifiers, declarator)
     return function
 
 
@@ -116,7 +118,7 @@ def _object(
     elif specifiers.is_thread_local:
         raise CompileError(f"thread-local '{name}' must also be 'static' or 'extern'", token)
     checker.scopes.declare(name, object)
-    _apply_attributes(object, specifiers, declarator)
+    apply_attributes(checker, object, specifiers, declarator)
     return object
 
 
@@ -124,6 +126,8 @@ def _linked_object(
     checker: Checker, specifiers: Specifiers, declarator: Declarator, type: CType
 ) -> Object:
     name, token, storage = declarator.name, declarator.token, specifiers.storage
+    if storage == "register" and declarator.symbol_name:
+        raise CompileError("a global register variable is not supported", token)
     if storage in ("auto", "register"):
         raise CompileError(f"'{name}' cannot be '{storage}' at file scope", token)
     if type.is_variably_modified:
@@ -185,35 +189,6 @@ def _conflict(declarator: Declarator, earlier: Entity, type: CType) -> CompileEr
     return CompileError(message, declarator.token)
 
 
-def _apply_attributes(entity: Addressable, specifiers: Specifiers, declarator: Declarator) -> None:
-    if declarator.symbol_name:
-        entity.symbol_name = declarator.symbol_name
-    if specifiers.attributes or declarator.attributes:
-        for attribute in specifiers.attributes + declarator.attributes:
-            _apply_attribute(entity, attribute)
-
-
-def _apply_attribute(entity: Addressable, attribute: Attribute) -> None:
-    name = attribute.name
-    if name == "weak" and entity.linkage != EXTERNAL:
-        raise CompileError(f"weak '{entity.name}' must have external linkage", attribute.token)
-    if name in _SWITCHES:
-        _switch_on(entity, name)
-    elif name == "noipa":
-        _switch_on(entity, "noinline")
-    elif name == "section":
-        entity.section = attribute.text
-    elif name == "visibility" and attribute.text in ("hidden", "internal"):
-        _switch_on(entity, "hidden")
-    elif name == "aligned" and isinstance(entity, Object):
-        entity.align = max(entity.align, attribute.number)
-
-
-def _switch_on(entity: Addressable, name: str) -> None:
-    if name not in entity.attributes:
-        entity.attributes += (name,)
-
-
 def open_region(checker: Checker, entity: Entity) -> Statement | None:
     """Start the scope of a variably modified name. Return the allocation, if it needs one."""
     body = checker.inside_function("a type of variable size", entity.token)
@@ -233,7 +208,7 @@ def initialize(
         raise CompileError(f"'{name}' is not an object, and cannot be initialized", token)
     if entity.linkage != NO_LINKAGE and not checker.scopes.at_file_scope():
         raise CompileError(f"'{name}' is 'extern', and cannot be initialized here", token)
-    if entity.initializer is not None:
+    if entity.initializer is not None or entity.alias:
         raise CompileError(f"redefinition of '{name}'", initializer.token)
     entity.is_defined = True
     entity.initializer = initializers.pieces_of(checker, entity, initializer)
@@ -241,6 +216,34 @@ def initialize(
         return tree.Initialize(entity)
     entity.image = constants.image_of(entity.initializer)
     return None
+
+
+def define_constant(checker: Checker, entity: Entity, value: Expr | BracedList | None) -> None:
+    """Initialize a `constexpr` object, whose type must hold the value exactly."""
+    assert value is not None
+    initialize(checker, entity, value)
+    type = entity.type
+    if isinstance(value, tree.Constant) and type.is_arithmetic and value.type.is_arithmetic:
+        held = constants.fold_conversion(value.type, type, value.value)
+        is_exact = constants.fold_conversion(type, value.type, held) == value.value
+        if not is_exact or (type.is_integer and held != value.value):
+            raise CompileError(f"'{type.plain}' cannot hold this value exactly", value.token)
+
+
+def schedule_cleanup(checker: Checker, entity: Entity, attributes: list[Attribute]) -> None:
+    """Apply `cleanup`: from here on, leaving the scope calls a function on the variable."""
+    for attribute in attributes:
+        token = attribute.token
+        if attribute.name != "cleanup":
+            continue
+        if not isinstance(entity, Object) or not entity.is_automatic:
+            raise CompileError("only an automatic variable can have a cleanup", token)
+        entity.may_change = True
+        variable = tree.Name(entity.type, token, entity)
+        address = tree.AddressOf(types.pointer_to(entity.type), token, variable)
+        body = checker.inside_function("a cleanup", token)
+        body.region = Region(body.region, False)
+        body.region.cleanup = operands.call(checker, operands.name(checker, token), [address])
 
 
 def compound_literal(checker: Checker, type: CType, braces: BracedList) -> Expr:
@@ -330,15 +333,16 @@ def _old_style_passing(checker: Checker, declarator: Declarator, step: FunctionO
 
 def _is_gnu(checker: Checker, function: Function) -> bool:
     """Does `inline` have its meaning from before C99?"""
-    return "gnu_inline" in function.attributes or checker.context.options.standard[-2:] in (
-        "89",
-        "90",
-    )
+    options = checker.context.options
+    is_old = options.gnu89_inline or options.standard[-2:] in ("89", "90")
+    return is_old or "gnu_inline" in function.attributes
 
 
 def finish_unit(checker: Checker) -> None:
     """Settle what had to wait for the last declaration: tentative and inline definitions."""
     for entity in checker.linked.values():
+        if entity.alias:
+            settle_alias(entity)
         if not entity.is_defined:
             continue
         if isinstance(entity, Object):
@@ -354,7 +358,7 @@ def finish_unit(checker: Checker) -> None:
             else:
                 is_inline_only = not entity.has_extern_declaration
             if is_inline_only:
-                _switch_on(entity, "inline_only")
+                switch_on(entity, "inline_only")
 
 
 def static_assertion(token: Token, holds: bool, message: str) -> None:

@@ -20,22 +20,24 @@ from saphir.frontend.c.types import (
     UNKNOWN,
     VOID,
     ArrayType,
+    ComplexType,
     CType,
     FunctionType,
-    UnsupportedType,
     pointer_to,
     qualify,
 )
 from saphir.support.diagnostics import CompileError
 
-_INTEGER_MODES = {"QI": 1, "byte": 1, "HI": 2, "SI": 4, "DI": 8, "word": 8, "pointer": 8}
-_UNSUPPORTED_MODES = {"TI": 16, "TF": 16, "SC": 8, "DC": 16, "XC": 32, "TC": 32}
+INTEGER_MODES = {"QI": 1, "byte": 1, "HI": 2, "SI": 4, "DI": 8, "TI": 16} | dict.fromkeys(
+    ("word", "pointer", "unwind_word"), 8
+)
 
 
 def type_of(checker: Checker, specifiers: Specifiers, declarator: Declarator) -> CType:
     type = specifiers.type
     if type is None:
-        raise CompileError("'__auto_type' needs a plain name and an initializer", declarator.token)
+        message = "an inferred type needs a plain name and an initializer"
+        raise CompileError(message, declarator.token)
     if specifiers.attributes or declarator.attributes:
         for attribute in specifiers.attributes + declarator.attributes:
             type = _with_attribute(checker, type, attribute)
@@ -60,20 +62,32 @@ def _with_attribute(checker: Checker, type: CType, attribute: Attribute) -> CTyp
     if attribute.name == "may_alias":
         return qualify(type, types.MAY_ALIAS)
     if attribute.name == "vector_size":
-        size = attribute.number
-        return UnsupportedType(f"{type} __attribute__((vector_size({size})))", size, min(size, 16))
+        from saphir.frontend.c.checker.vectors import vector_type
+
+        return vector_type(attribute.token, type, attribute.number)
     if attribute.name != "mode":
         return type
-    mode = attribute.text
-    floating = {"SF": types.FLOAT, "DF": types.DOUBLE, "XF": checker.long_double}
-    if mode in _INTEGER_MODES and type.is_integer:
-        return qualify(types.INTEGERS[_INTEGER_MODES[mode], type.signed], type.qualifiers)
-    if mode in floating and type.is_floating:
-        return qualify(floating[mode], type.qualifiers)
-    if mode in _UNSUPPORTED_MODES:
-        size = _UNSUPPORTED_MODES[mode]
-        return UnsupportedType(f"{type} __attribute__((mode({mode})))", size, min(size, 16))
-    raise CompileError(f"the mode '{mode}' is not supported for '{type}'", attribute.token)
+    result = _in_mode(checker, type, attribute.text)
+    if result is None:
+        message = f"the mode '{attribute.text}' is not supported for '{type}'"
+        raise CompileError(message, attribute.token)
+    return qualify(result, type.qualifiers)
+
+
+def _in_mode(checker: Checker, type: CType, mode: str) -> CType | None:
+    """Return the type of the same kind that has one of gcc's machine modes."""
+    floating = {"S": types.FLOAT, "D": types.DOUBLE, "X": checker.long_double, "T": types.FLOAT128}
+    if mode in INTEGER_MODES and type.is_integer:
+        return types.INTEGERS[INTEGER_MODES[mode], type.signed]
+    if mode[0] in floating and mode[1:] == "F" and type.is_floating:
+        return floating[mode[0]]
+    if mode[0] in floating and mode[1:] == "C" and isinstance(type, ComplexType):
+        return types.complex_of(floating[mode[0]])
+    if mode[:-2] in ("V1", "V2", "V4", "V8", "V16", "V32", "V64"):
+        element = _in_mode(checker, type, mode[-2:])
+        if element is not None and element.is_arithmetic and element.size <= 8:
+            return types.vector_of(element, int(mode[1:-2]))
+    return None
 
 
 def _array(checker: Checker, element: CType, step: ArrayOf) -> CType:

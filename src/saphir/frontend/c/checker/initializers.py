@@ -13,7 +13,15 @@ from saphir.frontend.c.checker.state import Checker
 from saphir.frontend.c.entities import Object
 from saphir.frontend.c.syntax import BracedList, Designator
 from saphir.frontend.c.tree import Expr, Piece
-from saphir.frontend.c.types import UNKNOWN, ArrayType, CType, Field, RecordType
+from saphir.frontend.c.types import (
+    UNKNOWN,
+    ArrayType,
+    ComplexType,
+    CType,
+    Field,
+    RecordType,
+    VectorType,
+)
 from saphir.support.diagnostics import CompileError
 
 _UNBOUNDED = 1 << 63
@@ -42,13 +50,15 @@ class _Cursor:
         self.index = 0
         if isinstance(type, RecordType):
             self.is_union, self.count = type.record.is_union, len(type.record.fields)
+        elif isinstance(type, VectorType):
+            self.is_union, self.count = False, type.lanes
         else:
             assert isinstance(type, ArrayType)
             self.is_union, self.count = False, _UNBOUNDED if type.length == UNKNOWN else type.length
 
     def current_type(self) -> CType:
         type = self.type
-        if isinstance(type, ArrayType):
+        if isinstance(type, (ArrayType, VectorType)):
             return type.element
         assert isinstance(type, RecordType)
         return type.record.fields[self.index].type
@@ -80,6 +90,8 @@ def pieces_of(checker: Checker, object: Object, initializer: Expr | BracedList) 
     if not isinstance(type, ArrayType):
         require_usable(type, object.token)
     elif type.size_holder is not None or type.element.size == UNKNOWN:
+        if isinstance(initializer, BracedList) and not initializer.items and type.is_complete():
+            return []
         raise CompileError("a variable-length array cannot be initialized", token)
     elif not _takes_whole(type, initializer):
         raise CompileError(f"invalid initializer for '{type}'", token)
@@ -107,12 +119,25 @@ def _is_string_for(type: CType, value: Expr | BracedList) -> bool:
     return type.element.is_integer and type.element.rank == value.type.element.rank
 
 
+def _is_vector(value: Expr | BracedList) -> bool:
+    return isinstance(value, Expr) and isinstance(value.type, VectorType)
+
+
 def _takes_whole(type: CType, value: Expr | BracedList) -> bool:
     if isinstance(value, BracedList):
         return True
     if isinstance(type, ArrayType):
         return _is_string_for(type, value)
-    return not isinstance(type, RecordType) or value.type.plain is type.plain
+    if isinstance(type, VectorType):
+        return isinstance(value.type, VectorType)
+    return not _has_parts(type) or value.type.plain is type.plain
+
+
+def _has_parts(type: CType) -> bool:
+    """Do the items of a braced list go to its parts, one by one?"""
+    return isinstance(type, (ArrayType, RecordType, VectorType)) and not isinstance(
+        type, ComplexType
+    )
 
 
 class _Matcher:
@@ -128,8 +153,11 @@ class _Matcher:
         if isinstance(value, Expr):
             return self._expression(type, value)
         items = value.items
-        is_aggregate = isinstance(type, (ArrayType, RecordType))
-        if is_aggregate and (value.designators or not items or not _is_string_for(type, items[0])):
+        is_wrapped = bool(items) and (
+            _is_string_for(type, items[0])
+            or (isinstance(type, VectorType) and _is_vector(items[0]))
+        )
+        if _has_parts(type) and (value.designators or not is_wrapped):
             return self._aggregate(type, value)
         if value.designators:
             raise CompileError(f"a designator cannot select part of '{type}'", value.token)
@@ -235,6 +263,15 @@ def _flatten(
         elif isinstance(value, tree.StringLiteral):
             size = value.type.size if size == UNKNOWN else min(size, value.type.size)
         pieces.append(Piece(offset, size, value, bit_field))
+        return
+    if isinstance(type, VectorType):
+        lanes = {index: lane for index, lane in value.children.items() if isinstance(lane, Expr)}
+        for first in list(lanes.values())[:1]:
+            zero = tree.Constant(type.element, first.token, 0)
+            items = [lanes.get(index, zero) for index in range(type.lanes)]
+            pieces.append(
+                Piece(offset, type.size, tree.Parts(type.plain, first.token, items), None)
+            )
         return
     if value.whole is not None:
         _flatten(value.whole, type, offset, None, pieces)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from saphir.frontend.c import literals, tree, types
+from saphir.frontend.c import constants, literals, tree, types
 from saphir.frontend.c.checker.conversions import (
     as_if_by_assignment,
     convert,
@@ -13,7 +13,7 @@ from saphir.frontend.c.checker.conversions import (
     without_place,
 )
 from saphir.frontend.c.checker.state import Checker
-from saphir.frontend.c.entities import Addressable, Enumerator, Object
+from saphir.frontend.c.entities import Addressable, Enumerator
 from saphir.frontend.c.tokens import Token
 from saphir.frontend.c.tree import Constant, Expr
 from saphir.frontend.c.types import (
@@ -36,7 +36,16 @@ _INTEGER_TYPES = (
     (types.LONG, types.UNSIGNED_LONG),
     (types.LONG_LONG, types.UNSIGNED_LONG_LONG),
 )
-_WIDE_TYPES = {"L": INT, "u": types.UNSIGNED_SHORT, "U": types.UNSIGNED}
+_WIDE_TYPES = {"u": types.UNSIGNED_SHORT, "U": types.UNSIGNED}
+_FLOAT_TYPES = {
+    "": types.DOUBLE,
+    "f": types.FLOAT,
+    "q": types.FLOAT128,
+    "f32": types.FLOAT32,
+    "f32x": types.FLOAT32X,
+    "f64": types.FLOAT64,
+    "f128": types.FLOAT128,
+}
 _FUNCTION_NAMES = frozenset(["__func__", "__FUNCTION__", "__PRETTY_FUNCTION__"])
 
 
@@ -44,9 +53,13 @@ def number(checker: Checker, token: Token) -> Expr:
     text = token.text
     if len(text) < 10 and text.isdigit() and text.isascii() and (text[0] != "0" or text == "0"):
         return Constant(INT, token, int(text))
+    real = literals.real_part(token) if "i" in text.lower() or "j" in text.lower() else None
+    if real is not None:
+        part = number(checker, real)
+        return tree.Parts(types.complex_of(part.type), token, [Constant(part.type, token, 0), part])
     if literals.is_floating(text):
         numerator, denominator, suffix = literals.floating_value(token)
-        type = {"": types.DOUBLE, "f": types.FLOAT, "l": checker.long_double}[suffix]
+        type = floating_type(checker, suffix)
         return Constant(type, token, floats.from_ratio(type.ir, numerator, denominator))
     value, is_unsigned, longs = literals.integer_value(token)
     for type in _INTEGER_TYPES[longs]:
@@ -57,20 +70,31 @@ def number(checker: Checker, token: Token) -> Expr:
     return Constant(_INTEGER_TYPES[longs][-1], token, value)
 
 
+def floating_type(checker: Checker, suffix: str) -> CType:
+    """Return the type that the suffix of a constant, or of a function's name, stands for."""
+    return _FLOAT_TYPES.get(suffix) or (checker.long_double if suffix == "l" else checker.float64x)
+
+
 def character(checker: Checker, token: Token) -> Expr:
     value, prefix = literals.character_value(token, checker.char.signed)
-    return Constant(_WIDE_TYPES.get(prefix, INT), token, value)
+    if prefix == "u8":
+        return Constant(types.UNSIGNED_CHAR, token, value)
+    type = checker.wchar if prefix == "L" else _WIDE_TYPES.get(prefix, INT)
+    return Constant(type, token, constants.wrap(type, value))
 
 
 def string(checker: Checker, tokens: list[Token]) -> tree.StringLiteral:
     data, prefix = literals.string_value(tokens)
-    element = _WIDE_TYPES.get(prefix, checker.char)
+    element = checker.wchar if prefix == "L" else _WIDE_TYPES.get(prefix, checker.char)
+    if prefix == "u8" and checker.is_c23:
+        element = types.UNSIGNED_CHAR
     return tree.StringLiteral(ArrayType(element, len(data) // element.size + 1), tokens[0], data)
 
 
 def name(checker: Checker, token: Token) -> Expr:
     entity = checker.scopes.visible.get(token.text)
     if isinstance(entity, Addressable):
+        entity.is_used = True
         return tree.Name(entity.type, token, entity)
     if isinstance(entity, Enumerator):
         return Constant(entity.type, token, entity.value)
@@ -94,7 +118,7 @@ def member(operator: Token, base: Expr, name: Token) -> Expr:
         type = base.type
         assert isinstance(type, RecordType)
         field = type.record.fields[index]
-        inherited = type.qualifiers & ~types.RESTRICT
+        inherited = type.qualifiers & ~(types.RESTRICT | types.ATOMIC)
         member_type = types.qualify(field.type, inherited) if inherited else field.type
         base = tree.Member(member_type, name, base, field)
     return base
@@ -102,7 +126,7 @@ def member(operator: Token, base: Expr, name: Token) -> Expr:
 
 def member_path(type: CType, name: Token) -> list[int]:
     """Return the indices of the fields that lead to a member."""
-    if not isinstance(type, RecordType):
+    if not isinstance(type, RecordType) or isinstance(type, types.ComplexType):
         message = f"request for member '{name.text}' in '{type}', which is not a struct or union"
         raise CompileError(message, name)
     path = type.record.paths.get(name.text)
@@ -144,6 +168,12 @@ def arguments(
             arg = as_if_by_assignment(checker, arg, param, f"argument {index + 1} of {what}")
         converted.append(arg)
     return converted
+
+
+def require_count(token: Token, args: list[Expr], least: int, most: int) -> None:
+    if not least <= len(args) <= most:
+        how = "few" if len(args) < least else "many"
+        raise CompileError(f"too {how} arguments to '{token.text}'", token)
 
 
 def _receiving_type(param: CType, arg: Expr) -> CType:
@@ -195,7 +225,7 @@ def align_of_type(token: Token, type: CType) -> int:
 def align_of(token: Token, operand: Expr) -> int:
     """GNU's `__alignof__` of an object also counts what its declaration asked for."""
     align = align_of_type(token, operand.type)
-    if isinstance(operand, tree.Name) and isinstance(operand.entity, Object):
+    if isinstance(operand, tree.Name):
         return max(align, operand.entity.align)
     if isinstance(operand, tree.Member):
         return operand.field.align

@@ -14,23 +14,44 @@ from saphir.frontend.c.checker.conversions import (
     rvalue,
     without_place,
 )
-from saphir.frontend.c.checker.state import Checker
+from saphir.frontend.c.checker.operands import after
+from saphir.frontend.c.checker.state import Checker, hidden_local, saved
 from saphir.frontend.c.entities import Object
 from saphir.frontend.c.tokens import Token
 from saphir.frontend.c.tree import Constant, Expr
-from saphir.frontend.c.types import INT, VOID, ArrayType, CType, FunctionType, PointerType
+from saphir.frontend.c.types import (
+    INT,
+    VOID,
+    ArrayType,
+    ComplexType,
+    CType,
+    FunctionType,
+    PointerType,
+    VectorType,
+)
 from saphir.support.diagnostics import CompileError
 
-_COMPARISONS = frozenset(["==", "!=", "<", "<=", ">", ">="])
-_TAKE_FLOATS = frozenset(["+", "-", "*", "/"])
+COMPARISONS = frozenset(["==", "!=", "<", "<=", ">", ">="])
+TAKE_FLOATS = frozenset(["+", "-", "*", "/"])
 
 
 def unary(token: Token, operand: Expr) -> Expr:
     """Check `+`, `-` or `~`."""
     operator = token.text
     operand = rvalue(operand)
-    if not (operand.type.is_integer if operator == "~" else operand.type.is_arithmetic):
-        raise CompileError(f"invalid operand of type '{operand.type}' to '{operator}'", token)
+    if operand.type.is_integer if operator == "~" else operand.type.is_arithmetic:
+        return signed(token, operator, operand)
+    from saphir.frontend.c.checker import complex, vectors
+
+    if isinstance(operand.type, ComplexType):
+        return complex.unary(token, operator, operand)
+    if isinstance(operand.type, VectorType):
+        return vectors.unary(token, operator, operand)
+    raise CompileError(f"invalid operand of type '{operand.type}' to '{operator}'", token)
+
+
+def signed(token: Token, operator: str, operand: Expr) -> Expr:
+    """Apply `+`, `-` or `~` to a real number."""
     type = operand.type.promoted
     operand = convert(operand, type)
     if operator == "+":
@@ -56,7 +77,14 @@ def address_of(token: Token, operand: Expr) -> Expr:
         entity = operand.entity
         if isinstance(entity, Object) and entity.is_register:
             raise CompileError(f"cannot take the address of register '{entity.name}'", token)
+    note_change(operand)
     return tree.AddressOf(types.pointer_to(operand.type), token, operand)
+
+
+def note_change(lvalue: Expr) -> None:
+    """Remember that a variable may not keep the value that it starts with."""
+    if isinstance(lvalue, tree.Name) and isinstance(lvalue.entity, Object):
+        lvalue.entity.may_change = True
 
 
 def dereference(token: Token, pointer: Expr) -> Expr:
@@ -71,6 +99,10 @@ def subscript(token: Token, base: Expr, index: Expr) -> Expr:
     if isinstance(index.type, PointerType):
         base, index = index, base
     type = base.type
+    if isinstance(type, VectorType) and index.type.is_integer:
+        from saphir.frontend.c.checker import vectors
+
+        return vectors.subscript(token, base, index)
     if not isinstance(type, PointerType) or isinstance(type.target, FunctionType):
         raise CompileError("the subscripted value is neither an array nor a pointer", token)
     if not index.type.is_integer:
@@ -84,10 +116,28 @@ def binary(checker: Checker, token: Token, left: Expr, right: Expr) -> Expr:
     if operator == "&&" or operator == "||":
         return _logical(token, condition(left), condition(right))
     left, right = rvalue(left), rvalue(right)
+    if left.type.is_arithmetic and right.type.is_arithmetic:
+        return arithmetic(token, operator, left, right)
+    return _not_real(checker, token, operator, left, right)
+
+
+def _not_real(checker: Checker, token: Token, operator: str, left: Expr, right: Expr) -> Expr:
     a, b = left.type, right.type
-    if not (a.is_arithmetic and b.is_arithmetic):
-        return _with_pointer(checker, token, left, right)
-    is_comparison = operator in _COMPARISONS
+    if a.is_scalar and b.is_scalar:
+        return _with_pointer(checker, token, operator, left, right)
+    from saphir.frontend.c.checker import complex, vectors
+
+    if types.is_number(a) and types.is_number(b):
+        return complex.binary(checker, token, operator, left, right)
+    if isinstance(a, VectorType) or isinstance(b, VectorType):
+        return vectors.binary(token, operator, left, right)
+    raise invalid_operands(token, a, b)
+
+
+def arithmetic(token: Token, operator: str, left: Expr, right: Expr) -> Expr:
+    """Apply a binary operator to two real numbers."""
+    a, b = left.type, right.type
+    is_comparison = operator in COMPARISONS
     type = common_type(a, b) if is_comparison else _operation_type(token, operator, a, b)
     left, right = convert(left, type), convert(right, type)
     if isinstance(left, Constant) and isinstance(right, Constant):
@@ -102,12 +152,12 @@ def binary(checker: Checker, token: Token, left: Expr, right: Expr) -> Expr:
 def _operation_type(token: Token, operator: str, a: CType, b: CType) -> CType:
     if a.is_integer and b.is_integer:
         return a.promoted if operator == "<<" or operator == ">>" else common_type(a, b)
-    if a.is_arithmetic and b.is_arithmetic and operator in _TAKE_FLOATS:
+    if a.is_arithmetic and b.is_arithmetic and operator in TAKE_FLOATS:
         return common_type(a, b)
-    raise _invalid_operands(token, a, b)
+    raise invalid_operands(token, a, b)
 
 
-def _invalid_operands(token: Token, a: CType, b: CType) -> CompileError:
+def invalid_operands(token: Token, a: CType, b: CType) -> CompileError:
     return CompileError(f"invalid operands to '{token.text}': '{a.plain}' and '{b.plain}'", token)
 
 
@@ -125,9 +175,9 @@ def _logical(token: Token, left: Expr, right: Expr) -> Expr:
     return tree.Logical(INT, token, operator, [left, right])
 
 
-def _with_pointer(checker: Checker, token: Token, left: Expr, right: Expr) -> Expr:
-    operator, a, b = token.text, left.type, right.type
-    if operator in _COMPARISONS:
+def _with_pointer(checker: Checker, token: Token, operator: str, left: Expr, right: Expr) -> Expr:
+    a, b = left.type, right.type
+    if operator in COMPARISONS:
         return _compare_pointers(checker, token, left, right)
     if operator == "+" and a.is_integer and isinstance(b, PointerType):
         return tree.PointerOffset(b.plain, token, "+", right, _index(token, b, left))
@@ -139,7 +189,7 @@ def _with_pointer(checker: Checker, token: Token, left: Expr, right: Expr) -> Ex
             if a.target.size == 0:
                 raise CompileError("cannot subtract pointers to objects of size zero", token)
             return tree.PointerDifference(types.PTRDIFF, token, left, right)
-    raise _invalid_operands(token, a, b)
+    raise invalid_operands(token, a, b)
 
 
 def _index(token: Token, pointer: PointerType, index: Expr) -> Expr:
@@ -164,7 +214,7 @@ def _compare_pointers(checker: Checker, token: Token, left: Expr, right: Expr) -
         pointer = (b if a.is_integer else a).plain
         left, right = convert(left, pointer), convert(right, pointer)
     else:
-        raise _invalid_operands(token, a, b)
+        raise invalid_operands(token, a, b)
     if isinstance(left, Constant) and isinstance(right, Constant):
         value = constants.fold_binary(token.text, left.type, left.value, right.value)
         return Constant(INT, token, value or 0)
@@ -174,6 +224,10 @@ def _compare_pointers(checker: Checker, token: Token, left: Expr, right: Expr) -
 def conditional(
     checker: Checker, token: Token, test: Expr, if_true: Expr | None, if_false: Expr
 ) -> Expr:
+    if if_true is None and isinstance(test.type, ComplexType):
+        effects: list[Expr] = []
+        test = saved(test, effects)
+        return after(effects, conditional(checker, token, test, test, if_false))
     test = condition(test)
     first, second = test if if_true is None else rvalue(if_true), rvalue(if_false)
     type = _conditional_type(checker, token, first, second)
@@ -191,6 +245,12 @@ def _conditional_type(checker: Checker, token: Token, first: Expr, second: Expr)
         return a
     if a is VOID or b is VOID:
         return VOID
+    if types.is_number(a) and types.is_number(b):
+        from saphir.frontend.c.checker import complex
+
+        return complex.common(a, b)
+    if isinstance(a, VectorType) and a.ir is b.ir:
+        return a
     if isinstance(a, PointerType) and is_null_pointer(second):
         return a
     if isinstance(b, PointerType) and is_null_pointer(first):
@@ -210,21 +270,27 @@ def _conditional_type(checker: Checker, token: Token, first: Expr, second: Expr)
 
 def assign(checker: Checker, token: Token, target: Expr, value: Expr) -> Expr:
     """Check `=`, or a compound assignment."""
-    _require_modifiable(token, target)
+    require_modifiable(token, target)
     if token.text != "=":
-        return _update(token, token.text[:-1], target, rvalue(value), False)
+        return _update(checker, token, token.text[:-1], target, rvalue(value), False)
     value = as_if_by_assignment(checker, value, target.type, "assignment")
     return tree.Assign(target.type.plain, token, target, value)
 
 
-def increment(token: Token, target: Expr, is_postfix: bool) -> Expr:
+def increment(checker: Checker, token: Token, target: Expr, is_postfix: bool) -> Expr:
     """Check `++` or `--`."""
-    _require_modifiable(token, target)
-    return _update(token, token.text[0], target, Constant(INT, token, 1), is_postfix)
+    require_modifiable(token, target)
+    return _update(checker, token, token.text[0], target, Constant(INT, token, 1), is_postfix)
 
 
-def _update(token: Token, operator: str, target: Expr, operand: Expr, is_postfix: bool) -> Expr:
+def _update(
+    checker: Checker, token: Token, operator: str, target: Expr, operand: Expr, is_postfix: bool
+) -> Expr:
     type = target.type
+    if not (type.is_scalar and operand.type.is_scalar) or (
+        type.qualifiers & types.ATOMIC and not _is_one_instruction(operator, type, operand.type)
+    ):
+        return _rewrite(checker, token, operator, target, operand, is_postfix)
     if isinstance(type, PointerType) and operator in ("+", "-") and operand.type.is_integer:
         operand = _index(token, type, operand)
     else:
@@ -232,8 +298,30 @@ def _update(token: Token, operator: str, target: Expr, operand: Expr, is_postfix
     return tree.Update(token, operator, target, operand, is_postfix)
 
 
-def _require_modifiable(token: Token, target: Expr) -> None:
+def _is_one_instruction(operator: str, type: CType, operand: CType) -> bool:
+    """Does an atomic update give the same if it is done in the width of its target?"""
+    is_plain = operand.is_integer and not type.is_floating and type.underlying is not types.BOOL
+    return is_plain and operator in ("+", "-", "&", "|", "^")
+
+
+def _rewrite(
+    checker: Checker, token: Token, operator: str, target: Expr, operand: Expr, is_postfix: bool
+) -> Expr:
+    type = target.type.plain
+    effects: list[Expr] = []
+    old = hidden_local(type, token)
+    left, right = tree.Name(type, token, old), saved(operand, effects)
+    if type.is_arithmetic and right.type.is_arithmetic:
+        new = arithmetic(token, operator, left, right)
+    else:
+        new = _not_real(checker, token, operator, left, right)
+    new = as_if_by_assignment(checker, new, type, "assignment")
+    return after(effects, tree.Rewrite(token, target, old, new, is_postfix))
+
+
+def require_modifiable(token: Token, target: Expr) -> None:
     type = target.type
+    note_change(target)
     if not target.is_lvalue() or isinstance(type, FunctionType):
         raise CompileError(f"cannot assign to the operand of '{token.text}': not an lvalue", token)
     if not type.is_scalar:

@@ -10,9 +10,7 @@ from saphir.frontend.c.tokens import Token
 from saphir.frontend.c.types import CType, UnsupportedType
 from saphir.support.diagnostics import CompileError
 
-_INT128 = UnsupportedType("__int128", 16, 16)
-_UNSIGNED_INT128 = UnsupportedType("unsigned __int128", 16, 16)
-_FLOAT128 = UnsupportedType("__float128", 16, 16)
+_FLOAT16 = UnsupportedType("_Float16", 2, 2)
 
 
 def _key(words: list[str]) -> str:
@@ -37,8 +35,13 @@ _NAMED = {
         (types.UNSIGNED_LONG_LONG, "unsigned long long, unsigned long long int"),
         (types.FLOAT, "float"),
         (types.DOUBLE, "double"),
-        (_INT128, "__int128, signed __int128"),
-        (_UNSIGNED_INT128, "unsigned __int128"),
+        (types.INT128, "__int128, signed __int128"),
+        (types.UNSIGNED_INT128, "unsigned __int128"),
+        (_FLOAT16, "_Float16"),
+        (types.FLOAT32, "_Float32"),
+        (types.FLOAT32X, "_Float32x"),
+        (types.FLOAT64, "_Float64"),
+        (types.FLOAT128, "_Float128"),
     )
     for spelling in spellings.split(",")
 }
@@ -47,6 +50,9 @@ _NAMED = {
 def named_type(checker: Checker, specifiers: Specifiers, words: list[str]) -> CType | None:
     """Return the type that these keywords name together, or None for `__auto_type`."""
     if not words:
+        if specifiers.is_constexpr or (specifiers.storage == "auto" and checker.is_c23):
+            specifiers.storage = specifiers.storage.replace("auto", "")
+            return None
         specifiers.is_implicit = True
         return types.INT
     if specifiers.type is None:
@@ -57,26 +63,30 @@ def named_type(checker: Checker, specifiers: Specifiers, words: list[str]) -> CT
             return checker.char
         if key == "double long":
             return checker.long_double
+        if key == "_Float64x":
+            return checker.float64x
         if key == "__auto_type":
             return None
         if words.count("_Complex") == 1:
             others = [word for word in words if word != "_Complex"]
             part = named_type(checker, specifiers, others or ["double"])
             if part is not None and part.is_arithmetic:
-                return UnsupportedType(f"_Complex {part}", 2 * part.size, part.align)
+                return types.complex_of(part)
     raise CompileError("two or more types in one declaration", specifiers.token)
 
 
-def atomic(type: CType) -> CType:
-    align = type.size if type.size in (1, 2, 4, 8, 16) else type.align
-    return UnsupportedType(f"_Atomic({type})", type.size, align)
+def qualified(type: CType, qualifiers: int, token: Token) -> CType:
+    if qualifiers & types.ATOMIC and isinstance(type, (types.ArrayType, types.FunctionType)):
+        raise CompileError(f"'{type}' cannot be atomic", token)
+    return types.qualify(type, qualifiers)
 
 
 def declare_builtin_typedefs(checker: Checker, token: Token) -> None:
     for name, type in (
         ("__builtin_va_list", checker.va_list),
-        ("__int128_t", _INT128),
-        ("__uint128_t", _UNSIGNED_INT128),
-        ("__float128", _FLOAT128),
+        ("__int128_t", types.INT128),
+        ("__uint128_t", types.UNSIGNED_INT128),
+        ("__float80", checker.float64x),
+        ("__float128", types.FLOAT128),
     ):
         checker.scopes.declare(name, Typedef(name, type, token))

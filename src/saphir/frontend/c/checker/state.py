@@ -89,15 +89,20 @@ class Body:
 class Checker:
     __slots__ = (
         "_record_count",
+        "assembly",
         "body",
         "bounds",
         "char",
         "context",
+        "float64x",
+        "is_c23",
         "linked",
         "long_double",
+        "routines",
         "scopes",
         "target",
         "va_list",
+        "wchar",
     )
 
     def __init__(self, target: Target, context: Context) -> None:
@@ -105,6 +110,12 @@ class Checker:
         self.context = context
         self.char = types.CHARS[target.char_is_signed]
         self.long_double = types.LONG_DOUBLES[target.long_double]
+        self.float64x = types.FLOAT64XS.get(target.long_double, types.FLOAT128)
+        self.is_c23 = context.options.standard[-2:] in ("23", "2x")
+        # What each file of `routines.py` defines, by its name and the type that it was read for.
+        self.routines: dict[tuple[str, CType], dict[str, Addressable]] = {}
+        self.wchar = types.INT if target.wchar_is_signed else types.UNSIGNED
+        self.assembly: list[str] = []  # What `asm` says at file scope.
         self.scopes = Scopes()
         # Everything with linkage, even if it was declared in a block, in order of appearance.
         self.linked: dict[str, Addressable] = {}
@@ -133,18 +144,29 @@ class Checker:
         record = Record(keyword == "union", f"{tag or keyword}.{self._record_count}")
         return RecordType(f"{keyword} {tag or '<anonymous>'}", record)
 
-    def _va_list(self) -> types.ArrayType:
-        """Return the System V ABI's `va_list`."""
+    def _va_list(self) -> CType:
+        if not self.target.va_list_members:
+            return types.pointer_to(self.char)
+        kinds = {"int": types.INT, "unsigned": types.UNSIGNED, "pointer": types.VOID_POINTER}
         type = self.new_record("struct", "__va_list_tag")
         record = type.record
         record.may_alias = True  # The target's own code reads and writes it too.
-        for name in ("gp_offset", "fp_offset", "overflow_arg_area", "reg_save_area"):
+        for name, kind in self.target.va_list_members:
             record.paths[name] = [len(record.fields)]
-            member = types.UNSIGNED if name.endswith("offset") else types.VOID_POINTER
-            record.fields.append(types.Field(name, member))
+            record.fields.append(types.Field(name, kinds[kind]))
         layout.lay_out(type, [layout.Request(field, 0, False) for field in record.fields], 1, 0)
-        return types.ArrayType(type, 1)
+        return types.ArrayType(type, 1) if self.target.va_list_is_array else type
 
 
 def hidden_local(type: CType, token: Token) -> Object:
     return Object("", type, token, True)
+
+
+def saved(expr: tree.Expr, effects: list[tree.Expr]) -> tree.Expr:
+    """Add to `effects` what evaluates `expr`, and return something that can be read many times."""
+    if isinstance(expr, tree.Constant):
+        return expr
+    type, token = expr.type.plain, expr.token
+    copy = tree.Name(type, token, hidden_local(type, token))
+    effects.append(tree.Assign(type, token, copy, expr))
+    return copy

@@ -48,7 +48,7 @@ def label_address(checker: Checker, name: Token) -> Expr:
     return tree.LabelAddress(types.VOID_POINTER, name, label)
 
 
-def goto(body: Body, name: Token) -> Statement:
+def goto(body: Body, name: Token) -> tree.Goto:
     jump = tree.Goto(name, _named_label(body, name), body.region)
     body.gotos.append(jump)
     return jump
@@ -80,7 +80,7 @@ def return_statement(checker: Checker, body: Body, token: Token, value: Expr | N
         value = convert(rvalue(value), VOID)
     else:
         value = as_if_by_assignment(checker, value, result, "return")
-    return tree.Return(token, value)
+    return tree.Return(token, value, body.region)
 
 
 def begin_switch(body: Body, token: Token, value: Expr) -> tree.Switch:
@@ -142,6 +142,8 @@ def end_function(checker: Checker, body: Body) -> None:
 
 
 def _require_reachable(source: Region | None, target: Region | None, token: Token) -> None:
+    while target is not None and target.cleanup is not None:
+        target = target.parent
     if target is not None and not target.encloses(source):
         what = "a statement expression"
         if not target.is_expression:

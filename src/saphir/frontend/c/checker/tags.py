@@ -4,7 +4,12 @@ from __future__ import annotations
 
 from saphir.frontend.c import layout, types
 from saphir.frontend.c.checker.conversions import integer_constant
-from saphir.frontend.c.checker.declarators import has_attribute, requested_alignment, type_of
+from saphir.frontend.c.checker.declarators import (
+    INTEGER_MODES,
+    has_attribute,
+    requested_alignment,
+    type_of,
+)
 from saphir.frontend.c.checker.state import Checker
 from saphir.frontend.c.entities import Enumerator, Tag
 from saphir.frontend.c.syntax import Attribute, Declarator, Specifiers
@@ -92,7 +97,7 @@ def _require_flexible_array(owner: RecordType, field: Field, token: Token) -> No
 
 def _bit_field(declarator: Declarator, type: CType, width: Expr) -> Field:
     name, token = declarator.name, width.token
-    if not type.is_integer:
+    if not type.is_integer or type.qualifiers & types.ATOMIC:
         raise CompileError(f"a bit-field cannot have the type '{type}'", declarator.token)
     bits = integer_constant(width, "the width of a bit-field")
     if bits < 0 or (bits == 0 and name):
@@ -103,6 +108,7 @@ def _bit_field(declarator: Declarator, type: CType, width: Expr) -> Field:
 
 
 def complete_record(
+    checker: Checker,
     brace: Token,
     type: RecordType,
     members: list[layout.Request],
@@ -113,7 +119,8 @@ def complete_record(
         for member in members:
             member.is_packed = True
     type.record.may_alias = has_attribute(attributes, "may_alias")
-    layout.lay_out(type, members, max(requested_alignment(attributes), 1), pack)
+    align = max(requested_alignment(attributes), 1)
+    layout.lay_out(type, members, align, pack, checker.target.unnamed_bit_fields_align)
     if type.size > types.LARGEST_OBJECT:
         raise CompileError(f"'{type}' is too large", brace)
     if has_attribute(attributes, "transparent_union"):
@@ -129,25 +136,39 @@ def make_transparent(type: CType) -> None:
         )
 
 
-def add_enumerator(checker: Checker, name: Token, value: int) -> Enumerator:
+def fix_underlying_type(type: CType, underlying: CType, token: Token) -> None:
+    """Apply C23's `enum tag : underlying`, which completes the type at once."""
+    if not underlying.is_integer:
+        raise CompileError(f"an enumeration cannot be of type '{underlying}'", token)
+    if type.is_complete() and type.underlying is not underlying.underlying:
+        raise CompileError(f"'{type}' was declared with another underlying type", token)
+    type.represent_as(underlying.underlying)
+
+
+def add_enumerator(checker: Checker, type: CType, name: Token, value: int) -> Enumerator:
     if checker.scopes.innermost(name.text) is not None:
         raise CompileError(f"redeclaration of '{name.text}'", name)
-    fitting = [type for type in (types.INT, types.LONG, types.UNSIGNED_LONG) if _fits(type, value)]
+    choices = [type] if type.is_complete() else [types.INT, types.LONG, types.UNSIGNED_LONG]
+    fitting = [choice for choice in choices if _fits(choice, value)]
     if not fitting:
-        raise CompileError(f"the value of '{name.text}' is too large for any integer type", name)
-    enumerator = Enumerator(name.text, fitting[0], name, value)
+        where = f"'{type.underlying}'" if type.is_complete() else "any integer type"
+        raise CompileError(f"the value of '{name.text}' is too large for {where}", name)
+    enumerator = Enumerator(name.text, fitting[0], name, value, type)
     checker.scopes.declare(name.text, enumerator)
     return enumerator
 
 
 def complete_enum(type: CType, enumerators: list[Enumerator], attributes: list[Attribute]) -> None:
     """As in gcc, an enumeration is unsigned unless it needs a sign, and as wide as it must be."""
+    if type.is_complete():
+        return
     lowest = min(enumerator.value for enumerator in enumerators)
     highest = max(enumerator.value for enumerator in enumerators)
+    sizes = [1, 2, 4, 8] if has_attribute(attributes, "packed") else [4, 8]
     for attribute in attributes:
         if attribute.name == "mode":
-            raise CompileError("'mode' is not supported on an enumeration", attribute.token)
-    for size in (1, 2, 4, 8) if has_attribute(attributes, "packed") else (4, 8):
+            sizes = [INTEGER_MODES[attribute.text]] if attribute.text in INTEGER_MODES else []
+    for size in sizes:
         underlying = types.INTEGERS[size, lowest < 0]
         if _fits(underlying, lowest) and _fits(underlying, highest):
             break
@@ -160,5 +181,5 @@ def complete_enum(type: CType, enumerators: list[Enumerator], attributes: list[A
 
 
 def _fits(type: CType, value: int) -> bool:
-    highest = type.ir.mask >> type.signed
+    highest = 1 if type.underlying is types.BOOL else type.ir.mask >> type.signed
     return (-highest - 1 if type.signed else 0) <= value <= highest

@@ -19,6 +19,10 @@ typedef struct {
     long double __widest_float;
 } max_align_t;
 #endif
+#if __STDC_VERSION__ > 201710L
+typedef __typeof__(nullptr) nullptr_t;
+#define unreachable() __builtin_unreachable()
+#endif
 #endif
 #endif
 

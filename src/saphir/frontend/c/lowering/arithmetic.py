@@ -5,7 +5,7 @@ from __future__ import annotations
 from saphir.frontend.c import constants
 from saphir.frontend.c.lowering.state import Lowering
 from saphir.frontend.c.operations import SWAPPED, binary_op, floating_conversion_op
-from saphir.frontend.c.types import BOOL, UNKNOWN, ArrayType, CType, PointerType
+from saphir.frontend.c.types import BOOL, UNKNOWN, ArrayType, CType, PointerType, VectorType
 from saphir.ir import ops
 from saphir.ir.builder import Builder
 from saphir.ir.graph import Value, const
@@ -28,7 +28,9 @@ def is_zero(builder: Builder, value: Value) -> Value:
 
 
 def convert(builder: Builder, value: Value, source: CType, target: CType) -> Value:
-    """Convert between scalar types."""
+    """Convert between scalar types, or keep the bytes where one type is a vector."""
+    if source.ir.is_vector or target.ir.is_vector:
+        return value if source.ir is target.ir else builder.convert(ops.BITCAST, target.ir, value)
     if target.underlying is BOOL and source.underlying is not BOOL:
         return builder.convert(ops.ZEXT, I8, is_nonzero(builder, value))
     if source.ir is target.ir:
@@ -46,6 +48,8 @@ def convert(builder: Builder, value: Value, source: CType, target: CType) -> Val
 def binary(
     f: Lowering, operator: str, type: CType, left: Value, right: Value, may_wrap: bool = False
 ) -> Value:
+    if isinstance(type, VectorType):
+        return f.builder.binary(binary_op(operator, type.element), left, right)
     op, flags = binary_op(operator, type), 0
     if op in _SHIFTS:
         flags = ops.IN_RANGE
@@ -75,7 +79,7 @@ def _fuse(builder: Builder, op: ops.Op, left: Value, right: Value) -> Value | No
 def unary(f: Lowering, operator: str, type: CType, operand: Value) -> Value:
     if operator == "~":
         return f.builder.binary_const(ops.XOR, operand, -1)
-    if type.is_floating:
+    if type.ir.is_float:
         return f.builder.unary(ops.FNEG, operand)
     return binary(f, "-", type, const(type.ir, 0), operand)
 
@@ -83,7 +87,7 @@ def unary(f: Lowering, operator: str, type: CType, operand: Value) -> Value:
 def compare(builder: Builder, operator: str, type: CType, left: Value, right: Value) -> Value:
     if operator in SWAPPED:
         operator, left, right = SWAPPED[operator], right, left
-    return builder.emit(binary_op(operator, type), I1, [left, right])
+    return builder.compare(binary_op(operator, type), left, right)
 
 
 def size_of(f: Lowering, type: CType) -> Value:

@@ -6,7 +6,7 @@ from saphir.frontend.c import constants, entities, tree
 from saphir.frontend.c.lowering import expressions, memory
 from saphir.frontend.c.lowering.signatures import carrier, signature
 from saphir.frontend.c.lowering.state import Lowering
-from saphir.frontend.c.types import CType, FunctionType, PointerType, RecordType
+from saphir.frontend.c.types import CType, FunctionType, PointerType, RecordType, pointer_to
 from saphir.frontend.c.words import words
 from saphir.ir import ops
 from saphir.ir.builder import Builder
@@ -50,10 +50,13 @@ _STRLEN = Signature((PTR,), (I64,))
 
 def call(f: Lowering, expr: tree.Call) -> Value:
     builder, function = f.builder, _named_function(expr.callee)
+    if f.site is not None or function in f.symbols.inquirers:
+        expr = _informed(f, expr, function)
+        function = _named_function(expr.callee)
     called = _signature(f, expr, function)
-    library = (
-        "" if function is None or f.symbols.owner(function).is_defined else function.symbol_name
-    )
+    library = "" if function is None or f.symbols.defines(function) else function.symbol_name
+    if not f.options.builtins or library in f.options.ordinary_functions:
+        library = library if expr.callee.token.text.startswith("__builtin_") else ""
     if library == "strlen" and called == _STRLEN:
         length = constants.string_length(expr.args[0])
         if length is not None:
@@ -73,10 +76,26 @@ def call(f: Lowering, expr: tree.Call) -> Value:
     if returned is not None and called.returned is not None:
         args.insert(0, returned)
     result = builder.call(callee, called, args)
+    if len(called.results) > 1:
+        returned = memory.pair(f, expr.type, list(result.results))
     if function is not None and "noreturn" in function.attributes:
         builder.unreachable()
         f.stop()
     return returned or (narrow(builder, result, expr.type) if called.results else result)
+
+
+def _informed(f: Lowering, expr: tree.Call, function: entities.Function | None) -> tree.Call:
+    """Rewrite a call from or to an inline function that asks about its arguments."""
+    from saphir.frontend.c.lowering import queries
+
+    expr, token = queries.with_pack(f, expr), expr.token
+    if function is None or function not in f.symbols.inquirers:
+        return expr
+    copy = queries.specialized(f, expr, function, f.symbols.inquirers[function])
+    if copy is None:
+        return expr
+    callee = tree.AddressOf(pointer_to(copy.type), token, tree.Name(copy.type, token, copy))
+    return tree.Call(expr.type, token, callee, expr.args)
 
 
 def _is_math(name: str, called: Signature) -> bool:

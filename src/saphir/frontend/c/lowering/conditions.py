@@ -27,7 +27,9 @@ def branch(
     expr, is_negated = _tested(expr)
     if is_negated:
         if_true, if_false = if_false, if_true
-    if isinstance(expr, tree.Constant):
+    if isinstance(expr, tree.Query):
+        f.jump(if_true if expressions.value(f, expr).aux else if_false)
+    elif isinstance(expr, tree.Constant):
         f.jump(if_true if constants.is_true(expr.type, expr.value) else if_false)
     elif isinstance(expr, tree.Logical):
         for operand in expr.operands[:-1]:
@@ -111,7 +113,7 @@ def _keeps_truth(cast: tree.Cast) -> bool:
     source, target = cast.operand.type, cast.type
     if target.underlying is BOOL:
         return True
-    if source.is_floating or target.is_floating:
+    if source.is_floating or target.is_floating or not source.is_scalar:
         return False
     return target.size >= source.size or _is_boolean(cast.operand)
 
@@ -119,7 +121,7 @@ def _keeps_truth(cast: tree.Cast) -> bool:
 def _is_boolean(expr: Expr) -> bool:
     """Is the value known to be 0 or 1?"""
     while True:
-        if isinstance(expr, tree.Cast):
+        if isinstance(expr, tree.Cast) and expr.operand.type.is_scalar:
             expr = expr.operand
         elif isinstance(expr, tree.Intrinsic) and expr.name == "expect":
             expr = expr.args[0]

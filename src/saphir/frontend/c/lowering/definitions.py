@@ -9,8 +9,8 @@ from saphir.frontend.c.lowering.signatures import carrier
 from saphir.frontend.c.lowering.state import Lowering
 from saphir.frontend.c.lowering.symbols import Symbols, is_kept
 from saphir.ir.builder import Builder
-from saphir.ir.graph import Block
-from saphir.ir.module import Function, Label, Module, Variable
+from saphir.ir.graph import Block, Value, const
+from saphir.ir.module import Function, Label, Module, Symbol, Variable
 from saphir.ir.target import Target
 from saphir.ir.types import Aggregate
 from saphir.support.options import Options
@@ -18,19 +18,32 @@ from saphir.support.options import Options
 _ZEROS = Image(b"", {}, 0)
 
 
-def lower_unit(name: str, linked: list[Addressable], target: Target, options: Options) -> Module:
-    symbols = Symbols(name, linked)
+def lower_unit(
+    name: str,
+    linked: list[Addressable],
+    target: Target,
+    options: Options,
+    lowered: list[tuple[Addressable, Symbol, dict[Addressable, Value]]] | None = None,
+) -> Module:
+    """`lowered` receives each definition, with its symbol and the slots of its locals."""
+    symbols = Symbols(name, linked, options)
     for entity in linked:
-        if entity.is_defined and (_is_exported(entity) or is_kept(entity)):
+        if (entity.is_defined or entity.alias) and (_is_exported(entity) or is_kept(entity)):
             symbols.of_entity(entity)
     for entity, symbol in symbols.pending:  # It grows as the loop runs.
+        slots: dict[Addressable, Value] = {}
         if isinstance(entity, Object):
             assert isinstance(symbol, Variable)
             symbols.fill(symbol, entity.image or _ZEROS)
         else:
             assert isinstance(entity, entities.Function) and isinstance(symbol, Function)
             assert entity.definition is not None
-            _function(Lowering(symbol, symbols, target, options), entity.definition)
+            own = target.with_features(symbol.features) if symbol.features else target
+            f = Lowering(symbol, symbols, own, options)
+            _function(f, entity.definition)
+            slots = f.slots
+        if lowered is not None:
+            lowered.append((entity, symbol, slots))
     return symbols.module
 
 
@@ -39,7 +52,7 @@ def _is_exported(entity: Addressable) -> bool:
 
 
 def _function(f: Lowering, definition: Definition) -> None:
-    f.builder.location = f.function.location
+    f.builder.location, f.site = f.function.location, definition.site
     for label in definition.labels:
         # The linker drops names that start with .L, so profilers see the function whole.
         symbol = Label(f.symbols.unique_name(f".L{f.function.name}.{label.name}"), f.function)
@@ -68,8 +81,10 @@ def _parameters(f: Lowering, definition: Definition) -> None:
         if carrier(type) is not type:
             builder.store(f.slot_of(param), value)
             continue
-        if type.is_scalar:
+        if type.is_value:
             value = arithmetic.convert(builder, calls.narrow(builder, value, passed), passed, type)
+            if f.site is not None and param in f.site.constants:
+                value = const(type.ir, f.site.constants[param])
         elif type.size > Aggregate.LARGEST_DESCRIBED and type.align <= type.plain.align:
             # We own these bytes, and they are too many to be worth splitting into registers.
             f.slots[param] = value

@@ -15,7 +15,7 @@ from saphir.frontend.c.lowering import (
 from saphir.frontend.c.lowering.memory import Place
 from saphir.frontend.c.lowering.state import Lowering
 from saphir.frontend.c.tree import Expr
-from saphir.frontend.c.types import VOID, PointerType, RecordType
+from saphir.frontend.c.types import VOID, PointerType, RecordType, VectorType
 from saphir.ir import ops
 from saphir.ir.graph import NULL, Value, const
 
@@ -42,7 +42,7 @@ def discard(f: Lowering, expr: Expr) -> None:
         done = f.function.new_block()
         conditions.branch(f, expr, done, done, expr.token)
         f.resume(done)
-    elif expr.is_lvalue() and not expr.type.qualifiers & types.VOLATILE:
+    elif expr.is_lvalue() and not expr.type.qualifiers & (types.VOLATILE | types.ATOMIC):
         place(f, expr)
     else:
         value(f, expr)
@@ -62,7 +62,24 @@ def place(f: Lowering, expr: Expr) -> Place:
         if expr.object.is_automatic:
             initializers.initialize(f, expr.object)
         return Place(f.address_of(expr.object), expr.type)
-    return Place(value(f, expr), expr.type)
+    if isinstance(expr, tree.Lane):
+        return _lane(f, expr)
+    if not expr.type.is_value:
+        return Place(value(f, expr), expr.type)
+    copy = Place(memory.temporary(f, expr.type), expr.type)
+    memory.write(f, copy, value(f, expr))
+    return copy
+
+
+def _lane(f: Lowering, expr: tree.Lane) -> Place:
+    vector, index = place(f, expr.vector), value(f, expr.index)
+    assert isinstance(vector.type, VectorType)
+    address = arithmetic.offset(f, "+", types.pointer_to(expr.type), vector.address, index)
+    result = Place(address, expr.type, True)
+    is_private = vector.address.op is ops.SLOT and not vector.type.qualifiers & types.VOLATILE
+    if is_private and index.op is ops.CONST and index.aux < vector.type.lanes:
+        result.whole, result.lane = vector, index.aux
+    return result
 
 
 def _member(f: Lowering, expr: tree.Member) -> Place:
@@ -126,7 +143,7 @@ def _cast(f: Lowering, expr: tree.Cast) -> Value:
     if type.underlying is types.BOOL and operand.type.underlying is not types.BOOL:
         return f.builder.convert(ops.ZEXT, type.ir, conditions.truth(f, operand))
     result = value(f, operand)
-    return arithmetic.convert(f.builder, result, operand.type, type) if type.is_scalar else result
+    return arithmetic.convert(f.builder, result, operand.type, type) if type.is_value else result
 
 
 def _unary(f: Lowering, expr: tree.Unary) -> Value:
@@ -168,8 +185,10 @@ def _pointer_difference(f: Lowering, expr: tree.PointerDifference) -> Value:
 
 def _conditional(f: Lowering, expr: tree.Conditional) -> Value:
     type, function = expr.type, f.function
+    if isinstance(expr.condition, tree.Query) and expr.if_true is not None:
+        return value(f, expr.if_true if value(f, expr.condition).aux else expr.if_false)
     if_true, if_false, done = function.new_block(), function.new_block(), function.new_block()
-    if type.is_scalar:
+    if type.is_value:
         result = done.add_param(type.ir)
     else:
         result = NO_VALUE if type is VOID else memory.temporary(f, type)
@@ -184,11 +203,11 @@ def _conditional(f: Lowering, expr: tree.Conditional) -> Value:
     for block, arm in ((if_true, expr.if_true), (if_false, expr.if_false)):
         f.resume(block)
         chosen = tested if arm is None else value(f, arm)
-        if arm is None and type.is_scalar:
+        if arm is None and type.is_value:
             chosen = arithmetic.convert(f.builder, tested, expr.condition.type, type)
         if isinstance(type, RecordType):
             memory.copy(f, result, chosen, type.size)
-        f.jump(done, [chosen] if type.is_scalar else [])
+        f.jump(done, [chosen] if type.is_value else [])
     f.start(done)
     return result
 
@@ -208,6 +227,8 @@ def _update(f: Lowering, expr: tree.Update, is_used: bool = True) -> Value:
     target = place(f, expr.target)
     builder, type, wide = f.builder, expr.type, expr.operand.type
     builder.location = expr.token
+    if target.type.qualifiers & types.ATOMIC:
+        return _atomic_update(f, expr, target.address, operand)
     old = memory.read(f, target)
     if isinstance(type, PointerType):
         new = arithmetic.offset(f, expr.operator, type, old, operand)
@@ -217,6 +238,52 @@ def _update(f: Lowering, expr: tree.Update, is_used: bool = True) -> Value:
         new = arithmetic.convert(builder, new, wide, type)
     memory.write(f, target, new)
     return old if expr.is_postfix or not is_used else memory.as_written(f, target, new)
+
+
+def _atomic_update(f: Lowering, expr: tree.Update, address: Value, operand: Value) -> Value:
+    from saphir.frontend.c.lowering import atomics
+
+    type = expr.type
+    if isinstance(type, PointerType):
+        operand = arithmetic.offset(f, "+", type, NULL, operand)
+    else:
+        operand = f.builder.resize(operand, type.ir, False)
+    how = atomics.UPDATES[expr.operator]
+    return atomics.update(f, address, type, how, operand, atomics.STRONGEST, not expr.is_postfix)
+
+
+def _rewrite(f: Lowering, expr: tree.Rewrite) -> Value:
+    target, old = place(f, expr.target), Place(f.slot_of(expr.old), expr.type, True)
+    f.builder.location = expr.token
+    memory.write(f, old, memory.read(f, target))
+    if target.type.qualifiers & types.ATOMIC:
+        from saphir.frontend.c.lowering import atomics
+
+        again, done = f.function.new_block(), f.function.new_block()
+        f.fall_into(again)
+        new = value(f, expr.value)
+        is_stored = atomics.compare_exchange(f, target.address, expr.type, old.address, new)
+        f.builder.branch(is_stored, done, again)[1].unlikely = True
+        f.start(done)
+    else:
+        new = value(f, expr.value)
+        memory.write(f, target, new)
+    return memory.read(f, old) if expr.is_postfix else memory.as_written(f, target, new)
+
+
+def _parts(f: Lowering, expr: tree.Parts) -> Value:
+    parts = [value(f, item) for item in expr.items]
+    if isinstance(expr.type, VectorType):
+        from saphir.frontend.c.lowering import vectors
+
+        return vectors.from_lanes(f.builder, expr.type.ir, parts)
+    return memory.pair(f, expr.type, parts)
+
+
+def _query(f: Lowering, expr: tree.Query) -> Value:
+    from saphir.frontend.c.lowering import queries
+
+    return queries.query(f, expr)
 
 
 def _comma(f: Lowering, expr: tree.Comma) -> Value:
@@ -265,6 +332,10 @@ _VALUES: dict[type, Callable[[Lowering, Any], Value]] = {
     tree.Conditional: _conditional,
     tree.Assign: _assign,
     tree.Update: _update,
+    tree.Rewrite: _rewrite,
+    tree.Parts: _parts,
+    tree.Lane: _read,
+    tree.Query: _query,
     tree.Comma: _comma,
     tree.StatementExpr: _statement_expression,
     tree.Call: _call,

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from saphir.frontend.c import constants, tree, types
 from saphir.frontend.c.entities import Image, Object
-from saphir.frontend.c.lowering import expressions, memory
+from saphir.frontend.c.lowering import arithmetic, expressions, memory
 from saphir.frontend.c.lowering.memory import Place
 from saphir.frontend.c.lowering.state import Lowering
 from saphir.frontend.c.tree import Piece
-from saphir.ir.graph import Value
+from saphir.ir import ops
+from saphir.ir.graph import Value, const
+from saphir.ir.types import I8, VOID
 from saphir.support.diagnostics import CompileError
 
 # More constants than this are copied from read-only data. Fewer are left for the optimizer to see.
@@ -20,13 +22,18 @@ _SPARSEST_IMAGE = 8
 def initialize(f: Lowering, object: Object) -> None:
     pieces, type = object.initializer, object.type
     assert pieces is not None
-    if type.is_scalar:
+    if type.qualifiers & types.ATOMIC:  # No other thread can see it yet.
+        type = types.unqualify(type)
+    if type.is_value and pieces:
         value = expressions.value(f, pieces[0].value)
         f.builder.location = object.token
         memory.write(f, Place(f.slot_of(object), type), value)
         return
     f.builder.location = object.token
-    address = f.slot_of(object)
+    address = f.address_of(object)
+    if type.size == types.UNKNOWN:
+        f.builder.emit(ops.MEMSET, VOID, [address, const(I8, 0), arithmetic.size_of(f, type)])
+        return
     image = _image(pieces)
     if image is not None:
         memory.copy(f, address, f.symbols.constant(".init", image, type.align).address, image.size)
@@ -77,4 +84,4 @@ def _store_pieces(
             place = Place(f.builder.offset(address, piece.offset), type, True, piece.bit_field)
             memory.write(f, place, values[expr])
         # A later piece may overwrite part of a string or record, even with zero.
-        is_cleared = is_cleared and expr.type.is_scalar
+        is_cleared = is_cleared and expr.type.is_value

@@ -13,24 +13,43 @@ from saphir.frontend.c.types import CType, PointerType
 from saphir.ir import floats, ops
 from saphir.ir.builder import Builder
 from saphir.ir.graph import Value, const
-from saphir.ir.types import F80, I8, I32, I64, INTEGERS, PTR, VOID, Type
+from saphir.ir.types import F80, I8, I32, I64, I128, INTEGERS, PTR, VOID, Type
 
 _BIT_COUNTS = {"clz": ops.CLZ, "ctz": ops.CTZ, "popcount": ops.POPCOUNT}
 _ALLOCA_ALIGNMENT = 16
 # The exponent of the least normal number, by the width of the format.
-_LOWEST_EXPONENTS = {32: 126, 64: 1022, 80: 16382}
+_LOWEST_EXPONENTS = {32: 126, 64: 1022, 80: 16382, 128: 16382}
+_OVERFLOW_TESTS = {arithmetic: test for test, arithmetic in ops.CHECKED.items()}
 
 
 def intrinsic(f: Lowering, expr: tree.Intrinsic, args: list[Value]) -> Value | None:
     builder, name = f.builder, expr.name
     if name == "expect":
         return args[0]
+    if name.startswith("vector "):
+        from saphir.frontend.c.lowering import vectors
+
+        return vectors.intrinsic(builder, expr, args)
+    if name.startswith("atomic "):
+        from saphir.frontend.c.lowering import atomics
+
+        return atomics.intrinsic(f, expr, args)
+    if name == "return_address" or name == "frame_address":
+        return builder.emit(ops.BY_NAME[name], PTR, [])
+    if name == "prefetch":
+        builder.emit(ops.PREFETCH, VOID, args[:1], args[1].aux)
+        return None
+    if name == "fabs":
+        return builder.unary(ops.FABS, args[0])
+    if name == "copysign":
+        return copy_sign(builder, args[0], args[1])
     if name == "trap" or name == "unreachable":
         builder.emit(ops.TRAP if name == "trap" else ops.UNREACHABLE, VOID, [])
         f.stop()
         return None
     if name == "alloca":
-        return builder.emit(ops.ALLOCA, PTR, args, _ALLOCA_ALIGNMENT)
+        align = max([_ALLOCA_ALIGNMENT] + [arg.aux for arg in args[1:]])
+        return builder.emit(ops.ALLOCA, PTR, args[:1], align)
     if name == "va_start":
         builder.emit(ops.VA_START, VOID, args)
         return None
@@ -52,7 +71,7 @@ def _va_arg(f: Lowering, expr: tree.Intrinsic, va_list: Value) -> Value:
     if type.size == 0:
         return memory.temporary(f, type)
     address = f.target.expand_va_arg(f.builder, va_list, passed_as(type, expr.token))
-    return f.builder.load(type.ir, address) if type.is_scalar else address
+    return f.builder.load(type.ir, address) if type.is_value else address
 
 
 def _bits(builder: Builder, name: str, x: Value) -> Value:
@@ -84,6 +103,17 @@ def _sign_bit(builder: Builder, x: Value) -> Value:
     slot = builder.slot(16, 16)
     builder.store(slot, x)
     return _is_negative(builder, builder.load(I8, builder.offset(slot, F80.size - 1)))
+
+
+def copy_sign(builder: Builder, x: Value, sign: Value) -> Value:
+    if x.type is F80:
+        magnitude = builder.unary(ops.FABS, x)
+        negated = builder.unary(ops.FNEG, magnitude)
+        return builder.select(_sign_bit(builder, sign), negated, magnitude)
+    unit, top = INTEGERS[x.type.bits], floats.sign_bit(x.type)
+    low = builder.binary_const(ops.AND, builder.convert(ops.BITCAST, unit, x), top - 1)
+    high = builder.binary_const(ops.AND, builder.convert(ops.BITCAST, unit, sign), top)
+    return builder.convert(ops.BITCAST, x.type, builder.binary(ops.OR, low, high))
 
 
 def _least_normal(type: Type) -> Value:
@@ -138,19 +168,20 @@ def _checked(f: Lowering, expr: tree.Intrinsic, args: list[Value]) -> Value:
     type = pointer.type.target
     op = binary_op(expr.name, type)
     fits = _fits(left, type) and _fits(right, type)
-    width = type.ir if fits and (type.size == 8 or op is not ops.MUL) else I64
+    is_wide = I128 in (type.ir, left.type.ir, right.type.ir)
+    width = type.ir if fits else I128 if is_wide else I64
     a = builder.resize(args[0], width, left.type.signed)
     b = builder.resize(args[1], width, right.type.signed)
     low = builder.binary(op, a, b)
+    if fits:
+        overflows = builder.compare(_OVERFLOW_TESTS[op, type.signed], a, b)
+        memory.write(f, memory.Place(args[2], type), low)
+        return overflows
     result = builder.resize(low, type.ir, False)
     memory.write(f, memory.Place(args[2], type), result)
-    if fits and width is type.ir:
-        return _overflows(builder, op, type.signed, a, b, low)
-    is_cut = builder.compare(ops.NE, builder.resize(result, I64, type.signed), low)
-    if fits:
-        return is_cut
+    is_cut = builder.compare(ops.NE, builder.resize(result, width, type.signed), low)
     high = _high_half(builder, op, a, left.type.signed, b, right.type.signed)
-    expected = _sign_fill(builder, low) if type.signed else const(I64, 0)
+    expected = _sign_fill(builder, low) if type.signed else const(width, 0)
     return builder.binary(ops.OR, is_cut, builder.compare(ops.NE, high, expected))
 
 
@@ -163,29 +194,32 @@ def _fits(operand: tree.Expr, type: CType) -> bool:
     return type.signed and source.size < type.size
 
 
-def _overflows(builder: Builder, op: ops.Op, signed: bool, a: Value, b: Value, low: Value) -> Value:
-    """Test an operation whose operands and result have one type."""
-    if op is ops.MUL:
-        high = builder.binary(ops.SMULH if signed else ops.UMULH, a, b)
-        return builder.compare(ops.NE, high, _sign_fill(builder, low) if signed else const(I64, 0))
-    if not signed:
-        return builder.compare(ops.ULT, low, a) if op is ops.ADD else builder.compare(ops.ULT, a, b)
-    # A sum overflows if its sign is that of neither operand. Read `a - b` as `a = low + b`.
-    total, other = (low, a) if op is ops.ADD else (a, low)
-    changes = builder.binary(ops.XOR, total, other), builder.binary(ops.XOR, total, b)
-    return _is_negative(builder, builder.binary(ops.AND, changes[0], changes[1]))
+def _upper_product(builder: Builder, a: Value, b: Value) -> Value:
+    """Return the upper half of an unsigned product."""
+    if a.type is not I128:
+        return builder.binary(ops.UMULH, a, b)
+    x, y = [_halves(builder, operand) for operand in (a, b)]
+    carry = _halves(builder, builder.binary(ops.MUL, x[0], y[0]))[1]
+    middle = _halves(builder, builder.binary(ops.ADD, builder.binary(ops.MUL, x[1], y[0]), carry))
+    other = builder.binary(ops.ADD, builder.binary(ops.MUL, x[0], y[1]), middle[0])
+    carries = builder.binary(ops.ADD, middle[1], _halves(builder, other)[1])
+    return builder.binary(ops.ADD, builder.binary(ops.MUL, x[1], y[1]), carries)
+
+
+def _halves(builder: Builder, x: Value) -> tuple[Value, Value]:
+    return builder.binary_const(ops.AND, x, I64.mask), builder.binary_const(ops.LSHR, x, I64.bits)
 
 
 def _high_half(
     builder: Builder, op: ops.Op, a: Value, a_is_signed: bool, b: Value, b_is_signed: bool
 ) -> Value:
-    """Return the upper 64 bits of the operation done in 128."""
-    a_high = _sign_fill(builder, a) if a_is_signed else const(I64, 0)
-    b_high = _sign_fill(builder, b) if b_is_signed else const(I64, 0)
+    """Return the upper half of the operation done in twice the width."""
+    a_high = _sign_fill(builder, a) if a_is_signed else const(a.type, 0)
+    b_high = _sign_fill(builder, b) if b_is_signed else const(a.type, 0)
     if op is ops.MUL:
         a_part, b_part = builder.binary(ops.MUL, a_high, b), builder.binary(ops.MUL, b_high, a)
         cross = builder.binary(ops.ADD, a_part, b_part)
-        return builder.binary(ops.ADD, builder.binary(ops.UMULH, a, b), cross)
-    carry = _overflows(builder, op, False, a, b, builder.binary(op, a, b))
+        return builder.binary(ops.ADD, _upper_product(builder, a, b), cross)
+    carry = builder.compare(ops.ULT, *((builder.binary(op, a, b), a) if op is ops.ADD else (a, b)))
     high = builder.binary(op, a_high, b_high)
-    return builder.binary(op, high, builder.convert(ops.ZEXT, I64, carry))
+    return builder.binary(op, high, builder.convert(ops.ZEXT, a.type, carry))

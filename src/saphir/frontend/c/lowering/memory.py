@@ -8,7 +8,7 @@ from saphir.frontend.c.types import VOLATILE, CType, Field
 from saphir.ir import ops
 from saphir.ir.builder import Builder
 from saphir.ir.graph import ANY, Access, Value, access, const
-from saphir.ir.types import I8, I32, I64, INTEGERS, SCALARS, VOID, Type
+from saphir.ir.types import I8, I32, I64, I128, INTEGERS, SCALARS, VOID, Type
 
 # Characters may alias anything. Other scalars are classed by format, so signedness plays no part.
 _ACCESSES = {type: access("" if type is I8 else name) for name, type in SCALARS.items()}
@@ -17,10 +17,11 @@ _ACCESSES = {type: access("" if type is I8 else name) for name, type in SCALARS.
 class Place:
     """Where an lvalue is. For a bit-field, `address` is that of its record.
 
-    A place `is_punned` if the program may also reach its bytes through another type.
+    A place `is_punned` if the program may also reach its bytes through another type. One that is
+    a known `lane` of a local vector is reached through the `whole`, which can stay in a register.
     """
 
-    __slots__ = ("address", "field", "is_punned", "owner", "type")
+    __slots__ = ("address", "field", "is_punned", "lane", "owner", "type", "whole")
 
     def __init__(
         self,
@@ -35,12 +36,16 @@ class Place:
         self.is_punned = is_punned
         self.field = field
         self.owner = owner
+        self.whole: Place | None = None
+        self.lane = 0
 
 
 def _access(f: Lowering, place: Place) -> Access:
     if place.is_punned or place.type.qualifiers & types.MAY_ALIAS or not f.options.strict_aliasing:
         return ANY
-    by_type = _ACCESSES[place.type.ir]
+    by_type = _ACCESSES.get(place.type.ir)
+    if by_type is None:  # A vector overlaps its lanes, and programs cast between vectors freely.
+        return ANY
     return by_type if place.field is None else access(by_type.kind, place.owner, place.field.offset)
 
 
@@ -58,7 +63,13 @@ def read(f: Lowering, place: Place) -> Value:
     type = place.type
     if place.field is not None and place.field.parts:
         return _read_bits(f.builder, place, place.field)
-    if type.is_scalar:
+    if place.whole is not None:
+        return f.builder.emit(ops.EXTRACT, type.ir, [read(f, place.whole)], place.lane)
+    if type.qualifiers & types.ATOMIC:
+        from saphir.frontend.c.lowering import atomics
+
+        return atomics.load(f, place.address, type)
+    if type.is_value:
         return _load(f.builder, type.ir, place.address, _access(f, place), type.qualifiers)
     if type.size > 0 and types.deep_qualifiers(type) & VOLATILE:
         copy = temporary(f, type)
@@ -71,7 +82,14 @@ def write(f: Lowering, place: Place, value: Value) -> None:
     type = place.type
     if place.field is not None and place.field.parts:
         _write_bits(f.builder, place, place.field, value)
-    elif type.is_scalar:
+    elif place.whole is not None:
+        old = read(f, place.whole)
+        write(f, place.whole, f.builder.emit(ops.INSERT, old.type, [old, value], place.lane))
+    elif type.qualifiers & types.ATOMIC:
+        from saphir.frontend.c.lowering import atomics
+
+        atomics.store(f, place.address, type, value)
+    elif type.is_value:
         _store(f.builder, place.address, value, _access(f, place), type.qualifiers)
     elif types.deep_qualifiers(type) & VOLATILE:
         _copy_volatile(f, place.address, VOLATILE, value, 0, type)
@@ -81,8 +99,9 @@ def write(f: Lowering, place: Place, value: Value) -> None:
 
 def as_written(f: Lowering, place: Place, value: Value) -> Value:
     """Return the value that a place has after `write`, without reading it."""
-    if not place.type.is_scalar:
-        return value if types.deep_qualifiers(place.type) & VOLATILE else place.address
+    if not place.type.is_value:
+        is_shared = types.deep_qualifiers(place.type) & (VOLATILE | types.ATOMIC)
+        return value if is_shared else place.address
     if place.field is None or not place.field.parts:
         return value
     return _extract(f.builder, value, 0, place.field.width, place.type.signed)
@@ -90,6 +109,14 @@ def as_written(f: Lowering, place: Place, value: Value) -> Value:
 
 def temporary(f: Lowering, type: CType) -> Value:
     return f.builder.slot(max(type.size, 1), type.align)
+
+
+def pair(f: Lowering, type: CType, parts: list[Value]) -> Value:
+    """Make a complex number."""
+    result = temporary(f, type)
+    for index, part in enumerate(parts):
+        f.builder.store(f.builder.offset(result, index * type.size // 2), part)
+    return result
 
 
 def copy(f: Lowering, target: Value, source: Value, size: int) -> None:
@@ -140,7 +167,8 @@ def _extract(builder: Builder, value: Value, shift: int, width: int, signed: boo
 
 def _read_bits(builder: Builder, place: Place, field: Field) -> Value:
     type = place.type
-    wide = I64 if max(type.size, *[part.size for part in field.parts]) == 8 else I32
+    size = max(type.size, *[part.size for part in field.parts])
+    wide = I128 if size == 16 else I64 if size == 8 else I32
     result, position = const(wide, 0), 0
     for part in field.parts:
         address = builder.offset(place.address, part.offset)

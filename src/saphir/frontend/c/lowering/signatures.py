@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from saphir.frontend.c.tokens import Token
-from saphir.frontend.c.types import ArrayType, CType, RecordType
-from saphir.ir.types import I8, I32, Aggregate, Signature, Type
+from saphir.frontend.c.types import ArrayType, ComplexType, CType, RecordType
+from saphir.ir.types import F80, I8, I32, Aggregate, Signature, Type
 from saphir.support.diagnostics import CompileError
 
 
@@ -18,10 +18,17 @@ def signature(result: CType, params: list[CType], fixed: int | None, token: Toke
         fixed = sum([param.size > 0 for param in params[:fixed]])
     if result.size <= 0:
         return Signature(passed, (), None, fixed)
+    if is_x87_pair(result):
+        return Signature(passed, (F80, F80), None, fixed)
     returned = passed_as(result, token)
     if isinstance(returned, Aggregate):
         return Signature(passed, (), returned, fixed)
     return Signature(passed, (returned,), None, fixed)
+
+
+def is_x87_pair(result: CType) -> bool:
+    """Unlike a structure of the same two parts, this complex result comes back in registers."""
+    return isinstance(result, ComplexType) and result.part.ir is F80
 
 
 def carrier(param: CType) -> CType:
@@ -32,8 +39,8 @@ def carrier(param: CType) -> CType:
 
 
 def passed_as(type: CType, token: Token) -> Type | Aggregate:
-    if type.is_scalar:
-        return I32 if type.size < 4 else type.ir
+    if type.is_value:
+        return I32 if type.size < 4 and type.is_scalar else type.ir
     fields: list[tuple[int, Type]] = []
     if type.size <= Aggregate.LARGEST_DESCRIBED:
         _collect_scalars(type, 0, fields, token)
@@ -46,7 +53,7 @@ def _collect_scalars(
 ) -> None:
     if type.size <= 0:
         return
-    if type.is_scalar:
+    if type.is_value:
         fields.append((offset, type.ir))
     elif isinstance(type, ArrayType):
         for index in range(type.length):

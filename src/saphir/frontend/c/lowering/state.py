@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from saphir.frontend.c.entities import Addressable, Label, Object, Region
+from saphir.frontend.c.entities import Addressable, CallSite, Label, Object, Region
 from saphir.frontend.c.lowering.symbols import Symbols
 from saphir.frontend.c.types import UNKNOWN
 from saphir.ir.builder import Builder
@@ -26,6 +26,7 @@ class Lowering:
         "dispatchers",
         "function",
         "options",
+        "site",
         "slots",
         "symbols",
         "target",
@@ -39,6 +40,7 @@ class Lowering:
         self.target = target
         self.options = options
         self.builder = Builder(function.new_entry())
+        self.site: CallSite | None = None
         self.slots: dict[Addressable, Value] = {}
         self.blocks: dict[Label, Block] = {}
         # Where computed gotos meet. A statement expression has its own, as none may enter it.

@@ -13,12 +13,12 @@ from saphir.frontend.c.lowering import (
     licences,
     memory,
 )
+from saphir.frontend.c.lowering.signatures import is_x87_pair
 from saphir.frontend.c.lowering.state import Lowering
 from saphir.frontend.c.tree import Statement
 from saphir.ir import ops
 from saphir.ir import types as ir
 from saphir.ir.graph import Block, Value, const
-from saphir.support.diagnostics import CompileError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,9 +38,11 @@ def statement(f: Lowering, node: Statement) -> None:
 
 
 def leave_regions(f: Lowering, source: Region | None, target: Region | None) -> None:
-    """Free the variable-length arrays that are in scope in `source` but not in `target`."""
+    """End the life of the variables that are in scope in `source` but not in `target`."""
     outermost = None
-    while source is not None and source is not target:
+    while source is not None and not source.encloses(target):
+        if source.cleanup is not None and not f.is_dead():
+            expressions.discard(f, source.cleanup)
         outermost = source.saved_stack or outermost
         source = source.parent
     if outermost is not None and not f.is_dead():
@@ -191,18 +193,35 @@ def _computed_goto(f: Lowering, node: tree.ComputedGoto) -> None:
 
 def _return(f: Lowering, node: tree.Return) -> None:
     if node.value is None:
+        _clean_up(f, node.region)
         return_nothing(f)
         return
-    type, value = node.value.type, expressions.value(f, node.value)
-    f.builder.location = node.token
-    if not type.is_scalar and type.size > 0:
+    builder, type, value = f.builder, node.value.type, expressions.value(f, node.value)
+    builder.location = node.token
+    results = []
+    if type.is_value:
+        results = [calls.widen(builder, value, type)]
+    elif is_x87_pair(type):
+        results = [builder.load(ir.F80, builder.offset(value, at)) for at in (0, type.size // 2)]
+    elif type.size > 0:
         memory.copy(f, f.function.entry.params[0], value, type.size)
-    f.builder.ret([calls.widen(f.builder, value, type)] if type.is_scalar else [])
+    _clean_up(f, node.region)
+    builder.ret(results)
     f.stop()
 
 
+def _clean_up(f: Lowering, region: Region | None) -> None:
+    """Run the cleanups on the way out of a function. Its arrays go with its frame."""
+    while region is not None:
+        if region.cleanup is not None:
+            expressions.discard(f, region.cleanup)
+        region = region.parent
+
+
 def _inline_assembly(f: Lowering, node: tree.InlineAssembly) -> None:
-    raise CompileError("inline assembly is not supported", node.token)
+    from saphir.frontend.c.lowering.assembly import assembly
+
+    assembly(f, node)
 
 
 _STATEMENTS: dict[type, Callable[[Lowering, Any], None]] = {

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from saphir.frontend.c import entities, tree, types
-from saphir.frontend.c.entities import Addressable, Image, Object
+from saphir.frontend.c.entities import Addressable, Definition, Image, Object
 from saphir.frontend.c.lowering.signatures import signature
 from saphir.frontend.c.types import ArrayType, FunctionType
 from saphir.ir import module as ir
+from saphir.ir.types import Signature
 from saphir.support.diagnostics import CompileError
+from saphir.support.options import Options
 
 # glibc does not mark these.
 _RETURN_TWICE = frozenset(["setjmp", "_setjmp", "sigsetjmp", "__sigsetjmp", "vfork", "getcontext"])
@@ -16,10 +18,33 @@ _VECTOR_SIZE = 16
 
 
 class Symbols:
-    __slots__ = ("_by_entity", "_count", "_owners", "_strings", "labels", "module", "pending")
+    __slots__ = (
+        "_aliased",
+        "_by_entity",
+        "_count",
+        "_options",
+        "_owners",
+        "_strings",
+        "copies",
+        "inquirers",
+        "labels",
+        "module",
+        "pending",
+    )
 
-    def __init__(self, name: str, linked: list[Addressable]) -> None:
+    def __init__(self, name: str, linked: list[Addressable], options: Options) -> None:
         self.module = ir.Module(name)
+        self._options = options
+        self._aliased = {entity.alias for entity in linked}
+        # The functions that ask about their arguments, and their copies: see `queries.py`.
+        self.inquirers: dict[Addressable, Definition] = {
+            entity: entity.definition
+            for entity in linked
+            if isinstance(entity, entities.Function)
+            and entity.definition is not None
+            and entity.definition.queries
+        }
+        self.copies: dict[tuple[object, ...], entities.Function] = {}
         self.labels: dict[entities.Label, ir.Label] = {}
         # Definitions whose symbols exist, but not yet their bodies or data.
         self.pending: list[tuple[Addressable, ir.Symbol]] = []
@@ -35,6 +60,17 @@ class Symbols:
             symbol = self._create(entity) if owner is entity else self.of_entity(owner)
             self._by_entity[entity] = symbol
         return symbol
+
+    def defines(self, entity: Addressable) -> bool:
+        return entity.is_defined or self.owner(entity).is_defined or bool(entity.alias)
+
+    def library(self, name: str, called: Signature) -> ir.Symbol:
+        """Return a function that the lowering itself calls."""
+        if name in self._owners:
+            return self.of_entity(self._owners[name])
+        if name not in self.module.symbols:
+            self.module.add(ir.Function(name, called))
+        return self.module.symbols[name]
 
     def owner(self, entity: Addressable) -> Addressable:
         """Return the entity that stands for all those with the same assembler name."""
@@ -88,22 +124,51 @@ class Symbols:
             linkage = ir.WEAK
         elif entity.is_defined and "inline_only" in attributes:
             linkage = ir.INLINE_ONLY
-        elif entity.is_defined and entity.linkage != entities.EXTERNAL:
+        elif (entity.is_defined or entity.alias) and entity.linkage != entities.EXTERNAL:
             linkage = ir.INTERNAL
         symbol: ir.Symbol
         if isinstance(entity, Object):
             symbol = _variable(entity, name, linkage)
+            symbol.common = linkage == ir.EXTERNAL and self._is_common(entity)
         else:
             assert isinstance(entity, entities.Function)
             symbol = _function(entity, name, linkage)
-        symbol.visibility = ir.HIDDEN if "hidden" in attributes else ir.DEFAULT
-        symbol.keep = entity.is_defined and is_kept(entity)
+        is_ours = entity.is_defined or bool(entity.alias)
+        if linkage != ir.INTERNAL:
+            is_emitted = is_ours and linkage != ir.INLINE_ONLY
+            usual = self._options.visibility if is_emitted else ir.DEFAULT
+            symbol.visibility = entity.visibility or usual
+        symbol.keep = is_ours and is_kept(entity)
         symbol.section = entity.section
         symbol.location = entity.token
         self.module.add(symbol)
         if entity.is_defined:
             self.pending.append((entity, symbol))
+        elif entity.alias:
+            symbol.aliasee = self.of_entity(self._aliasee(entity))
         return symbol
+
+    def _aliasee(self, alias: Addressable) -> Addressable:
+        entity = alias
+        for _ in self._owners:  # A longer chain is a cycle.
+            if entity.alias:
+                entity = self._owners.get(entity.alias, alias)
+        if not entity.is_defined or "inline_only" in entity.attributes:
+            message = f"'{alias.name}' is an alias of '{alias.alias}', which is not defined here"
+            raise CompileError(message, alias.token)
+        if isinstance(entity, Object) != isinstance(alias, Object):
+            raise CompileError("a function and a variable cannot be aliases", alias.token)
+        return entity
+
+    def _is_common(self, object: Object) -> bool:
+        attributes = object.attributes
+        return (
+            ("common" in attributes or (self._options.common and "nocommon" not in attributes))
+            and object.is_defined
+            and object.initializer is None
+            and not (object.is_thread_local or object.section)
+            and object.symbol_name not in self._aliased
+        )
 
 
 def is_kept(entity: Addressable) -> bool:
@@ -121,14 +186,22 @@ def _owners(linked: list[Addressable]) -> dict[str, Addressable]:
             # Such a body may call the real function by its other name, which would look like
             # recursion. Nor can data point into a body that is never emitted.
             assert entity.definition is not None
-            if name in renamed or entity.definition.labels:
+            takes_pack = any(query.startswith("va_") for query in entity.definition.queries)
+            if name in renamed or entity.definition.labels or takes_pack:
                 entity.is_defined, entity.definition = False, None
         earlier = owners.setdefault(name, entity)
-        if earlier is not entity and entity.is_defined:
-            if earlier.is_defined:
+        if earlier is not entity and (entity.is_defined or entity.alias):
+            if earlier.is_defined or earlier.alias:
                 raise CompileError(f"the symbol '{name}' is already defined", entity.token)
             owners[name] = entity
+        elif not (earlier.is_defined or earlier.alias) and _claim(entity) > _claim(earlier):
+            owners[name] = entity
     return owners
+
+
+def _claim(declaration: Addressable) -> int:
+    """Rank those of one undefined symbol, so that it is weak if only weak references use it."""
+    return 1 if "weakref" in declaration.attributes else 2 if declaration.is_used else 0
 
 
 def _variable(object: Object, name: str, linkage: str) -> ir.Variable:
@@ -154,10 +227,16 @@ def _function(entity: entities.Function, name: str, linkage: str) -> ir.Function
     function = ir.Function(name, called, linkage)
     attributes = function.attributes
     attributes.update([name for name in entity.attributes if name in ir.ATTRIBUTES])
+    if "stack_protect" in entity.attributes:
+        attributes.add("stack_protector")
+    function.align, function.features = entity.align, frozenset(entity.features)
+    if entity.priorities is not None:
+        function.constructor_priority = entity.priorities.get("constructor", ir.DEFAULT_PRIORITY)
+        function.destructor_priority = entity.priorities.get("destructor", ir.DEFAULT_PRIORITY)
     if name in _RETURN_TWICE:
         attributes.add("returns_twice")
     # To the IR, an aggregate that is passed is memory that is read, and one returned is written.
-    if "const" in attributes and not all(param.is_scalar for param in params):
+    if "const" in attributes and not all(param.is_value for param in params):
         attributes.remove("const")
         attributes.add("pure")
     if not called.results or "noreturn" in attributes:

@@ -18,18 +18,34 @@ NESTING_LIMIT = 4000
 
 QUALIFIERS = {"const": types.CONST, "volatile": types.VOLATILE, "__restrict__": types.RESTRICT}
 STORAGE_CLASSES = words("auto extern register static typedef")
-TYPE_WORDS = words("_Bool _Complex __int128 char double float int long short signed unsigned void")
-SPECIFIER_KEYWORDS = STORAGE_CLASSES.union(TYPE_WORDS, QUALIFIERS) | words(
-    "_Alignas _Atomic _Noreturn _Thread_local __attribute__ __auto_type __inline__ __typeof__ enum "
-    "struct union"
+TYPE_WORDS = words(
+    "_Bool _Complex _Float16 _Float32 _Float32x _Float64 _Float64x _Float128 __int128 char double "
+    "float int long short signed unsigned void"
+)
+UNSUPPORTED_SPECIFIERS = words(
+    "_BitInt _Decimal32 _Decimal64 _Decimal128 _Imaginary __seg_fs __seg_gs"
+)
+SPECIFIER_KEYWORDS = STORAGE_CLASSES.union(TYPE_WORDS, QUALIFIERS, UNSUPPORTED_SPECIFIERS) | words(
+    "_Alignas _Atomic _Noreturn _Thread_local __attribute__ __auto_type __constexpr__ __inline__ "
+    "__typeof__ __typeof_unqual__ enum struct union"
 )
 KEYWORDS = SPECIFIER_KEYWORDS | words(
-    "_Alignof _Generic _Static_assert __asm__ __extension__ __imag__ __label__ __real__ break case "
-    "continue default do else for goto if return sizeof switch while"
+    "_Alignof _Generic _Static_assert __asm__ __extension__ __false__ __imag__ __label__ "
+    "__nullptr__ __real__ __true__ break case continue default do else for goto if return sizeof "
+    "switch while"
 )
+_C23_SPELLINGS = {
+    **{word: f"__{word}__" for word in words("constexpr false nullptr true typeof typeof_unqual")},
+    **{word: "_" + word.capitalize() for word in words("alignas alignof bool static_assert")},
+    "thread_local": "_Thread_local",
+}
 _SPELLINGS = {
     **{f"__{word}{tail}": word for word in ("const", "signed", "volatile") for tail in ("", "__")},
-    **{f"__{word}": f"__{word}__" for word in ("asm", "attribute", "inline", "restrict", "typeof")},
+    **{f"__{word}": f"__{word}__" for word in words("asm attribute imag inline real restrict")},
+    "__typeof": "__typeof__",
+    "__typeof_unqual": "__typeof_unqual__",
+    "__complex": "_Complex",
+    "__int128__": "__int128",
     "__alignof": "_Alignof",
     "__alignof__": "_Alignof",
     "__complex__": "_Complex",
@@ -47,6 +63,15 @@ def _spellings(standard: str) -> dict[str, str]:
         "restrict": not is_c89,
     }
     return _SPELLINGS | {word: f"__{word}__" for word, is_keyword in plain.items() if is_keyword}
+
+
+def _mark_standard_attributes(texts: list[str]) -> None:
+    """Nothing else starts with `[[`, so its first bracket can pass for `__attribute__`."""
+    position = 0
+    for _ in range(texts.count("[")):
+        position = texts.index("[", position) + 1
+        if texts[position] == "[":
+            texts[position - 1] = "__attribute__"
 
 
 class Cursor:
@@ -69,8 +94,10 @@ class Cursor:
         self.pragmas = Pragmas()
         tokens = self.pragmas.remove_pragmas(tokens, checker.context.diagnostics)
         self._tokens = [*tokens, tokens[-1], tokens[-1]]  # Looking ahead never runs off the end.
-        spelling = _spellings(checker.context.options.standard).get
+        spellings = _spellings(checker.context.options.standard)
+        spelling = (spellings | _C23_SPELLINGS if checker.is_c23 else spellings).get
         self._texts = [spelling(token.text, token.text) for token in self._tokens]
+        _mark_standard_attributes(self._texts)
         self._mentions: Counter[str] | None = None
         self.position = 0
         self.token = self._tokens[0]
@@ -116,15 +143,30 @@ class Cursor:
 
     def past_parentheses(self, distance: int) -> int:
         """Return the distance to what follows the parentheses that open at `distance`."""
+        return self._past(distance, "(", ")")
+
+    def past_attributes(self, distance: int) -> int:
+        while self.peek(distance) == "__attribute__":
+            if self.peek(distance + 1) == "[":
+                distance = self._past(distance + 1, "[", "]")
+                distance += self.peek(distance) == "]"
+            else:
+                distance = self.past_parentheses(distance + 1)
+        return distance
+
+    def at_standard_attribute(self) -> bool:
+        return self.text == "__attribute__" and self.token.text != self.text and self.peek() == "["
+
+    def _past(self, distance: int, opening: str, closing: str) -> int:
         texts, position, depth = self._texts, self.position + distance, 0
         while True:
             text = texts[position]
-            if text == "(":
+            if text == opening:
                 depth += 1
-            elif text == ")":
+            elif text == closing:
                 depth -= 1
             elif self._tokens[position].kind == END:
-                raise CompileError("expected ')' before the end of the input", self.token)
+                raise CompileError(f"expected '{closing}' before the end of the input", self.token)
             position += 1
             if depth <= 0:
                 return position - self.position

@@ -6,9 +6,10 @@ from saphir.frontend.c import tree
 from saphir.frontend.c.checker import declarations as check
 from saphir.frontend.c.checker import declarators as check_declarator
 from saphir.frontend.c.checker import statements as check_statement
+from saphir.frontend.c.checker.attributes import apply_pragma
 from saphir.frontend.c.checker.specifiers import declare_builtin_typedefs
 from saphir.frontend.c.entities import NO_LINKAGE, Object
-from saphir.frontend.c.parser import declarators, expressions, specifiers, statements
+from saphir.frontend.c.parser import attributes, declarators, expressions, specifiers, statements
 from saphir.frontend.c.parser.cursor import Cursor
 from saphir.frontend.c.syntax import BracedList, Declarator, Designator, FunctionOf, Specifiers
 from saphir.frontend.c.tokens import END
@@ -23,11 +24,17 @@ def translation_unit(p: Cursor) -> None:
     declare_builtin_typedefs(p.checker, p.token)
     while p.token.kind != END:
         if p.text == "__asm__":
-            raise CompileError("inline assembly is not supported", p.token)
-        if p.text == ";" or p.text == "__extension__":
+            p.advance()
+            p.expect("(")
+            p.checker.assembly.append(attributes.quoted(p))
+            p.expect(")")
+            p.expect(";")
+        elif p.text == ";" or p.text == "__extension__":
             p.advance()
         elif not _skip_unused_prototype(p):
             declaration(p, [])
+    for token, pragma, name, other in p.pragmas.of_symbols:
+        apply_pragma(p.checker, token, pragma, name, other)
     check.finish_unit(p.checker)
 
 
@@ -48,9 +55,7 @@ def _skip_unused_prototype(p: Cursor) -> bool:
         or p.count_mentions(p.peek(distance)) > 1
     ):
         return False
-    distance = p.past_parentheses(distance + 1)
-    while p.peek(distance) == "__attribute__" and p.peek(distance + 1) == "(":
-        distance = p.past_parentheses(distance + 1)
+    distance = p.past_attributes(p.past_parentheses(distance + 1))
     if p.peek(distance) != ";":
         return False
     p.skip(distance + 1)
@@ -67,6 +72,8 @@ def declaration(p: Cursor, code: list[Statement]) -> None:
         return
     start = len(p.checker.bounds)
     base = specifiers.specifiers(p)
+    if p.pragmas.implied:
+        base.attributes[:0] = p.pragmas.attributes_at(p.position)
     if p.text != ";":
         declarator = declarators.declarator(p, True)
         last = declarator.derivations[-1] if declarator.derivations else None
@@ -92,14 +99,18 @@ def _init_declarator(
     checker = p.checker
     if p.accept("__asm__"):
         p.expect("(")
-        declarator.symbol_name = specifiers.quoted(p)
+        declarator.symbol_name = attributes.quoted(p)
         p.expect(")")
-    specifiers.attributes(p, declarator.attributes)
+    attributes.attributes(p, declarator.attributes)
     value: Expr | BracedList | None = None
     if base.type is None and p.accept("="):
         value = expressions.assignment(p)
         check.infer_type(base, declarator, value)
     entity = check.declare(checker, base, declarator)
+    if base.is_constexpr:
+        value = _initializer(p) if value is None and p.expect("=") else value
+        check.define_constant(checker, entity, value)
+        return
     _evaluate_bounds(p, start, code)
     if entity.type.is_variably_modified:
         allocation = check.open_region(checker, entity)
@@ -113,6 +124,8 @@ def _init_declarator(
             code.append(initialization)
     elif isinstance(entity, Object) and entity.linkage == NO_LINKAGE:
         check.require_size(entity)
+    if base.attributes or declarator.attributes:
+        check.schedule_cleanup(checker, entity, base.attributes + declarator.attributes)
 
 
 def static_assertion(p: Cursor) -> None:
@@ -120,7 +133,7 @@ def static_assertion(p: Cursor) -> None:
     token = p.advance()
     p.expect("(")
     value = expressions.integer_constant(p, "the asserted expression")
-    message = specifiers.quoted(p) if p.accept(",") else ""
+    message = attributes.quoted(p) if p.accept(",") else ""
     p.expect(")")
     p.expect(";")
     check.static_assertion(token, value != 0, message)
@@ -141,7 +154,7 @@ def _function_definition(
         _old_style_declarations(p, step)
     definition = check.begin_function(checker, base, declarator, step)
     body = checker.inside_function("a statement", p.token)
-    definition.body += statements.block(p, body).items
+    definition.body.append(statements.block(p, body))
     check_statement.end_function(checker, body)
 
 
@@ -154,7 +167,7 @@ def _old_style_declarations(p: Cursor, step: FunctionOf) -> None:
         base = specifiers.specifiers(p)
         while True:
             declarator = declarators.declarator(p, True)
-            specifiers.attributes(p, declarator.attributes)
+            attributes.attributes(p, declarator.attributes)
             declared.append(check_declarator.parameter(checker, base, declarator))
             if not p.accept(","):
                 break

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from saphir.frontend.c.checker import declarators as check
-from saphir.frontend.c.parser import expressions, specifiers
+from saphir.frontend.c.parser import attributes, expressions, specifiers
 from saphir.frontend.c.parser.cursor import KEYWORDS, QUALIFIERS, Cursor
 from saphir.frontend.c.syntax import ArrayOf, Declarator, Derivation, FunctionOf, PointerTo
 from saphir.frontend.c.tokens import IDENTIFIER
-from saphir.frontend.c.types import VOID, CType
+from saphir.frontend.c.types import ATOMIC, VOID, CType
 from saphir.support.diagnostics import CompileError
 
 
@@ -36,7 +36,7 @@ def _derivations(p: Cursor, result: Declarator, needs_name: bool) -> list[Deriva
     """
     steps: list[Derivation] = []
     if p.text == "__attribute__":
-        specifiers.attributes(p, result.attributes)
+        attributes.attributes(p, result.attributes)
     while p.text == "*":
         steps.append(PointerTo(p.advance(), _qualifiers(p, result)))
         p.nest()
@@ -53,7 +53,10 @@ def _derivations(p: Cursor, result: Declarator, needs_name: bool) -> list[Deriva
     elif needs_name:
         raise p.error("an identifier or '('")
     pointers = len(steps)
-    while p.text == "(" or p.text == "[":
+    while p.text == "(" or p.text == "[" or p.at_standard_attribute():
+        if p.text == "__attribute__":
+            attributes.attributes(p, result.attributes)
+            continue
         p.nest()
         steps.insert(pointers, _parameters(p) if p.text == "(" else _array(p, result))
     p.depth = depth
@@ -62,10 +65,8 @@ def _derivations(p: Cursor, result: Declarator, needs_name: bool) -> list[Deriva
 
 def _at_parameters(p: Cursor) -> bool:
     """Where the name may be left out, does this parenthesis open a parameter list?"""
-    distance = 1
-    while p.peek(distance) == "__attribute__":
-        distance = p.past_parentheses(distance + 1)
-    return p.peek(distance) == ")" or p.at_specifier(distance)
+    distance = p.past_attributes(1)
+    return p.peek(distance) in (")", "...") or p.at_specifier(distance)
 
 
 def _qualifiers(p: Cursor, result: Declarator) -> int:
@@ -76,9 +77,10 @@ def _qualifiers(p: Cursor, result: Declarator) -> int:
             qualifiers |= QUALIFIERS[p.text]
             p.advance()
         elif p.text == "__attribute__":
-            specifiers.attributes(p, result.attributes)
+            attributes.attributes(p, result.attributes)
         elif p.text == "_Atomic":
-            raise CompileError("atomic pointers are not supported", p.token)
+            qualifiers |= ATOMIC
+            p.advance()
         else:
             return qualifiers
 
@@ -98,7 +100,10 @@ def _array(p: Cursor, result: Declarator) -> ArrayOf:
 def _parameters(p: Cursor) -> FunctionOf:
     """parameters = "(" (parameter-list | identifier ("," identifier)*)? ")" """
     step = FunctionOf(p.advance())
-    if p.text != ")":
+    step.is_prototyped = p.checker.is_c23 and p.text == ")"
+    if p.accept("..."):
+        step.is_prototyped = step.is_variadic = True
+    elif p.text != ")":
         if p.peek() in (",", ")") and p.at_identifier() and not p.at_specifier():
             step.names.append(p.advance())
             while p.accept(","):
@@ -126,7 +131,7 @@ def _parameter_list(p: Cursor, step: FunctionOf) -> None:
             raise p.error("a parameter")
         named = declarator(p, False)
         if p.text == "__attribute__":
-            specifiers.attributes(p, named.attributes)
+            attributes.attributes(p, named.attributes)
         param = check.parameter(checker, base, named)
         if param.type.plain is not VOID:
             params.append(param)

@@ -12,13 +12,15 @@ from saphir.frontend.c.tokens import CHARACTER, IDENTIFIER, NUMBER, STRING, Toke
 from saphir.frontend.c.tree import Expr
 from saphir.frontend.c.types import CType
 from saphir.frontend.c.words import words
-from saphir.support.diagnostics import CompileError
 
 _LEVELS = ("||", "&&", "|", "^", "&", "== !=", "< > <= >=", "<< >>", "+ -", "* / %")
 _PRECEDENCE = {op: level + 1 for level, row in enumerate(_LEVELS) for op in row.split()}
 _ASSIGNMENTS = words("= *= /= %= += -= <<= >>= &= ^= |=")
 _POSTFIX = words("[ ( . -> ++ --")
 _PREFIX = words("& * + - ~ ! ++ -- && sizeof _Alignof __extension__ __imag__ __real__")
+_CONSTANTS = {"__false__": (types.BOOL, 0), "__true__": (types.BOOL, 1)} | {
+    "__nullptr__": (types.NULLPTR, 0)
+}
 # A long run of these is flat, or is lowered by a loop, so it does not count as nesting.
 _FLAT = (tree.Binary, tree.Constant, tree.Logical)
 
@@ -141,11 +143,13 @@ def _prefix(p: Cursor) -> Expr:
     if text == "!":
         return operators.logical_not(token, operand)
     if text == "++" or text == "--":
-        return operators.increment(token, operand, False)
+        return operators.increment(p.checker, token, operand, False)
     if text == "__extension__":
         return operand
     if text == "__real__" or text == "__imag__":
-        raise CompileError("complex arithmetic is not supported", token)
+        from saphir.frontend.c.checker import complex
+
+        return complex.part(token, operand, text == "__imag__")
     return operators.unary(token, operand)
 
 
@@ -184,7 +188,7 @@ def _postfix(p: Cursor, result: Expr) -> Expr:
             result = operators.subscript(token, result, expression(p))
             p.expect("]")
         else:
-            result = operators.increment(token, result, True)
+            result = operators.increment(p.checker, token, result, True)
     p.depth = depth
     return result
 
@@ -235,6 +239,8 @@ def string(p: Cursor) -> tree.StringLiteral:
 def _special(p: Cursor) -> Expr:
     """special = generic-selection | offsetof | va-arg | types-compatible | identifier arguments"""
     text = p.text
+    if text in _CONSTANTS:
+        return tree.Constant(_CONSTANTS[text][0], p.advance(), _CONSTANTS[text][1])
     if text == "_Generic":
         parse = _generic_selection
     elif text == "__builtin_offsetof":
@@ -243,6 +249,8 @@ def _special(p: Cursor) -> Expr:
         parse = _va_arg
     elif text == "__builtin_types_compatible_p":
         parse = _types_compatible
+    elif text == "__builtin_convertvector":
+        parse = _convert_vector
     elif p.at_identifier():
         token = p.advance()
         return calls.call_undeclared(p.checker, token, _arguments(p))
@@ -284,6 +292,15 @@ def _va_arg(p: Cursor, token: Token) -> Expr:
     va_list = assignment(p)
     p.expect(",")
     return calls.va_arg(p.checker, token, va_list, declarators.type_name(p))
+
+
+def _convert_vector(p: Cursor, token: Token) -> Expr:
+    """convert-vector = "__builtin_convertvector" "(" assignment "," type-name ")" """
+    from saphir.frontend.c.checker import vectors
+
+    operand = assignment(p)
+    p.expect(",")
+    return vectors.convert_lanes(token, operand, declarators.type_name(p))
 
 
 def _types_compatible(p: Cursor, token: Token) -> Expr:

@@ -1,10 +1,11 @@
-"""The pragmas that change what a program means: `pack`, and the reductions of `omp simd`."""
+"""The pragmas that change what a program means."""
 
 from __future__ import annotations
 
 import re
 from bisect import bisect_right
 
+from saphir.frontend.c.syntax import Attribute
 from saphir.frontend.c.tokens import PRAGMA, Token
 from saphir.support.diagnostics import CompileError, Diagnostics
 
@@ -13,7 +14,7 @@ _SIMD = re.compile(r"\s*omp\s+simd\b")
 _REDUCTION = re.compile(r"\breduction\s*\([^:()]*:([^()]*)\)")
 _ALIGNMENTS = ("0", "1", "2", "4", "8", "16")
 # Ignoring one of these would change what the program does.
-_UNSUPPORTED = ("weak", "redefine_extname", "scalar_storage_order", "ms_struct")
+_UNSUPPORTED = ("scalar_storage_order", "ms_struct")
 _DIALECT_OPTIONS = ("no-strict-aliasing", "no-strict-overflow", "wrapv", "trapv", "no-fast-math")
 
 
@@ -28,10 +29,25 @@ def check_optimize_options(text: str, token: Token) -> None:
 class Pragmas:
     """`reductions` has the names that a pragma lists, by the token that follows it."""
 
-    __slots__ = ("_positions", "_pushed", "_values", "reductions")
+    __slots__ = (
+        "_positions",
+        "_pushed",
+        "_targets",
+        "_values",
+        "_visibilities",
+        "implied",
+        "of_symbols",
+        "reductions",
+    )
 
     def __init__(self) -> None:
         self.reductions: dict[Token, list[str]] = {}
+        # `weak` and `redefine_extname`, each with its one or two names.
+        self.of_symbols: list[tuple[Token, str, str, str]] = []
+        # From each position on, the attributes that every declaration has.
+        self.implied: list[tuple[int, list[Attribute]]] = []
+        self._targets: list[list[Attribute]] = [[]]
+        self._visibilities: list[Attribute] = []
         self._positions = [0]
         self._values = [0]
         self._pushed: list[tuple[str, int]] = []
@@ -39,6 +55,10 @@ class Pragmas:
     def packing_at(self, position: int) -> int:
         """Return the greatest alignment that members may have there, or 0."""
         return self._values[bisect_right(self._positions, position) - 1]
+
+    def attributes_at(self, position: int) -> list[Attribute]:
+        index = bisect_right(self.implied, position, key=lambda change: change[0])
+        return self.implied[index - 1][1] if index else []
 
     def remove_pragmas(self, tokens: list[Token], diagnostics: Diagnostics) -> list[Token]:
         """A pragma may stand anywhere, so the grammar is simpler without them."""
@@ -49,6 +69,10 @@ class Pragmas:
                 raise CompileError(f"'#pragma {words[0]}' is not supported", tokens[index])
             if words[:2] == ["GCC", "optimize"]:
                 check_optimize_options(tokens[index].text, tokens[index])
+            if words[0] in ("weak", "redefine_extname") and words[1]:
+                self.of_symbols.append((tokens[index], words[0], words[1], words[2]))
+            if words[0] == "GCC" and self._imply(words[1:], tokens[index]):
+                self.implied.append((index - count, self._targets[-1] + self._visibilities[-1:]))
             if _SIMD.match(tokens[index].text):
                 names = ",".join(_REDUCTION.findall(tokens[index].text))
                 self.reductions[tokens[index + 1]] = names.replace(",", " ").split()
@@ -62,6 +86,26 @@ class Pragmas:
                 self._positions.append(index - count)
                 self._values.append(value)
         return [token for token in tokens if token.kind != PRAGMA] if pragmas else tokens
+
+    def _imply(self, words: list[str], token: Token) -> bool:
+        """Follow `#pragma GCC words`. Return whether it is one that gives attributes."""
+        targets = self._targets
+        if words[0] == "target":
+            features = ",".join(re.findall(r'"([^"]*)"', token.text))
+            targets[-1] = [*targets[-1], Attribute("target", token, 0, features)]
+        elif words[0] == "push_options":
+            targets.append(targets[-1])
+        elif words[0] == "pop_options" and len(targets) > 1:
+            targets.pop()
+        elif words[0] == "reset_options":
+            targets[-1] = []
+        elif words[:2] == ["visibility", "push"]:
+            self._visibilities.append(Attribute("pragma visibility", token, 0, words[2]))
+        elif words[:2] == ["visibility", "pop"]:
+            del self._visibilities[-1:]
+        else:
+            return False
+        return True
 
     def _apply(self, words: list[str]) -> int | None:
         """Return the packing after `pack(words)`, or None if that makes no sense."""

@@ -2,28 +2,24 @@
 
 from __future__ import annotations
 
-from saphir.frontend.c import attributes as known_attributes
 from saphir.frontend.c import layout, types
-from saphir.frontend.c.checker import operands, tags
+from saphir.frontend.c.checker import tags
 from saphir.frontend.c.checker.conversions import rvalue
-from saphir.frontend.c.checker.specifiers import atomic, named_type
+from saphir.frontend.c.checker.specifiers import named_type, qualified
 from saphir.frontend.c.entities import Typedef
-from saphir.frontend.c.parser import declarations, declarators, expressions
+from saphir.frontend.c.parser import attributes, declarations, declarators, expressions
 from saphir.frontend.c.parser.cursor import (
     QUALIFIERS,
     SPECIFIER_KEYWORDS,
     STORAGE_CLASSES,
     TYPE_WORDS,
+    UNSUPPORTED_SPECIFIERS,
     Cursor,
 )
-from saphir.frontend.c.parser.pragmas import check_optimize_options
 from saphir.frontend.c.syntax import Attribute, Declarator, Specifiers
-from saphir.frontend.c.tokens import IDENTIFIER, Token
+from saphir.frontend.c.tokens import Token
 from saphir.frontend.c.types import CType, RecordType
 from saphir.support.diagnostics import CompileError
-
-_DEFAULT_ALIGNMENT = 16  # What a bare `aligned` means: enough for any scalar.
-_LARGEST_ALIGNMENT = 1 << 28
 
 
 def specifiers(p: Cursor) -> Specifiers:
@@ -39,7 +35,10 @@ def specifiers(p: Cursor) -> Specifiers:
             result.qualifiers |= QUALIFIERS[text]
             p.advance()
         elif text in STORAGE_CLASSES:
-            if result.storage:
+            if p.checker.is_c23 and result.storage and "auto" in (text, result.storage):
+                words.append("__auto_type")
+                text = result.storage if text == "auto" else text
+            elif result.storage:
                 raise CompileError("a declaration can have only one storage class", p.token)
             result.storage = text
             p.advance()
@@ -49,11 +48,8 @@ def specifiers(p: Cursor) -> Specifiers:
             break
     if words or result.type is None:
         result.type = named_type(p.checker, result, words)
-    if result.type is not None:
-        if result.is_atomic:
-            result.type = atomic(result.type)
-        if result.qualifiers:
-            result.type = types.qualify(result.type, result.qualifiers)
+    if result.qualifiers and result.type is not None:
+        result.type = qualified(result.type, result.qualifiers, result.token)
     return result
 
 
@@ -72,7 +68,7 @@ def _typedef_name(p: Cursor, result: Specifiers) -> bool:
 def _rare_specifier(p: Cursor, result: Specifiers, words: list[str]) -> None:
     text = p.text
     if text == "__attribute__":
-        attributes(p, result.attributes)
+        attributes.attributes(p, result.attributes)
         return
     token = p.advance()
     if text == "__inline__":
@@ -84,15 +80,23 @@ def _rare_specifier(p: Cursor, result: Specifiers, words: list[str]) -> None:
     elif text == "__auto_type":
         words.append(text)
     elif text == "_Atomic" and p.text != "(":
-        result.is_atomic = True
+        result.qualifiers |= types.ATOMIC
+    elif text == "__constexpr__":
+        result.is_constexpr = True
+    elif text in UNSUPPORTED_SPECIFIERS:
+        raise CompileError(f"'{text}' is not supported", token)
     elif text == "_Alignas":
-        result.attributes.append(Attribute("aligned", token, _alignment(p)))
+        result.attributes.append(Attribute("aligned", token, attributes.alignment(p)))
     elif result.type is not None:
         raise CompileError("two or more types in one declaration", token)
     else:
         p.nest()
-        result.is_atomic |= text == "_Atomic"
-        result.type = _typeof(p) if text in ("__typeof__", "_Atomic") else _tagged(p, token, result)
+        if text == "_Atomic":
+            result.type = qualified(_typeof(p), types.ATOMIC, token)
+        elif text == "__typeof_unqual__":
+            result.type = types.unqualify(_typeof(p))
+        else:
+            result.type = _typeof(p) if text == "__typeof__" else _tagged(p, token, result)
         p.depth -= 1
 
 
@@ -110,34 +114,28 @@ def _typeof(p: Cursor) -> CType:
     return type
 
 
-def _alignment(p: Cursor) -> int:
-    """alignment = "(" (type-name | constant-expression) ")" """
-    token = p.expect("(")
-    p.nest()
-    if p.at_specifier():
-        align = operands.align_of_type(token, declarators.type_name(p))
-    else:
-        align = expressions.integer_constant(p, "the alignment")
-    p.depth -= 1
-    p.expect(")")
-    if align & (align - 1) or align > _LARGEST_ALIGNMENT:
-        raise CompileError(f"the alignment must be a power of 2, up to {_LARGEST_ALIGNMENT}", token)
-    return align
-
-
 def _tagged(p: Cursor, keyword: Token, result: Specifiers) -> CType:
-    """tagged = ("struct" | "union" | "enum") attributes (identifier | identifier? body)
+    """tagged = ("struct" | "union" | "enum") attributes identifier? (":" specifiers)? body?
     body = members | enumerators
     """
     found: list[Attribute] = []
-    attributes(p, found)
+    attributes.attributes(p, found)
     name = p.advance() if p.at_identifier() else None
-    if p.text != "{":
-        if name is None:
-            raise p.error("'{'")
-        return tags.tag(p.checker, keyword, name, p.text == ";").type
-    p.advance()
-    type = tags.begin_definition(p.checker, keyword, name)
+    underlying = None
+    if p.text == ":" and keyword.text == "enum" and p.at_specifier(1):
+        p.advance()
+        underlying = specifiers(p).type
+    has_body = p.accept("{")
+    if has_body:
+        type = tags.begin_definition(p.checker, keyword, name)
+    elif name is None:
+        raise p.error("'{'")
+    else:
+        type = tags.tag(p.checker, keyword, name, p.text == ";").type
+    if underlying is not None:
+        tags.fix_underlying_type(type, underlying, keyword)
+    if not has_body:
+        return type
     if isinstance(type, RecordType):
         result.is_untagged_record = name is None
         _members(p, type, found)
@@ -156,8 +154,8 @@ def _members(p: Cursor, type: RecordType, found: list[Attribute]) -> None:
             _member_declaration(p, type, members)
     pack = p.pragmas.packing_at(p.position)
     brace = p.advance()
-    attributes(p, found)
-    tags.complete_record(brace, type, members, found, pack)
+    attributes.attributes(p, found)
+    tags.complete_record(p.checker, brace, type, members, found, pack)
 
 
 def _member_declaration(p: Cursor, type: RecordType, members: list[layout.Request]) -> None:
@@ -175,7 +173,7 @@ def _member_declaration(p: Cursor, type: RecordType, members: list[layout.Reques
         while True:
             declarator = Declarator(p.token) if p.text == ":" else declarators.declarator(p, True)
             width = expressions.conditional(p) if p.accept(":") else None
-            attributes(p, declarator.attributes)
+            attributes.attributes(p, declarator.attributes)
             tags.add_member(p.checker, type, members, base, declarator, width)
             if not p.accept(","):
                 break
@@ -191,74 +189,13 @@ def _enumerators(p: Cursor, type: CType, found: list[Attribute]) -> None:
     value = 0
     while True:
         name = p.identifier()
-        attributes(p, [])
+        attributes.attributes(p, [])
         if p.accept("="):
             value = expressions.integer_constant(p, f"the value of '{name.text}'")
-        enumerators.append(tags.add_enumerator(p.checker, name, value))
+        enumerators.append(tags.add_enumerator(p.checker, type, name, value))
         value += 1
         if not p.accept(",") or p.text == "}":
             break
     p.expect("}")
-    attributes(p, found)
+    attributes.attributes(p, found)
     tags.complete_enum(type, enumerators, found)
-
-
-def attributes(p: Cursor, found: list[Attribute]) -> None:
-    """attributes = ("__attribute__" "(" "(" attribute? ("," attribute?)* ")" ")")*
-
-    Adds those that matter to `found`.
-    """
-    while p.text == "__attribute__":
-        p.advance()
-        p.expect("(")
-        p.expect("(")
-        while True:
-            if p.token.kind == IDENTIFIER:
-                _attribute(p, found)
-            if p.text != ",":
-                break
-            p.advance()
-        p.expect(")")
-        p.expect(")")
-
-
-def _attribute(p: Cursor, found: list[Attribute]) -> None:
-    """attribute = word ("(" argument-tokens ")")?"""
-    token = p.advance()
-    name = known_attributes.canonical_name(token.text)
-    if name not in known_attributes.HONOURED and name != "vector_size":
-        if name not in known_attributes.IGNORED:
-            if name in known_attributes.UNSUPPORTED:
-                raise CompileError(f"the attribute '{name}' is not supported", token)
-            p.checker.warn(f"ignoring the unknown attribute '{name}'", token)
-        if p.text == "(" and name == "optimize":
-            words = [p.peek(distance) for distance in range(p.past_parentheses(0))]
-            check_optimize_options(" ".join(words), token)
-        if p.text == "(":
-            p.skip_parentheses()
-        return
-    attribute = Attribute(name, token)
-    has_arguments = p.text == "(" and p.peek() != ")"
-    if name == "vector_size" or (name == "aligned" and has_arguments):
-        attribute.number = _alignment(p)
-    elif name in ("mode", "section", "visibility"):
-        p.expect("(")
-        is_word = name == "mode"
-        attribute.text = (
-            known_attributes.canonical_name(p.identifier().text) if is_word else quoted(p)
-        )
-        p.expect(")")
-    else:
-        if has_arguments and name in ("constructor", "destructor"):
-            raise CompileError(f"the priority of a {name} is not supported", token)
-        if p.text == "(":
-            p.skip_parentheses()
-        if has_arguments and name == "malloc":
-            return  # This form only names the deallocator, and promises nothing.
-        attribute.number = _DEFAULT_ALIGNMENT if name == "aligned" else 0
-    found.append(attribute)
-
-
-def quoted(p: Cursor) -> str:
-    """Parse a string that is addressed to the compiler."""
-    return expressions.string(p).data.decode("utf-8", "surrogateescape")

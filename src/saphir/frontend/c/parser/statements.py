@@ -7,7 +7,7 @@ from saphir.frontend.c.checker import statements as check
 from saphir.frontend.c.checker.conversions import condition, rvalue
 from saphir.frontend.c.checker.state import Body
 from saphir.frontend.c.entities import Label, Object, Region
-from saphir.frontend.c.parser import declarations, expressions, specifiers
+from saphir.frontend.c.parser import attributes, declarations, expressions
 from saphir.frontend.c.parser.cursor import Cursor
 from saphir.frontend.c.tokens import END, IDENTIFIER, Token
 from saphir.frontend.c.tree import Expr, Statement
@@ -74,7 +74,7 @@ def _at_label(p: Cursor) -> bool:
 
 def _at_declaration(p: Cursor) -> bool:
     if p.token.kind != IDENTIFIER:
-        return False
+        return p.text == "__attribute__" and p.at_specifier(p.past_attributes(0))
     while p.text == "__extension__":
         p.advance()
     if p.at_specifier() or p.text == "_Static_assert":
@@ -130,9 +130,14 @@ def _compound(p: Cursor, body: Body) -> tree.Compound:
 
 
 def _null(p: Cursor, body: Body) -> Statement:
-    """null = attributes ";" """
-    specifiers.attributes(p, [])
-    return tree.Compound(p.expect(";"), [])
+    """null = ";" """
+    return tree.Compound(p.advance(), [])
+
+
+def _attributed(p: Cursor, body: Body) -> Statement:
+    """attributed = attributes statement"""
+    attributes.attributes(p, [])
+    return _statement(p, body)
 
 
 def _condition(p: Cursor) -> Expr:
@@ -162,7 +167,9 @@ def _switch(p: Cursor, body: Body) -> Statement:
     """switch = "switch" "(" expression ")" statement"""
     token = p.advance()
     p.checker.scopes.enter()
-    result = check.begin_switch(body, token, _condition(p))
+    p.expect("(")
+    result = check.begin_switch(body, token, expressions.expression(p))
+    p.expect(")")
     outer = body.switch, body.break_to
     body.switch, body.break_to = result, result.exit
     result.body = _statement(p, body)
@@ -250,19 +257,15 @@ def _jump(p: Cursor, body: Body) -> Statement:
 
 
 def _assembly(p: Cursor, body: Body) -> Statement:
-    """assembly = "asm" ("volatile" | "inline" | "goto")* "(" tokens ")" ";" """
-    token = p.advance()
-    while p.text in ("volatile", "__inline__", "goto"):
-        p.advance()
-    p.skip_parentheses()
-    p.expect(";")
-    return tree.InlineAssembly(token)
+    from saphir.frontend.c.parser.assembly import assembly
+
+    return assembly(p, body)
 
 
 _BY_FIRST_TOKEN = {
     "{": _compound,
     ";": _null,
-    "__attribute__": _null,
+    "__attribute__": _attributed,
     "__asm__": _assembly,
     "if": _if,
     "switch": _switch,

@@ -17,6 +17,8 @@ STANDARD_VERSIONS = {
     "23": "202311L",
 }
 
+_ORDERS = ("RELAXED", "CONSUME", "ACQUIRE", "RELEASE", "ACQ_REL", "SEQ_CST")
+_LOCK_FREE = "BOOL CHAR CHAR16_T CHAR32_T WCHAR_T SHORT INT LONG LLONG POINTER"
 _CONSTANT = {
     "__STDC__": "1",
     "__STDC_EMBED_NOT_FOUND__": "0",
@@ -24,17 +26,19 @@ _CONSTANT = {
     "__STDC_EMBED_EMPTY__": "2",
     "__STDC_UTF_16__": "1",
     "__STDC_UTF_32__": "1",
-    "__STDC_NO_ATOMICS__": "1",
-    "__STDC_NO_COMPLEX__": "1",
     "__saphir__": "1",
     "__VERSION__": f'"saphir {__version__}"',
-    # Any later version makes glibc's headers use `_Float128`.
-    "__GNUC__": "4",
-    "__GNUC_MINOR__": "2",
-    "__GNUC_PATCHLEVEL__": "1",
-    # Without these, glibc would promise Annex G's complex arithmetic in our name.
+    # Libraries choose features by this. It is the last release whose extensions we mostly have.
+    "__GNUC__": "8",
+    "__GNUC_MINOR__": "5",
+    "__GNUC_PATCHLEVEL__": "0",
     "__GCC_IEC_559": "2",
-    "__GCC_IEC_559_COMPLEX": "0",
+    "__GCC_IEC_559_COMPLEX": "2",
+    "__FLT_EVAL_METHOD_TS_18661_3__": "0",
+    "__GCC_ATOMIC_TEST_AND_SET_TRUEVAL": "1",
+    **{f"__ATOMIC_{order}": str(number) for number, order in enumerate(_ORDERS)},
+    **{f"__GCC_ATOMIC_{type}_LOCK_FREE": "2" for type in _LOCK_FREE.split()},
+    **{f"__GCC_HAVE_SYNC_COMPARE_AND_SWAP_{size}": "1" for size in (1, 2, 4, 8)},
     "__USER_LABEL_PREFIX__": "",
     "__REGISTER_PREFIX__": "",
     "__LP64__": "1",
@@ -81,6 +85,7 @@ _SIZES = {
     2: "SHORT",
     4: "INT FLOAT WCHAR_T WINT_T",
     8: "LONG LONG_LONG DOUBLE SIZE_T PTRDIFF_T",
+    16: "INT128 FLOAT128",
 }
 
 # By a floating type's width: its precision in bits, and C's `MAX_EXP`.
@@ -97,6 +102,9 @@ def predefined_macros(target: Target, options: Options) -> dict[str, str]:
     macros = _CONSTANT | _integer_macros()
     macros |= _float_macros("FLT", 32, "F") | _float_macros("DBL", 64, "")
     macros |= _float_macros("LDBL", target.long_double.bits, "L")
+    widest = max(target.long_double.bits, 80)
+    for name, bits in (("32", 32), ("64", 64), ("128", 128), ("32x", 64), ("64x", widest)):
+        macros |= _float_macros("FLT" + name.upper(), bits, "F" + name)
     macros["__DECIMAL_DIG__"] = macros["__LDBL_DECIMAL_DIG__"]
     macros["__SIZEOF_LONG_DOUBLE__"] = "8" if target.long_double.bits == 64 else "16"
     version = STANDARD_VERSIONS[options.standard[-2:]]
@@ -114,6 +122,9 @@ def predefined_macros(target: Target, options: Options) -> dict[str, str]:
         macros["__FAST_MATH__"] = "1"
     if not options.pic:
         macros["__PIE__"] = macros["__pie__"] = "2"
+    if not target.wchar_is_signed:
+        macros["__WCHAR_TYPE__"], macros["__WCHAR_MIN__"] = "unsigned int", "0U"
+        macros["__WCHAR_MAX__"] = macros["__UINT32_MAX__"]
     if not target.char_is_signed:
         macros["__CHAR_UNSIGNED__"] = "1"
     macros |= target.macros
