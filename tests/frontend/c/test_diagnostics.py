@@ -106,7 +106,7 @@ ERRORS_IN_A_BODY = [
     ("static int @a[i];", "not constant"),
     ("struct { int n, a[]; } t = {1, {@2}};", "flexible"),
     ("__builtin_va_list v; @__builtin_va_start(v, i);", "fixed arguments"),
-    ('asm("" : "=m"(@s.bits));', "needs an address"),
+    ('asm("" : "=m"(s.@bits));', "needs an address"),
     ("@__builtin_unheard_of();", "not supported"),
     ("@size_t n;", "unknown type name"),
 ]
