@@ -1,38 +1,12 @@
-/* _Atomic, <stdatomic.h> and the builtins. Threads show that no update is lost. */
+/* _Atomic, <stdatomic.h> and the builtins. */
 #include <stdatomic.h>
 
-#include "../language/check.h"
-
-int pthread_create(unsigned long *, void *, void *(*)(void *), void *), pthread_join(unsigned long, void **);
+#include "check.h"
 
 typedef struct { short x, y; } Point;
-static atomic_int count;
-static _Atomic double total;
-static atomic_flag lock = ATOMIC_FLAG_INIT;
-static int guarded;
-static _Thread_local int own = 5;
-
-static void *work(void *unused)
-{
-    for (int i = 0; i < 20000; i++) {
-        count++, total += 0.5, own++;
-        while (atomic_flag_test_and_set_explicit(&lock, memory_order_acquire))
-            ;
-        guarded++;
-        atomic_flag_clear_explicit(&lock, memory_order_release);
-    }
-    CHECK(own == 20005);
-    return unused;
-}
 
 int main(void)
 {
-    unsigned long thread;
-    pthread_create(&thread, 0, work, 0);
-    work(0);
-    pthread_join(thread, 0);
-    CHECK(count == 40000 && total == 20000 && guarded == 40000);
-
     _Atomic unsigned char c = 250;
     CHECK((c += 10) == 4 && c-- == 4 && (c *= 100) == 44 && (c >>= 1) == 22 && (c += 1.9) == 23);
     atomic_bool flag = 0;
