@@ -23,10 +23,17 @@ def translate_with(checker: Checker, tokens: list[Token], name: str) -> Module:
     target, context = checker.target, checker.context
     context.timers.start("parse and check")
     cursor = Cursor(tokens, checker)
+    recorded = None
+    if context.options.debug:
+        from saphir.frontend.c.lowering.debug import RecordingScopes
+
+        recorded = checker.scopes = RecordingScopes(cursor)
     try:
         translation_unit(cursor)
         context.timers.start("lower to IR")
-        module = lower_unit(name, list(checker.linked.values()), target, context.options)
+        lowered = None if recorded is None else recorded.lowered
+        module = lower_unit(name, list(checker.linked.values()), target, context.options, lowered)
+        module.source = None if recorded is None else recorded.describe()
         module.assembly += checker.assembly
         return module
     except RecursionError:

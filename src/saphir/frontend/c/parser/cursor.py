@@ -80,34 +80,34 @@ class Cursor:
     __slots__ = (
         "_mentions",
         "_texts",
-        "_tokens",
         "checker",
         "depth",
         "position",
         "pragmas",
         "text",
         "token",
+        "tokens",
     )
 
     def __init__(self, tokens: list[Token], checker: Checker) -> None:
         self.checker = checker
         self.pragmas = Pragmas()
         tokens = self.pragmas.remove_pragmas(tokens, checker.context.diagnostics)
-        self._tokens = [*tokens, tokens[-1], tokens[-1]]  # Looking ahead never runs off the end.
+        self.tokens = [*tokens, tokens[-1], tokens[-1]]  # Looking ahead never runs off the end.
         spellings = _spellings(checker.context.options.standard)
         spelling = (spellings | _C23_SPELLINGS if checker.is_c23 else spellings).get
-        self._texts = [spelling(token.text, token.text) for token in self._tokens]
+        self._texts = [spelling(token.text, token.text) for token in self.tokens]
         _mark_standard_attributes(self._texts)
         self._mentions: Counter[str] | None = None
         self.position = 0
-        self.token = self._tokens[0]
+        self.token = self.tokens[0]
         self.text = self._texts[0]
         self.depth = 0
 
     def advance(self) -> Token:
         token = self.token
         self.position = position = self.position + 1
-        self.token = self._tokens[position]
+        self.token = self.tokens[position]
         self.text = self._texts[position]
         return token
 
@@ -132,7 +132,7 @@ class Cursor:
 
     def at_identifier(self, distance: int = 0) -> bool:
         position = self.position + distance
-        return self._tokens[position].kind == IDENTIFIER and self._texts[position] not in KEYWORDS
+        return self.tokens[position].kind == IDENTIFIER and self._texts[position] not in KEYWORDS
 
     def at_specifier(self, distance: int = 0) -> bool:
         """Does a declaration specifier stand there? Here C's grammar needs the symbol table."""
@@ -165,7 +165,7 @@ class Cursor:
                 depth += 1
             elif text == closing:
                 depth -= 1
-            elif self._tokens[position].kind == END:
+            elif self.tokens[position].kind == END:
                 raise CompileError(f"expected '{closing}' before the end of the input", self.token)
             position += 1
             if depth <= 0:
@@ -198,7 +198,7 @@ class Cursor:
             return CompileError(f"stray '{token.text[:20]}' in the program", token)
         location: Location = token
         if (after_previous or token.kind == END) and self.position:
-            previous = location = self._tokens[self.position - 1]
+            previous = location = self.tokens[self.position - 1]
             # A token from a macro is not spelled where it points.
             if previous.source.text.startswith(previous.text, previous.offset):
                 location = Location(previous.source, previous.offset + len(previous.text))
