@@ -15,6 +15,9 @@ __all__ = [
     "__version__",
     "compile_c",
     "compile_ir",
+    "jit",
+    "njit",
+    "prange",
 ]
 
 # Each name is imported on first use, because the commands pay for this module on every run.
@@ -26,6 +29,9 @@ _HOMES = {
     "Library": "library",
     "compile_c": "compile",
     "compile_ir": "compile",
+    "jit": "jit.decorator",
+    "njit": "jit.decorator",
+    "prange": "jit.decorator",
 }
 
 TYPE_CHECKING = False
@@ -33,6 +39,7 @@ if TYPE_CHECKING:
     from saphir.api.builder import IRBuilder
     from saphir.api.compile import compile_c, compile_ir
     from saphir.api.errors import CompileError, Diagnostic
+    from saphir.api.jit.decorator import jit, njit, prange
     from saphir.api.library import Function, Library
 else:
 

@@ -2,22 +2,20 @@
 
 from __future__ import annotations
 
+from saphir.api.compilation import Compilation
 from saphir.api.errors import Diagnostic
 from saphir.api.interface import Interface
 from saphir.api.recipe import C, Recipe
-from saphir.api.reporting import Log, diagnostic, public_error
+from saphir.api.reporting import diagnostic
 from saphir.driver.headers import STANDARD_HEADERS, Recorder
-from saphir.driver.limits import compiling
-from saphir.ir.graph import forget_unused
 from saphir.ir.module import Module
 from saphir.objects.flat import flatten
 from saphir.opt.pipeline import optimize
 from saphir.runtime.loader import with_support
 from saphir.runtime.process import Libraries
-from saphir.support.diagnostics import CompileError
 from saphir.support.location import Source
 from saphir.support.options import Context, Options
-from saphir.targets import compile_to_assembly, compile_to_object, make_target
+from saphir.targets import compile_to_assembly, compile_to_object
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -57,35 +55,15 @@ def show_remarks(recipe: Recipe, files: Recorder) -> list[Diagnostic]:
         return [diagnostic(r.kind, r.message, r.location) for r in job.log.remarks]
 
 
-class _Compilation:
-    """Within a `with`, the interpreter is set up for compiling, and errors become public ones."""
-
+class _Compilation(Compilation):
     def __init__(self, recipe: Recipe, files: Recorder, verify: bool = False) -> None:
         self._recipe = recipe
         options = Options(recipe.level, "native", verify)
         options.macros, options.include_paths = recipe.macros, recipe.include_dirs
-        self.log = Log()
-        self.context = Context(options)
-        self.context.diagnostics, self.context.files = self.log, files
-        self.target = make_target(options)
+        super().__init__(options)
+        self.context.files = files
         self.target.system_include_paths = [STANDARD_HEADERS]
         self.interface = Interface(recipe.release_gil)
-
-    def __enter__(self) -> _Compilation:
-        forget_unused()  # Or a process that compiles for days would grow.
-        compiling.__enter__()
-        return self
-
-    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
-        compiling.__exit__()
-        if isinstance(error, CompileError):
-            raise public_error(error, self.log) from None
-        if isinstance(error, RecursionError):
-            raise public_error(CompileError("the code is nested too deeply")) from None
-        if isinstance(error, Exception) and not isinstance(error, MemoryError):
-            problem = f"{type(error).__name__}: {error}".partition("\n")[0]
-            message = f"internal error: {problem}; please report this bug"
-            raise public_error(CompileError(message)) from error
 
     def modules(self) -> list[Module]:
         """Return the optimized units, and describe what they export in `interface`."""

@@ -44,7 +44,7 @@ SITE_MASK = 0xFFFFF
 class Settings:
     """What the decorator's arguments, and the call at hand, ask for."""
 
-    __slots__ = ("disjoint", "fastmath", "numpy_errors", "parallel")
+    __slots__ = ("disjoint", "fastmath", "numpy_errors", "parallel", "varying")
 
     def __init__(self) -> None:
         # No argument in `Translation.written` overlaps another one.
@@ -53,6 +53,8 @@ class Settings:
         # Division of Python's numbers by zero gives what NumPy's would.
         self.numpy_errors = False
         self.parallel = False
+        # Globals, cells and attributes of these names keep changing: pass their numbers in.
+        self.varying: frozenset[str] = frozenset()
 
 
 class Compiled:

@@ -1,0 +1,11 @@
+"""`saphir.jit`. docs/jit.md is its manual.
+
+decorator.py    checks the options
+signatures.py   reads Numba's signatures, and converts arguments to them
+dispatcher.py   the decorated function: it picks the code for a call
+variants.py     the code for one tuple of types, by way of the cache
+cache.py        names code by the function, the types and all that the front end read
+build.py        runs the compiler. Only a miss imports it
+binder.py       assigns arguments to parameters
+pickling.py     pickles a decorated function as its source function would be
+"""

@@ -1,0 +1,122 @@
+"""Lets a program be interrupted, by testing a flag on the back edges that could run for long.
+
+    latch:                                latch:
+      branch %more, loop(%i), done          branch %more, test, done
+                                          test:
+                                            %alarm = volatile_load i64 %flag
+                                            branch %alarm == 0, loop(%i), poll(%i) unlikely
+                                          poll(%j):
+                                            %status = call @poll(%state)
+                                            branch %status == 0, loop(%j), fail
+
+It runs after all other passes, so that none of them sees a call or a second exit. An innermost
+loop gets no poll if its trip count is small, or if it steps through memory, which must soon end.
+No level runs it: it is for front ends whose functions take a state and return a status.
+"""
+
+from __future__ import annotations
+
+from saphir.analysis.loops import Loop
+from saphir.analysis.manager import Analyses
+from saphir.analysis.scev import Evolution
+from saphir.analysis.trip_count import trip_count
+from saphir.ir import ops
+from saphir.ir.builder import Builder
+from saphir.ir.graph import ANY, Edge, Value, const
+from saphir.ir.module import Function, Module, direct_callee
+from saphir.ir.target import Target
+from saphir.ir.types import I32, I64, PTR, Signature
+from saphir.support.options import Context
+from saphir.transform.edges import split_edge
+
+_FEW_ITERATIONS = 1 << 16
+_POLL = Signature((PTR,), (I32,))
+
+
+def insert_polls(
+    root: Function, module: Module, target: Target, context: Context, flag: int, routine: str
+) -> None:
+    """Poll in `root`, whose first parameter is the state, and in all that it passes the state to.
+
+    While the word at the offset `flag` in the state is nonzero, `routine(state)` is called. If that
+    gives a nonzero status, the function returns it as its first result.
+    """
+    functions = [root]
+    for function in functions:
+        analyses = Analyses(function, module, target, context)
+        state = function.entry.params[0]
+        for user in state.uses:
+            if isinstance(user, Value) and user.op is ops.CALL and user.args[1:2] == [state]:
+                callee = direct_callee(user)
+                if callee and callee not in functions and _returns_status(callee):
+                    functions.append(callee)
+        for edge in _edges_to_poll(analyses, state):
+            if routine not in module.symbols:
+                declared = Function(routine, _POLL)
+                declared.attributes.add("cold")
+                module.add(declared)
+            _poll_on(edge, state, flag, module.symbols[routine].address)
+
+
+def _returns_status(function: Function) -> bool:
+    return function.is_defined() and function.signature.results[:1] == (I32,)
+
+
+def _edges_to_poll(analyses: Analyses, state: Value) -> list[Edge]:
+    """Every cycle, with one entry or several, has an edge that goes back in the order."""
+    rank = {block: rank for rank, block in enumerate(analyses.order())}
+    edges = [e for block in rank for e in block.succs if rank[e.target] <= rank[block]]
+    if not edges:
+        return []
+    exempt = set()
+    for loop in analyses.loops().all:
+        if not loop.children and _ends_soon(loop, analyses, state):
+            exempt.update(loop.back_edges)
+    return [edge for edge in edges if edge not in exempt]
+
+
+def _ends_soon(loop: Loop, analyses: Analyses, state: Value) -> bool:
+    accesses = []
+    for block in loop.own_blocks:
+        always = all(analyses.dominators().dominates(block, e.source) for e in loop.back_edges)
+        for value in block.instructions():
+            op = value.op
+            if op is ops.MEMCPY or op is ops.MEMSET or (op is ops.CALL and state in value.args):
+                return False  # One iteration may take any time.
+            if always and op in ops.ACCESSES:
+                accesses.append(value)
+    evolution = Evolution(loop, analyses)
+    for access in accesses:
+        address = evolution.recurrence(access.args[0])
+        if address is not None and address.step.constant and not address.step.terms:
+            return True
+    for exit in loop.exit_edges():
+        count = trip_count(evolution, exit)
+        if count is not None and not count.provisos and count.most() <= _FEW_ITERATIONS:
+            return True
+    return False
+
+
+def _poll_on(edge: Edge, state: Value, flag: int, routine: Value) -> None:
+    function, header, args = edge.source.function, edge.target, edge.args.copy()
+    test = split_edge(edge)
+    location = test.terminator.location
+    test.remove_terminator()
+    poll, fail = function.new_block(), function.new_block()
+    out = Builder(test)
+    out.location = location
+    alarm = out.emit(ops.VOLATILE_LOAD, I64, [out.offset(state, flag)], ANY)
+    onward, aside = out.branch(out.compare(ops.EQ, alarm, const(I64, 0)), header, poll)
+    onward.set_args(args)
+    aside.set_args(args.copy())
+    aside.unlikely = True
+
+    # These copies are what the call makes the allocator spill, and not the loop's own values.
+    out.move_to_end(poll)
+    copies = [poll.add_param(param.type) for param in header.params]
+    status = out.call(routine, _POLL, [state])
+    onward, aside = out.branch(out.compare(ops.EQ, status, const(I32, 0)), header, fail)
+    onward.set_args(copies)
+    aside.unlikely = True
+    out.move_to_end(fail)
+    out.ret([status, *[const(type, 0) for type in function.signature.results[1:]]])

@@ -1,0 +1,132 @@
+"""The state of a call, and what machine code asks of Python through it.
+
+Loops poll `alarm`, which a short-lived thread sets a while after the last poll. The poll then runs
+Python code, and so CPython runs any signal handlers. We install no handler, so any will do.
+"""
+
+from __future__ import annotations
+
+import ctypes
+import os
+import sys
+from _thread import _local
+from ctypes import byref, c_int, c_size_t, c_void_p
+
+from saphir.runtime.jit import layout, symbols
+from saphir.runtime.process import c_function
+
+# The bytes of freed blocks that a state may keep. There is one state for each call in progress.
+_POOL_OF_FIRST = 256 << 20
+_POOL_OF_OTHERS = 32 << 20
+
+_STACK_RESERVE = 256 << 10  # For a few more frames, and whatever they call.
+
+_states: dict[int, State] = {}
+# The addresses of those that no call is using. Stubs take the last, and put it back.
+_idle: list[int] = []
+_thread = _local()
+
+_restore_error = symbols.api("PyErr_Restore", None, c_void_p, c_void_p, c_void_p)
+
+
+class State(layout.StateFields):
+    def __init__(self) -> None:
+        self.address = ctypes.addressof(self)
+        self.ring = self.address + layout.StateFields.live.offset
+        self.tickers: list[c_void_p] = []  # At most one. A list lets one thread alone take it.
+        self.alarm = 1
+        self.self = id(self)
+        self.live.next = self.live.previous = self.ring
+        self.pool_limit = _POOL_OF_OTHERS if _states else _POOL_OF_FIRST
+        symbols.keep_for_ever(self)
+        _states[self.address] = self
+
+    def take_error(self) -> BaseException | None:
+        """Return and forget the exception that a request raised."""
+        error = self.error_type, self.error_value, self.error_traceback
+        if error[0]:
+            self.error_type = 0
+            try:
+                _restore_error(*error)
+            except BaseException as exception:
+                return exception
+        return None
+
+    def stop_ticker(self) -> None:
+        self.alarm = 1  # The ticker looks at it too.
+        try:
+            ticker = self.tickers.pop()
+        except IndexError:
+            return
+        c_function("pthread_join", c_int, c_void_p, c_void_p)(ticker, None)
+
+
+def take() -> State:
+    try:
+        state = _states[_idle.pop()]
+    except IndexError:
+        state = State()
+    state.deepest, state.stack_floor = layout.SHALLOW, 0
+    return state
+
+
+def put_back(state: State) -> None:
+    _idle.append(state.address)
+
+
+def _poll(state: State) -> None:
+    state.stop_ticker()
+    start = c_function("pthread_create", c_int, c_void_p, c_void_p, c_void_p, c_void_p)
+    ticker, tick = c_void_p(), symbols.address(layout.TICK)
+    try:
+        state.alarm = 0
+        start(byref(ticker), None, tick, state.address)
+    finally:  # A signal handler may raise at any point.
+        if ticker:
+            state.tickers.append(ticker)
+        else:
+            state.alarm = 1
+
+
+def _deepen(state: State) -> None:
+    """Given a stack address and a depth, leave in `result` whether that is too deep."""
+    if state.alarm:
+        _poll(state)
+    if not hasattr(_thread, "stack_floor"):
+        bottom, size = _stack()
+        _thread.stack_floor = bottom + min(_STACK_RESERVE, size // 2)
+    state.deepest, state.stack_floor = sys.getrecursionlimit(), _thread.stack_floor
+    state.result = state.result > state.deepest or state.arguments < state.stack_floor
+
+
+def _stack() -> tuple[int, int]:
+    """Return the lowest address of this thread's stack, and its size."""
+    thread = c_function("pthread_self", c_void_p)()
+    if sys.platform == "darwin":
+        length = c_function("pthread_get_stacksize_np", c_size_t, c_void_p)(thread)
+        return c_function("pthread_get_stackaddr_np", c_void_p, c_void_p)(thread) - length, length
+    attributes, bottom, size = (c_size_t * 16)(), c_size_t(), c_size_t()
+    if c_function("pthread_getattr_np", c_int, c_void_p, c_void_p)(thread, attributes):
+        raise RecursionError("cannot recurse further, as the size of the stack is unknown")
+    get_stack = c_function("pthread_attr_getstack", c_int, c_void_p, c_void_p, c_void_p)
+    get_stack(attributes, byref(bottom), byref(size))
+    c_function("pthread_attr_destroy", c_int, c_void_p)(attributes)
+    return bottom.value, size.value
+
+
+def _stop_tickers() -> None:
+    """Python warns of a fork while there are other threads."""
+    for state in list(_states.values()):
+        state.stop_ticker()
+
+
+def _forget_tickers() -> None:
+    for state in _states.values():
+        state.tickers.clear()
+        state.alarm = 1
+
+
+os.register_at_fork(before=_stop_tickers, after_in_child=_forget_tickers)
+symbols.share("idle_states", _idle)
+symbols.share("poll", _poll)
+symbols.share("deepen", _deepen)
