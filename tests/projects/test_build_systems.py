@@ -4,13 +4,14 @@ import os
 import shutil
 import socket
 import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
 
 import pytest
 
-from tests.helpers import needs
+from tests.helpers import ROOT, needs
 
 pytestmark = pytest.mark.projects
 
@@ -93,11 +94,11 @@ def test_ccache(shell, project, tmp_path):
 
 
 @pytest.fixture
-def open_tools(tools):
-    """A copy that any user may run, since a server that root starts becomes `nobody`."""
+def open_tools():
+    """A copy of the compiler that any user may run, since a server does not run as root."""
     with tempfile.TemporaryDirectory() as folder:
-        shutil.copytree(tools, folder, dirs_exist_ok=True)
         os.chmod(folder, 0o755)
+        shutil.copytree(ROOT / "src/saphir", f"{folder}/saphir")
         yield Path(folder)
 
 
@@ -105,8 +106,13 @@ def open_tools(tools):
 def distcc_server(open_tools, tmp_path):
     compiler, log = open_tools / "saphir-cc", tmp_path / "distccd.log"
     user = {"user": "nobody"} if os.getuid() == 0 else {}
-    if subprocess.run([compiler, "--version"], cwd="/", capture_output=True, **user).returncode:
-        pytest.skip("the server's user cannot read this checkout")
+    for python in (sys.executable, "/usr/bin/python3"):
+        compiler.write_text(f'#!/bin/sh\nPYTHONPATH={open_tools} exec {python} -m saphir cc "$@"\n')
+        compiler.chmod(0o755)
+        if subprocess.run([compiler, "-v"], cwd="/", capture_output=True, **user).returncode == 0:
+            break
+    else:
+        pytest.skip("the server's user can run no Python 3.11")
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     (open_tools / "compilers").write_text(f"{compiler}\n")

@@ -158,7 +158,10 @@ def _make(
     request: Request, path: str, product: str, target: Target, context: Context, pool: Pool
 ) -> bytes:
     if context.language not in (languages.ASSEMBLER, languages.ASSEMBLER_WITH_CPP):
-        return stages.compile_file(path, product, target, context)
+        # What passes report would stay behind in the workers.
+        return stages.compile_file(
+            path, product, target, context, None if request.reports else pool
+        )
     has_directives = context.language == languages.ASSEMBLER_WITH_CPP
     if product in stages.PREPROCESSING and has_directives:
         return stages.compile_file(path, product, target, context)

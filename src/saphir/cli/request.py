@@ -63,6 +63,12 @@ class Request:
     def is_timed(self) -> bool:
         return "-ftime-report" in self.modes
 
+    @property
+    def reports(self) -> bool:
+        """Are passes to say what they do, or how long they take?"""
+        options = self.options
+        return bool(self.remarks or self.is_timed or options.statistics or options.dumped_passes)
+
     def sources(self) -> list[str]:
         return [self.link_arguments[index] for index in self.languages]
 

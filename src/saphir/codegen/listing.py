@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from saphir.codegen.output import Output, function_alignment
+from saphir.codegen.output import Output
 from saphir.ir.module import DEFAULT, Label, Module, Symbol, Variable
 from saphir.objects import model
 from saphir.objects.data import (
@@ -61,7 +61,7 @@ class TextOutput(Output):
         function = self.function
         self._lines.append("")
         self._switch_to(code_section_name(function), model.PROGBITS, model.ALLOC | model.EXECUTE)
-        self._lines.append(f"\t.balign {function_alignment(function)}")
+        self._lines.append(f"\t.balign {self._alignment()}")
         self._define(function)
         self._lines.append("\t.cfi_startproc")
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from saphir.codegen.output import Output, function_alignment
+from saphir.codegen.output import Output
 from saphir.ir.module import Function, Label, Module, Symbol
 from saphir.objects.data import ObjectBuilder, code_section_name, table_section_name
 from saphir.objects.model import ALLOC, PROGBITS, Architecture, FrameState, ObjectFile, Section
@@ -57,7 +57,7 @@ class ObjectOutput(Output):
     def _close_function(self) -> None:
         function, builder = self.function, self._builder
         section = builder.code_section(code_section_name(function))
-        alignment = function_alignment(function)
+        alignment = self._alignment()
         section.align = max(section.align, alignment)
         section.data += self._padding(-section.size % alignment)
         start = section.size

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from saphir.codegen.machine import MachineFunction
+from saphir.ir.graph import Value
 from saphir.ir.module import Function, Label, Module, Symbol
 from saphir.objects.data import separate_sections
 from saphir.objects.model import Architecture, FrameState
@@ -29,7 +30,15 @@ def function_alignment(function: Function) -> int:
 class Output:
     """Takes one function after another. Then `finish(module)` adds the data and returns it all."""
 
-    __slots__ = ("_architecture", "_protection", "_record", "_state", "function", "is_debugging")
+    __slots__ = (
+        "_architecture",
+        "_for_size",
+        "_protection",
+        "_record",
+        "_state",
+        "function",
+        "is_debugging",
+    )
 
     function: Function
 
@@ -39,11 +48,13 @@ class Output:
         self._state = architecture.entry_state
         self._record: Record | None = None
         self._protection = ""
+        self._for_size = False
 
     def begin_module(self, module: Module, options: Options) -> None:
         for text in module.assembly:
             self.inline([text], None)
         separate_sections(module, options)
+        self._for_size = options.for_size
         self._protection = options.branch_protection
         if self._protection and not self._architecture.protection_property:
             raise CompileError("-fcf-protection is not supported for this target")
@@ -88,10 +99,15 @@ class Output:
 
         `arguments` says the same of each large aggregate that is passed to it on the stack.
         """
+        if self.is_debugging:
+            places = {value: bottom + slot.offset for value, slot in function.slot_of.items()}
+            self.place(places, arguments or [])
+
+    def place(self, places: dict[Value, int], arguments: list[int]) -> None:
+        """Like `place_slots`, given each value's offset from the CFA."""
         if self._record is not None:
-            self._record.place_arguments(arguments or [])
-            for value, slot in function.slot_of.items():
-                self._record.places[value] = bottom + slot.offset
+            self._record.place_arguments(arguments)
+            self._record.places.update(places)
 
     def emit(self, row: Any, *operands: Any) -> None:
         """Add an instruction, with an operand for each role of a row of the target's table.
@@ -137,6 +153,11 @@ class Output:
 
     def _add_row(self, row: Row) -> None:
         raise NotImplementedError
+
+    def _alignment(self) -> int:
+        if self._for_size:
+            return max(self.function.align, self._architecture.instruction_size)
+        return function_alignment(self.function)
 
     def _fragments(self) -> list[Fragment]:
         """Return the sections that the options ask for, other than the line table."""

@@ -9,7 +9,7 @@ from saphir.codegen.copies import remove_redundant_copies
 from saphir.codegen.frame import Frame
 from saphir.codegen.jumps import copy_short_tests, tidy_jumps
 from saphir.codegen.layout import lay_out
-from saphir.codegen.legalize.wide import lower_wide_types
+from saphir.codegen.legalize.wide import lower_wide_function
 from saphir.codegen.machine import MachineFunction, RegisterFile
 from saphir.codegen.output import Output
 from saphir.codegen.regalloc import allocate_registers
@@ -21,11 +21,17 @@ from saphir.opt.pipeline import clean_up_after_lowering
 from saphir.support.options import Context
 from saphir.transform.unreachable import remove_unreachable_blocks
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
 _NEED_FRAME = (machine.CALL, machine.ALLOCA, machine.STACK_SAVE, machine.STACK_RESTORE)
 
 
 class Backend:
     """A target overrides the methods that raise NotImplementedError."""
+
+    is_recordable = False  # It has `describe` and `rebuild`, so workers can generate its code.
 
     def __init__(self, target: Target, context: Context, output: Output) -> None:
         self.target = target
@@ -52,18 +58,36 @@ class Backend:
     def emit(self, code: MachineFunction, frame: Frame) -> None:
         raise NotImplementedError
 
+    def describe(self, item: Any) -> tuple[Any, ...]:
+        """Reduce a row or an operand to numbers, strings, symbols and tuples, for a transcript."""
+        raise NotImplementedError
+
+    def rebuild(self, description: tuple[Any, ...]) -> Any:
+        raise NotImplementedError
+
     def compile(self, module: Module) -> None:
         """Send each function to the output. This uses up its body."""
+        if self.context.distribute is not None:
+            self.context.distribute(self)
+            return
         self.output.begin_module(module, self.context.options)
-        target = self.target
-        self.context.timers.start("legalize")
-        lower_wide_types(module, target, self.context)
-        for function in module.functions():
-            if function.linkage != INLINE_ONLY:
-                analyses = Analyses(function, module, target, self.context)
-                self.target = analyses.target  # With the function's own features.
-                self._compile(function, analyses)
-                function.discard_body()
+        self.compile_functions(module, module.functions())
+
+    def compile_functions(self, module: Module, functions: list[Function]) -> None:
+        """Compile these, and then the routines that they turn out to need."""
+        target, timers = self.target, self.context.timers
+        functions = [function for function in functions if function.linkage != INLINE_ONLY]
+        timers.start("legalize")
+        for function in functions.copy():
+            timers.function = function.name
+            functions += lower_wide_function(function, module, target, self.context)
+        for function in functions:
+            timers.function = function.name
+            analyses = Analyses(function, module, target, self.context)
+            self.target = analyses.target  # With the function's own features.
+            self._compile(function, analyses)
+            function.discard_body()
+        self.target, timers.function = target, ""
 
     def _compile(self, function: Function, analyses: Analyses) -> None:
         options, timers = self.context.options, self.context.timers

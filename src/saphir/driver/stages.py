@@ -18,6 +18,7 @@ from saphir.targets import make_target as make_target
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from saphir.driver.pool import Pool
     from saphir.objects.model import ObjectFile
 
 # Products: where compilation stops.
@@ -30,6 +31,8 @@ NOTHING = "nothing"  # The source is only checked.
 IR = "ir"
 ASSEMBLY = "assembly"
 OBJECT = "object"
+
+LARGE_MODULE = 20_000  # Instructions. Below that, workers would cost more than they save.
 
 
 def read_module(path: str, target: Target, context: Context) -> Module:
@@ -66,36 +69,55 @@ def _parse_ir(source: Source) -> Module:
     return module
 
 
-def optimized_module(path: str, target: Target, context: Context) -> Module:
+def optimized_module(
+    path: str, target: Target, context: Context, pool: Pool | None = None
+) -> Module:
+    """With a `pool`, a large module's late passes are left to the back end's workers."""
     with compiling:
         module = read_module(path, target, context)
         context.timers.start("import")
-        from saphir.opt.pipeline import optimize
+        from saphir.opt.pipeline import Optimization
 
-        optimize(module, target, context)
+        optimization = Optimization(module, target, context)
+        # `value_count` includes what has been deleted, but is much quicker than counting.
+        if pool and sum([function.value_count for function in module.functions()]) > LARGE_MODULE:
+            from saphir.driver.batches import Batches
+
+            batches = Batches(module, optimization, pool, LARGE_MODULE // 4)
+            if sum(batches.sizes) > LARGE_MODULE and len(batches.sizes) > 1:
+                context.distribute = batches.compile
+                return module
+        optimization.finish()
         return module
 
 
-def compile_object(path: str, target: Target, context: Context) -> ObjectFile:
+def compile_object(
+    path: str, target: Target, context: Context, pool: Pool | None = None
+) -> ObjectFile:
     with compiling:
-        module = optimized_module(path, target, context)
+        module = optimized_module(path, target, context, pool)
         context.timers.start("import")
         return compile_to_object(module, target, context)
 
 
-def compile_file(path: str, product: str, target: Target, context: Context) -> bytes:
+def compile_file(
+    path: str, product: str, target: Target, context: Context, pool: Pool | None = None
+) -> bytes:
     """Return the contents of the output file."""
     with compiling:
         if product == OBJECT:
             from saphir.objects.elf import write_elf
 
-            compiled = compile_object(path, target, context)
+            compiled = compile_object(path, target, context, pool)
             context.timers.start("write")
             return write_elf(compiled)
-        return _compile_to_text(path, product, target, context).encode("utf-8", "surrogateescape")
+        text = _compile_to_text(path, product, target, context, pool)
+        return text.encode("utf-8", "surrogateescape")
 
 
-def _compile_to_text(path: str, product: str, target: Target, context: Context) -> str:
+def _compile_to_text(
+    path: str, product: str, target: Target, context: Context, pool: Pool | None
+) -> str:
     if product in PREPROCESSING:
         context.timers.start("preprocess")
         source = context.files.main = read_source(path)
@@ -108,7 +130,7 @@ def _compile_to_text(path: str, product: str, target: Target, context: Context) 
     if product == NOTHING:
         read_module(path, target, context)
         return ""
-    module = optimized_module(path, target, context)
+    module = optimized_module(path, target, context, pool if product == ASSEMBLY else None)
     if product == IR:
         from saphir.ir.printer import print_module
 

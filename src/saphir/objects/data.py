@@ -50,6 +50,7 @@ _STANDARD_SECTIONS = {
     "preinit_array": (PREINIT_ARRAY, ALLOC | WRITE),
     "note": (NOTE, ALLOC),
 }
+_MOST_STORED = 256 << 20  # An object file is put together in memory.
 _VISIBILITIES = {ir.DEFAULT: DEFAULT, ir.HIDDEN: HIDDEN, ir.PROTECTED: PROTECTED}
 
 
@@ -90,6 +91,7 @@ def group_data(module: Module) -> list[tuple[Section, list[Variable]]]:
 
     code_sections = {code_section_name(function) for function in functions}
     groups: dict[str, tuple[Section, list[Variable]]] = {}
+    stored = 0
     for variable in variables:
         name = variable.section or _default_section(variable)
         if name == COMMON and not variable.common:
@@ -110,6 +112,12 @@ def group_data(module: Module) -> list[tuple[Section, list[Variable]]]:
         ):
             raise _conflict(variable, name)
         members.append(variable)
+        stored += 0 if section.type == NOBITS or variable.common else variable.size
+        if stored > _MOST_STORED:
+            message = (
+                f"with '{variable.name}', the initialized data exceeds {_MOST_STORED >> 20} MB"
+            )
+            raise CompileError(message, variable.location)
     return list(groups.values())
 
 

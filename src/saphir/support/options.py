@@ -6,6 +6,11 @@ from saphir.support.diagnostics import Diagnostics
 from saphir.support.files import Files
 from saphir.support.timers import Timers
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
 
 class Options:
     __slots__ = (
@@ -45,8 +50,8 @@ class Options:
         "plt",
         "predefines",
         "preprocessed",
-        "quote_paths",
         "promise_alignment",
+        "quote_paths",
         "stack_protector",
         "standard",
         "standard_headers",
@@ -137,7 +142,7 @@ class Options:
 class Context:
     """What every stage of one compilation shares."""
 
-    __slots__ = ("diagnostics", "files", "language", "options", "timers")
+    __slots__ = ("diagnostics", "distribute", "files", "language", "options", "timers")
 
     def __init__(self, options: Options | None = None, timed: bool = False) -> None:
         self.options = options or Options()
@@ -145,3 +150,5 @@ class Context:
         self.files = Files()
         self.language = ""  # One of `languages.ALL`, unless the source's name is to tell.
         self.timers = Timers(timed)
+        # If set, the back end hands itself to this, which has workers compile the functions.
+        self.distribute: Callable[[Any], None] | None = None

@@ -15,10 +15,16 @@ from saphir.support.options import Context
 from saphir.targets.x86_64.abi import make_plan
 from saphir.targets.x86_64.assembler import Assembler
 from saphir.targets.x86_64.emit import emit_function
+from saphir.targets.x86_64.instructions import Row
 from saphir.targets.x86_64.lower import legalize
+from saphir.targets.x86_64.output import Memory
 from saphir.targets.x86_64.registers import WITH_FRAME_POINTER, WITHOUT_FRAME_POINTER, with_masks
 from saphir.targets.x86_64.select.dispatch import Dispatch
 from saphir.targets.x86_64.target import X86_64
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 
 def compile_to_object(module: Module, target: Target, context: Context) -> ObjectFile:
@@ -38,6 +44,8 @@ def compile_to_assembly(module: Module, target: Target, context: Context) -> str
 
 
 class _Backend(Backend):
+    is_recordable = True
+
     def plan(self, signature: Signature) -> Plan:
         assert isinstance(self.target, X86_64)
         return make_plan(signature, self.target.widest_passed)
@@ -63,3 +71,16 @@ class _Backend(Backend):
 
     def emit(self, code: MachineFunction, frame: Frame) -> None:
         emit_function(code, frame, self.output, "avx" in self.target.features, self.context.options)
+
+    def describe(self, item: Any) -> tuple[Any, ...]:
+        if isinstance(item, Row):
+            # Which rows there are, and with which encodings, depends on what a process has needed.
+            return item.name, item.roles, tuple(item.lines)
+        return item.base, item.index, item.scale, item.offset, item.symbol, item.relocation
+
+    def rebuild(self, description: tuple[Any, ...]) -> Any:
+        if isinstance(description[0], int):
+            return Memory(*description)
+        row = Row(description[0], description[1], 0)
+        row.lines += description[2]
+        return row

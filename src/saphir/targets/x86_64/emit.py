@@ -64,7 +64,7 @@ class _Emitter:
             if label not in placed:
                 output.bind_symbol(label)
         for index, block in enumerate(blocks):
-            if index and deserves_alignment(block, blocks[index - 1]):
+            if index and not self.options.for_size and deserves_alignment(block, blocks[index - 1]):
                 # A loop of one block that straddles two fetch lines runs slower.
                 boundary = 32 if any(edge.target is block for edge in block.succs) else 16
                 output.align(boundary, boundary - 1)

@@ -11,18 +11,12 @@ from __future__ import annotations
 
 from saphir.analysis.manager import Analyses
 from saphir.ir import ops
-from saphir.ir.module import INLINE_ONLY, Function, Module
+from saphir.ir.module import Function, Module
 from saphir.ir.target import Target
 from saphir.ir.types import Signature, Type
 from saphir.opt.pipeline import clean_up_after_lowering
 from saphir.support.options import Context
 from saphir.transform.unreachable import remove_unreachable_blocks
-
-
-def lower_wide_types(module: Module, target: Target, context: Context) -> None:
-    for function in module.functions():
-        if function.linkage != INLINE_ONLY:
-            lower_wide_function(function, module, target, context)
 
 
 def lower_wide_function(

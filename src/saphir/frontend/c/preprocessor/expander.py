@@ -9,7 +9,11 @@ recursion at no cost per token, where hide sets would be copied onto each one.
 from __future__ import annotations
 
 from saphir.frontend.c.preprocessor.lexer import PAINTED, SPACED, Lexer, PPToken
-from saphir.frontend.c.preprocessor.limits import DEEPEST_NESTING, STEPS_PER_USE
+from saphir.frontend.c.preprocessor.limits import (
+    DEEPEST_NESTING,
+    DEEPEST_PARENTHESES,
+    STEPS_PER_USE,
+)
 from saphir.frontend.c.preprocessor.macros import Macro
 from saphir.frontend.c.preprocessor.source import LogicalSource
 from saphir.frontend.c.preprocessor.substitution import Invocation
@@ -164,6 +168,8 @@ class Expander:
             text = token.text
             if text == "(":
                 nesting += 1
+                if nesting > DEEPEST_PARENTHESES:
+                    raise CompileError(f"parentheses nest more than {nesting - 1:,} deep", token)
             elif text == ")":
                 if nesting == 0:
                     return arguments

@@ -99,7 +99,7 @@ class Lexer:
         )
         most = self.budget.tokens
         if len(run) > most and pattern.subn("", run, most + 1)[1] > most:
-            self.budget.spend_tokens(most + 1, Location(source, start))  # Before memory runs out.
+            self.budget.spend_tokens(most + 1, Location(source, start + 1))  # While memory lasts.
         for space, text in pattern.findall(run):
             flags = 0
             if space:
