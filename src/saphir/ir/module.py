@@ -229,6 +229,11 @@ class Function(Symbol):
             param.block = None
         block.removed = True
 
+    def delete_body(self) -> None:
+        """Make this a declaration again."""
+        self.discard_body()
+        self._blocks = []
+
     def discard_body(self) -> None:
         """Break the body's cycles, so that it is freed although the collector is off."""
         for block in self._blocks:

@@ -15,9 +15,12 @@ if TYPE_CHECKING:
 
 
 class Type:
-    """`owners` lists the parts that point to a counted block of memory, or are null."""
+    """`owners` lists the parts that point to a counted block of memory, or are null.
 
-    __slots__ = ("_hash", "_key", "owners", "parts")
+    `family` names the library's table of its methods. A `single_use` value holds an iterator.
+    """
+
+    __slots__ = ("_hash", "_key", "family", "owners", "parts", "single_use")
 
     def __init__(
         self, key: object, parts: tuple[ir.Type, ...] = (), owners: tuple[int, ...] = ()
@@ -26,6 +29,8 @@ class Type:
         self._hash = hash(key)
         self.parts = parts
         self.owners = owners
+        self.family = ""
+        self.single_use = False
 
     def __eq__(self, other: object) -> bool:
         return self is other or (isinstance(other, Type) and self._key == other._key)
@@ -55,6 +60,7 @@ class Number(Type):
 
     def __init__(self, name: str, kind: str, part: ir.Type, dtype: Number | None = None) -> None:
         super().__init__(name, (part, part) if kind == "c" else (part,))
+        self.family = "number"
         self.name = name
         self.kind = kind
         self.size = part.size * len(self.parts)
@@ -103,6 +109,7 @@ class Static(Type):
     def __init__(self, value: Any) -> None:
         by_value = type(value) in (str, bytes, int, frozenset)
         super().__init__((type(value), value if by_value else id(value)))
+        self.family = type(value).__name__
         self.value = value
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -126,6 +133,7 @@ class Array(Type):
         order = "C" if ndim == 0 or (ndim == 1 and order == "F") else order
         parts = (ir.PTR, ir.PTR) + (ir.I64,) * (2 * ndim)
         super().__init__(("array", dtype, ndim, order, writable), parts, (0,))
+        self.family = "ndarray"
         self.dtype = dtype
         self.ndim = ndim
         self.order = order
@@ -173,7 +181,8 @@ class Record(Type):
             parts += item.parts
             self.starts.append(len(parts))
         super().__init__((kind, items, info), tuple(parts), tuple(owners))
-        self.kind = kind
+        self.family = self.kind = kind
+        self.single_use = kind == "iterator" or any(item.single_use for item in items)
         self.items = items
         self.info = info
 
@@ -203,6 +212,7 @@ class Object(Type):
 
     def __init__(self, cls: type) -> None:
         super().__init__(("object", cls), (ir.PTR,))
+        self.family = cls.__name__
         self.cls = cls
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -235,6 +245,7 @@ class Union(Type):
                 parts += member.parts
             self.starts.append(placed[key])
         super().__init__(("union", members), tuple(parts), tuple(owners))
+        self.single_use = any(member.single_use for member in members)
         self.members = members
 
     def alternatives(self) -> tuple[Type, ...]:
