@@ -208,7 +208,8 @@ def _translate(own: dis.Instruction, code: CodeType) -> list[tuple[str, Any]]:
     if name == "LOAD_COMMON_CONSTANT":
         return [("constant", dis._common_constants[arg])]  # type: ignore[attr-defined]
     if name == "LOAD_GLOBAL":
-        return [("load_global", own.argval)] + [("null", None)] * (arg & 1)
+        steps = [("load_global", own.argval)] + [("null", None)] * (arg & 1)
+        return steps if _VERSION >= (3, 13) else steps[::-1]
     if name in ("LOAD_ATTR", "LOAD_METHOD"):
         is_method = name == "LOAD_METHOD" or (_VERSION >= (3, 12) and arg & 1)
         return [("attribute", own.argval)] + [("null", None)] * is_method

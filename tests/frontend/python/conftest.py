@@ -1,0 +1,1 @@
+from tests.api.conftest import environment  # noqa: F401
