@@ -96,7 +96,7 @@ ERRORS_IN_A_BODY = [
     ("@case 1:;", "not inside"),
     ("switch (i) { case 1 ... 5: @case 3:; }", "duplicate case"),
     ("switch (i) { case @i:; }", "not an integer constant"),
-    ("static int d = &&a @- &&b; a: b:;", "not supported"),
+    ("static int d = (&&a - &&b) @* 2; a: b:;", "not constant"),
     ("goto @nowhere;", "not defined"),
     ("a: @a:;", "duplicate label"),
     ("goto @in; int a[i]; in:;", "jump into"),

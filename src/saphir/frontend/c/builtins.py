@@ -123,12 +123,13 @@ _MANY = 1 << 16
 ARITIES = {
     name: (least, most)
     for least, most, names in (
-        (0, 0, "FILE FUNCTION LINE va_arg_pack va_arg_pack_len"),
+        (0, 0, "FILE FUNCTION LINE unwind_init va_arg_pack va_arg_pack_len"),
         (1, 1, "classify_type constant_p extract_return_addr frame_address frob_return_addr"),
         (1, 1, "return_address setjmp va_end"),
         (1, 3, "prefetch"),
         (1, _MANY, "va_start"),
         (2, 2, "alloca_with_align complex dynamic_object_size longjmp object_size va_copy"),
+        (2, 2, "__clear_cache"),
         (2, 3, "assume_aligned shuffle"),
         (3, 3, "choose_expr expect_with_probability"),
         (3, _MANY, "shufflevector tgmath"),

@@ -7,7 +7,7 @@ The checker folds arithmetic as it builds the tree, so an integer constant expre
 from __future__ import annotations
 
 from saphir.frontend.c import tree
-from saphir.frontend.c.entities import Image, Object
+from saphir.frontend.c.entities import Image, Label, Object
 from saphir.frontend.c.operations import SWAPPED, binary_op, floating_conversion_op
 from saphir.frontend.c.tree import Expr, Piece
 from saphir.frontend.c.types import (
@@ -281,24 +281,26 @@ def _fixed_image(base: Expr | None) -> Image | None:
     object = _object(base)
     if object is None or not object.type.qualifiers & CONST or _fixed_pieces(base) is None:
         return None
-    return object.image
+    return None if object.image is None or object.image.distances else object.image
 
 
 def image_of(pieces: list[Piece]) -> Image:
     """Lay out an initializer in bytes. Raises `CompileError` if it is not constant."""
     data = bytearray()
-    addresses: dict[int, tuple[Expr, int]] = {}
-    _paint(pieces, 0, data, addresses, ())
-    return Image(bytes(data.rstrip(b"\0")), addresses, len(data))
+    image = Image(b"", {}, 0)
+    _paint(pieces, 0, data, image, ())
+    image.data, image.size = bytes(data.rstrip(b"\0")), len(data)
+    return image
 
 
 def _paint(
     pieces: list[Piece],
     origin: int,
     data: bytearray,
-    addresses: dict[int, tuple[Expr, int]],
+    image: Image,
     enclosing: tuple[list[Piece], ...],
 ) -> None:
+    addresses = image.addresses
     for piece in pieces:
         value, start = piece.value, origin + piece.offset
         end = start + piece.size
@@ -313,9 +315,13 @@ def _paint(
             inner = _inner_pieces(value)
             if inner is None or any(inner is outer for outer in (pieces, *enclosing)):
                 raise _not_constant(value)
-            _paint(inner, start, data, addresses, (pieces, *enclosing))
+            _paint(inner, start, data, image, (pieces, *enclosing))
         else:
             known = evaluate(value)
+            labels = _subtracted_labels(value) if known is None else None
+            if labels is not None and piece.bit_field is None:
+                image.distances[start] = piece.size, *labels
+                continue
             if known is None or (known[0] is not None and piece.bit_field is not None):
                 raise _not_constant(value)
             base, number = known
@@ -340,11 +346,31 @@ def _inner_pieces(value: Expr) -> list[Piece] | None:
     return _fixed_pieces(value)
 
 
+def _subtracted_labels(expr: Expr) -> tuple[Label, Label] | None:
+    """Recognize `&&a - &&b`, with any casts that only cut the result to its final size."""
+    size = expr.type.size
+    while isinstance(expr, tree.Cast) and expr.type.is_integer and expr.type.size >= size:
+        if expr.type.underlying is BOOL:
+            return None
+        expr = expr.operand
+    if isinstance(expr, tree.PointerDifference):
+        is_in_bytes = stride(expr.left.type) == 1
+    elif isinstance(expr, tree.Binary):
+        is_in_bytes = expr.operator == "-" and size <= expr.type.size
+    else:
+        return None
+    a, b = evaluate(expr.left), evaluate(expr.right)
+    if not is_in_bytes or a is None or b is None or a[1] != b[1]:
+        return None
+    x, y = a[0], b[0]
+    if isinstance(x, tree.LabelAddress) and isinstance(y, tree.LabelAddress):
+        return x.label, y.label
+    return None
+
+
 def _not_constant(expr: Expr) -> CompileError:
     while isinstance(expr, tree.Cast):
         expr = expr.operand
-    if isinstance(expr, tree.PointerDifference) and isinstance(expr.left, tree.LabelAddress):
-        return CompileError("a difference of labels in an initializer is not supported", expr.token)
     return CompileError("initializer element is not constant", expr.token)
 
 

@@ -105,11 +105,13 @@ class Object(Addressable):
 class Image:
     """The bytes of a constant initializer, less trailing zeros, and the addresses among them."""
 
-    __slots__ = ("addresses", "data", "size")
+    __slots__ = ("addresses", "data", "distances", "size")
 
     def __init__(self, data: bytes, addresses: dict[int, tuple[Expr, int]], size: int) -> None:
         self.data = data
         self.addresses = addresses  # By offset: what is pointed into, and how many bytes into it.
+        # By offset: the size of an integer, and the two labels whose distance it holds.
+        self.distances: dict[int, tuple[int, Label, Label]] = {}
         self.size = size  # A flexible array member makes this more than the size of the type.
 
 

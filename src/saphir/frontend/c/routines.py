@@ -16,6 +16,7 @@ from saphir.frontend.c.parser.declarations import translation_unit
 from saphir.frontend.c.preprocessor import preprocess
 from saphir.frontend.c.tokens import Token
 from saphir.frontend.c.types import CType
+from saphir.support.diagnostics import CompileError
 from saphir.support.location import Source
 from saphir.support.options import Context
 
@@ -28,7 +29,9 @@ def call_routine(
     """Call a function of `file`, in which the macro `T` stands for `type`."""
     if (file, type) not in checker.routines:
         checker.routines[file, type] = _read(checker, file, type)
-    function = checker.routines[file, type][name]
+    function = checker.routines[file, type].get(name)
+    if function is None:
+        raise CompileError(f"'{token.text}' is not supported on this target", token)
     return operands.call(checker, tree.Name(function.type, token, function), args)
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from saphir.frontend.c import constants, tree
+from saphir.frontend.c import tree
 from saphir.frontend.c.checker.conversions import rvalue
 from saphir.frontend.c.checker.operators import note_change, require_modifiable
 from saphir.frontend.c.entities import Object
@@ -47,12 +47,7 @@ def operand(token: Token, constraint: str, expr: Expr, is_output: bool) -> tuple
     variable = expr.entity if isinstance(expr, tree.Name) else None
     if isinstance(variable, Object) and variable.register and letters[0] not in "0123456789[":
         return f"{modifiers}{{{variable.register}}}", expr
-    if not is_output:
-        expr = rvalue(expr)
-        known = None if isinstance(expr, tree.Query) else constants.evaluate(expr)
-        if known is not None and known[0] is None:
-            expr = tree.Constant(expr.type.plain, expr.token, known[1])
-    return modifiers + letters, expr
+    return modifiers + letters, expr if is_output else rvalue(expr)
 
 
 def first_label(statement: tree.InlineAssembly) -> int:

@@ -329,6 +329,10 @@ def va_arg(checker: Checker, token: Token, va_list: Expr, type: CType) -> Expr:
 def _special(checker: Checker, token: Token, name: str, args: list[Expr]) -> Expr:
     if name == "choose_expr":
         return args[1] if integer_constant(args[0], "the first argument") else args[2]
+    if name == "__clear_cache" or name == "unwind_init":
+        from saphir.frontend.c.routines import call_routine
+
+        return call_routine(checker, token, "machine.h", VOID, name, args)
     if name == "LINE":
         return Constant(INT, token, token.resolve()[1])
     if name == "FILE" or name == "FUNCTION":

@@ -64,7 +64,7 @@ def _with_attribute(checker: Checker, type: CType, attribute: Attribute) -> CTyp
     if attribute.name == "vector_size":
         from saphir.frontend.c.checker.vectors import vector_type
 
-        return vector_type(attribute.token, type, attribute.number)
+        return vector_type(checker.target, attribute.token, type, attribute.number)
     if attribute.name != "mode":
         return type
     result = _in_mode(checker, type, attribute.text)

@@ -10,13 +10,14 @@ from saphir.frontend.c.checker.state import saved
 from saphir.frontend.c.tokens import Token
 from saphir.frontend.c.tree import Constant, Expr, Intrinsic, Parts
 from saphir.frontend.c.types import CType, VectorType
+from saphir.ir.target import Target
 from saphir.ir.types import F80
 from saphir.support.diagnostics import CompileError
 
 LARGEST_VECTOR = 1024  # In bytes.
 
 
-def vector_type(token: Token, element: CType, size: int) -> CType:
+def vector_type(target: Target, token: Token, element: CType, size: int) -> CType:
     """Apply `vector_size`."""
     if not element.is_arithmetic or element.underlying is types.BOOL:
         raise CompileError(f"a vector cannot have elements of type '{element}'", token)
@@ -25,7 +26,10 @@ def vector_type(token: Token, element: CType, size: int) -> CType:
     if not element.size <= size <= LARGEST_VECTOR:
         message = f"the size of this vector must be from {element.size} to {LARGEST_VECTOR} bytes"
         raise CompileError(message, token)
-    return types.qualify(types.vector_of(element, size // element.size), element.qualifiers)
+    type: CType = types.vector_of(element, size // element.size)
+    if target.passed_alignment(type.ir) < size:
+        type = types.realign(type, target.passed_alignment(type.ir))
+    return types.qualify(type, element.qualifiers)
 
 
 def _vector(expr: Expr, token: Token) -> VectorType:

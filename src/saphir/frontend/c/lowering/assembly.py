@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from saphir.frontend.c import tree
-from saphir.frontend.c.lowering import expressions, memory, statements
+from saphir.frontend.c.lowering import expressions, memory, queries, statements
 from saphir.frontend.c.lowering.memory import Place
 from saphir.frontend.c.lowering.state import Lowering
 from saphir.frontend.c.types import INTEGERS, qualify
 from saphir.ir.assembly import Assembly, is_argument, is_memory, is_result
-from saphir.ir.graph import Value
+from saphir.ir.graph import Value, const
 from saphir.ir.types import I32
 
 
@@ -25,7 +25,10 @@ def assembly(f: Lowering, node: tree.InlineAssembly) -> None:
             if is_argument(constraint):
                 args.append(memory.read(f, place))
         else:
-            args.append(expressions.value(f, expr))
+            number = queries.known_number(f, expr)  # "i" needs it folded at any level.
+            args.append(
+                expressions.value(f, expr) if number is None else const(expr.type.ir, number)
+            )
     builder.location = node.token
     constraints = tuple([constraint for constraint, _ in node.operands])
     code = Assembly(

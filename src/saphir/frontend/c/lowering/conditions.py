@@ -45,6 +45,10 @@ def branch(
             expressions.discard(f, effect)
         branch(f, expr.last, if_true, if_false, token, cold)
     elif isinstance(expr, tree.Conditional) and expr.if_true is not None:
+        if isinstance(expr.condition, tree.Query):  # The arms may share their operands.
+            arm = expr.if_true if expressions.value(f, expr.condition).aux else expr.if_false
+            branch(f, arm, if_true, if_false, token, cold)
+            return
         first, second = f.function.new_block(), f.function.new_block()
         branch(f, expr.condition, first, second, token)
         for block, arm in ((first, expr.if_true), (second, expr.if_false)):

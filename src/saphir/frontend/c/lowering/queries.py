@@ -35,6 +35,11 @@ def query(f: Lowering, expr: tree.Query) -> Value:
     return const(expr.type.ir, _Inquiry(f).answer(expr))
 
 
+def known_number(f: Lowering, expr: Expr) -> int | None:
+    """Return the value of whatever `__builtin_constant_p` would call a constant."""
+    return _Inquiry(f).number(expr)
+
+
 def with_pack(f: Lowering, call: tree.Call) -> tree.Call:
     """Replace a last argument that is `__builtin_va_arg_pack()`."""
     last = call.args[-1] if call.args else None

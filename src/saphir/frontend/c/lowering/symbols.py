@@ -97,6 +97,13 @@ class Symbols:
             (offset, self._of_base(base), addend)
             for offset, (base, addend) in image.addresses.items()
         ]
+        if image.distances:
+            if variable.thread_local:
+                message = "a difference of labels in a thread-local variable is not supported"
+                raise CompileError(message, variable.location)
+            from saphir.frontend.c.lowering.distances import fill_distances
+
+            fill_distances(self, variable, image)
 
     def unique_name(self, stem: str) -> str:
         while True:

@@ -107,6 +107,8 @@ def _init_declarator(
         value = expressions.assignment(p)
         check.infer_type(base, declarator, value)
     entity = check.declare(checker, base, declarator)
+    if value is not None:
+        base.type = None  # The next declarator infers its own.
     if base.is_constexpr:
         value = _initializer(p) if value is None and p.expect("=") else value
         check.define_constant(checker, entity, value)

@@ -73,8 +73,10 @@ def _at_label(p: Cursor) -> bool:
 
 
 def _at_declaration(p: Cursor) -> bool:
+    if p.text == "__attribute__":
+        return p.at_specifier(p.past_attributes(0))
     if p.token.kind != IDENTIFIER:
-        return p.text == "__attribute__" and p.at_specifier(p.past_attributes(0))
+        return False
     while p.text == "__extension__":
         p.advance()
     if p.at_specifier() or p.text == "_Static_assert":
