@@ -22,6 +22,7 @@ Where to stop:
   -M, -MM             write a rule for make that names all headers, or all but the system's
   -fsyntax-only       check the source and write nothing
   --emit=ir           write the optimized IR to standard output
+  --emit=ptx, --emit=hsail  write the kernels, for a GPU, to standard output
   -S                  write assembly text to FILE.s
   -c                  write an object to FILE.o
   -o PATH             write to PATH instead; a linked program is otherwise a.out

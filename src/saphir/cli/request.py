@@ -20,6 +20,8 @@ _PRODUCTS = {
     "-E": stages.PREPROCESSED,
     "-fsyntax-only": stages.NOTHING,
     "--emit=ir": stages.IR,
+    "--emit=ptx": stages.PTX,
+    "--emit=hsail": stages.HSAIL,
     "-S": stages.ASSEMBLY,
     "-c": stages.OBJECT,
 }

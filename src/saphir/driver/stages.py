@@ -29,6 +29,8 @@ DEPENDENCIES = "dependencies"  # The headers are only noted, in `Context.files`.
 PREPROCESSING = (PREPROCESSED, BARE_PREPROCESSED, MACROS, DEPENDENCIES)
 NOTHING = "nothing"  # The source is only checked.
 IR = "ir"
+PTX = "ptx"
+HSAIL = "hsail"
 ASSEMBLY = "assembly"
 OBJECT = "object"
 

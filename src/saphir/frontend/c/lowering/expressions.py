@@ -50,6 +50,15 @@ def discard(f: Lowering, expr: Expr) -> None:
 
 def place(f: Lowering, expr: Expr) -> Place:
     """Locate an lvalue, or a record that is the result of an operator."""
+    located = _locate(f, expr)
+    if f.options.promise_alignment:
+        from saphir.frontend.c.lowering.alignment import of_place
+
+        located.align = of_place(expr)
+    return located
+
+
+def _locate(f: Lowering, expr: Expr) -> Place:
     if isinstance(expr, tree.Name):
         return Place(f.address_of(expr.entity), expr.type)
     if isinstance(expr, tree.Member):
@@ -83,7 +92,7 @@ def _lane(f: Lowering, expr: tree.Lane) -> Place:
 
 
 def _member(f: Lowering, expr: tree.Member) -> Place:
-    base, field = place(f, expr.base), expr.field
+    base, field = _locate(f, expr.base), expr.field
     assert isinstance(base.type, RecordType)
     record = base.type.record
     f.builder.location = expr.token

@@ -21,7 +21,7 @@ class Place:
     a known `lane` of a local vector is reached through the `whole`, which can stay in a register.
     """
 
-    __slots__ = ("address", "field", "is_punned", "lane", "owner", "type", "whole")
+    __slots__ = ("address", "align", "field", "is_punned", "lane", "owner", "type", "whole")
 
     def __init__(
         self,
@@ -32,6 +32,7 @@ class Place:
         owner: str = "",
     ) -> None:
         self.address = address
+        self.align = 1  # Of the address, as far as the options ask for promises.
         self.type = type
         self.is_punned = is_punned
         self.field = field
@@ -42,11 +43,18 @@ class Place:
 
 def _access(f: Lowering, place: Place) -> Access:
     if place.is_punned or place.type.qualifiers & types.MAY_ALIAS or not f.options.strict_aliasing:
-        return ANY
+        return _unclassed(place, 0)
     by_type = _ACCESSES.get(place.type.ir)
     if by_type is None:  # A vector overlaps its lanes, and programs cast between vectors freely.
         return ANY
-    return by_type if place.field is None else access(by_type.kind, place.owner, place.field.offset)
+    if place.field is not None:
+        return access(by_type.kind, place.owner, place.field.offset, place.align)
+    return by_type if place.align == 1 else access(by_type.kind, align=place.align)
+
+
+def _unclassed(place: Place, offset: int) -> Access:
+    both = place.align | offset
+    return access(align=both & -both)
 
 
 def _load(builder: Builder, type: Type, address: Value, how: Access, qualifiers: int) -> Value:
@@ -172,7 +180,8 @@ def _read_bits(builder: Builder, place: Place, field: Field) -> Value:
     result, position = const(wide, 0), 0
     for part in field.parts:
         address = builder.offset(place.address, part.offset)
-        unit = _load(builder, INTEGERS[8 * part.size], address, ANY, type.qualifiers)
+        how = _unclassed(place, part.offset)
+        unit = _load(builder, INTEGERS[8 * part.size], address, how, type.qualifiers)
         has_sign = type.signed and part is field.parts[-1]
         bits = _extract(
             builder, builder.resize(unit, wide, False), part.shift, part.width, has_sign
@@ -187,13 +196,14 @@ def _write_bits(builder: Builder, place: Place, field: Field, value: Value) -> N
     position, qualifiers = 0, place.type.qualifiers
     for part in field.parts:
         address, unit = builder.offset(place.address, part.offset), INTEGERS[8 * part.size]
+        how = _unclassed(place, part.offset)
         bits = builder.resize(_shift(builder, ops.LSHR, value, position), unit, False)
         if part.width < unit.bits:
             mask = ((1 << part.width) - 1) << part.shift
             bits = builder.binary_const(ops.AND, _shift(builder, ops.SHL, bits, part.shift), mask)
             others = builder.binary_const(
-                ops.AND, _load(builder, unit, address, ANY, qualifiers), ~mask
+                ops.AND, _load(builder, unit, address, how, qualifiers), ~mask
             )
             bits = builder.binary(ops.OR, others, bits)
-        _store(builder, address, bits, ANY, qualifiers)
+        _store(builder, address, bits, how, qualifiers)
         position += part.width

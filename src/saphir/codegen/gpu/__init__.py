@@ -1,0 +1,1 @@
+"""What the GPU targets share: everything from an optimized module to integer addresses."""

@@ -1,0 +1,1 @@
+"""HSAIL, the portable GPU language of the HSA Foundation."""

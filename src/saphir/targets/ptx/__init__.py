@@ -1,0 +1,1 @@
+"""PTX, the text that NVIDIA's driver compiles for its GPUs."""
