@@ -187,9 +187,14 @@ def _link(request: Request, output: str) -> int:
     objects = {index: data for index, data in compiled if data is not None}
     if len(objects) < len(request.languages):
         return 1
+    arguments = request.link_arguments
+    if request.options.openmp and request.link_kind != "r":
+        from saphir.driver.openmp import with_runtime
+
+        arguments = with_runtime(request.link_kind, arguments, objects, request.options)
     diagnostics = Diagnostics()
     try:
-        data = link(request.link_kind, request.link_arguments, objects, diagnostics, tools)
+        data = link(request.link_kind, arguments, objects, diagnostics, tools)
     finally:
         say("\n".join(diagnostics.warnings))
     if data is not None:

@@ -21,6 +21,7 @@ TOGGLES = {
     "gnu89-inline": "gnu89_inline",
     "hosted": "hosted",
     "math-errno": "math_errno",
+    "openmp": "openmp",
     "plt": "plt",
     "preprocessed": "preprocessed",
     "signed-char": "char_is_signed",

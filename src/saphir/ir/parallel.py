@@ -21,7 +21,7 @@ from saphir.ir.module import INTERNAL, Function, Module
 from saphir.ir.types import I1, I32, I64, PTR, Signature, Type
 
 LAUNCH = "saphir.parallel"
-# (thread) -> (i1, i64, i64): are there more iterations, and where do the next ones start and end?
+# (thread, count) -> (i1, i64, i64): are there more iterations, and where do they start and end?
 RANGE = "saphir.parallel.range"
 ON_HOST = "saphir.parallel.on_host"  # () -> i1. On a device, each range is one iteration.
 TURN = "saphir.parallel.turn"
@@ -79,7 +79,7 @@ def new_body(module: Module, caller: Function) -> Function:
 
 
 def launch(builder: Builder, module: Module, body: Function, count: Value, team: Team) -> Value:
-    """Run a finished body over `count` iterations, which are fewer than 2^63.
+    """Run a finished body. `count` is what its sweep will come to, or more if that is not known.
 
     Return the first status that is not 0, in the order of the threads.
     """
@@ -127,11 +127,11 @@ def _thread(builder: Builder) -> Value:
 
 
 class Sweep:
-    """The loops over a nest with these `counts`, outermost first. Indices are i64, from 0.
+    """The loops over a nest with these `counts`, outermost first, and under 2^63 in all.
 
-    A row is a run of iterations in which only the last index changes. The constructor leaves the
-    builder where a row starts, with its first indices in `starts`. Then call `begin_iteration`,
-    emit one iteration, and call `end`. The iteration may also jump away for good.
+    Indices are i64, from 0. A row is a run of iterations in which only the last index changes. The
+    constructor leaves the builder where a row starts, with its first indices in `starts`. Then call
+    `begin_iteration`, emit one iteration, and call `end`. It may also jump away for good.
 
     With `is_shared`, the builder is in a body, and sweeps its thread's share. Otherwise it sweeps
     the whole nest.
@@ -168,7 +168,9 @@ class Sweep:
             self._ask = function.new_block()
             builder.jump(self._ask)
             builder.move_to_end(self._ask)
-            asked = call_known(builder, module, RANGE, [_thread(builder)], I1, I64, I64)
+            asked = call_known(
+                builder, module, RANGE, [_thread(builder), self._total], I1, I64, I64
+            )
             more, first, self._end = asked.results
         else:
             more, first, self._end = (

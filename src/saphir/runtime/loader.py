@@ -55,7 +55,7 @@ def load(
 
     missing = []
     for name, needer in image.needed.items():
-        image.imports[name] = (provide and provide(name)) or host.address(name)
+        image.imports[name] = (provide and provide(name)) or _find(name, host, image)
         if needer is not None and not image.imports[name]:
             missing.append(f"'{name}' (in {needer.name})")
     if missing:
@@ -66,6 +66,17 @@ def load(
     # A profile can give an address only one name, so code that has been named keeps its address.
     is_named = perf.name_functions(objects, image, mapping.base)
     return Library(image, mapping, is_named or not _KEEPS_POINTERS.isdisjoint(image.imports))
+
+
+def _find(name: str, host: Libraries, image: Image) -> int:
+    """Code with our parallel loops gets our `omp_` functions, even if a library has others."""
+    if not name.startswith(("omp_", "__saphir_")):
+        return host.address(name)
+    from saphir.runtime import threads
+
+    if "__saphir_run_parallel" in image.needed:
+        return threads.address(name) or host.address(name)
+    return host.address(name) or threads.address(name)
 
 
 def with_support(objects: list[ObjectFile], host: Libraries) -> list[ObjectFile]:
@@ -123,6 +134,9 @@ class Library:
         start, end = image.span(section)
         array = (c_void_p * ((end - start) // 8)).from_address(self._mapping.base + start)
         return [pointer for pointer in array if pointer]
+
+    def defines(self, name: str) -> bool:
+        return name in self._addresses
 
     def address(self, name: str) -> int:
         """Return the address of a function or variable that is not `static`."""

@@ -45,6 +45,8 @@ class Options:
         "macros",
         "march",
         "math_errno",
+        "offload",
+        "openmp",
         "ordinary_functions",
         "pic",
         "plt",
@@ -90,6 +92,8 @@ class Options:
         self.approximate_math = False
         # Say on each access how its address is aligned, which code for a GPU needs to know.
         self.promise_alignment = False
+        self.openmp = False
+        self.offload = ""  # What target loops are also compiled to: "ptx" or "hsail".
         self.strict_aliasing = True
         self.wrap_signed = False
         # Describe the program to debuggers. Paths that start with an old prefix get the new one.

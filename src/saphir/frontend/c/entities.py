@@ -171,7 +171,7 @@ class Region:
     pointer in `saved_stack`. Or it is the scope of a variable whose `cleanup` runs on leaving.
     """
 
-    __slots__ = ("cleanup", "depth", "is_expression", "parent", "saved_stack")
+    __slots__ = ("cleanup", "construct", "depth", "is_expression", "parent", "saved_stack")
 
     def __init__(self, parent: Region | None, is_expression: bool) -> None:
         self.parent = parent
@@ -179,6 +179,7 @@ class Region:
         self.is_expression = is_expression
         self.saved_stack: Object | None = None
         self.cleanup: Expr | None = None
+        self.construct = ""  # The OpenMP directive whose block this is. No jump may leave that.
 
     def encloses(self, other: Region | None) -> bool:
         while other is not None and other.depth > self.depth:

@@ -22,6 +22,10 @@ def translate_with(checker: Checker, tokens: list[Token], name: str) -> Module:
     """Like `translate`, for a caller who will then ask `checker` what was declared."""
     target, context = checker.target, checker.context
     context.timers.start("parse and check")
+    if context.options.openmp:
+        from saphir.frontend.c.openmp.pragmas import open_pragmas
+
+        tokens = open_pragmas(tokens)
     cursor = Cursor(tokens, checker)
     recorded = None
     if context.options.debug:

@@ -410,6 +410,12 @@ class Return(Statement):
         self.token, self.value, self.region = token, value, region
 
 
+class Directive(Statement):
+    """An OpenMP construct. `openmp/constructs.py` has the kinds."""
+
+    __slots__ = ()
+
+
 class InlineAssembly(Statement):
     """`operands` has each constraint, as `ir.assembly` spells it, with its expression.
 

@@ -34,7 +34,7 @@ def run_on_threads(module: Module, body: Function, launches: list[Value]) -> Non
         for index, param in captures(launch):
             if param in offsets:
                 builder.store(builder.offset(record, offsets[param]), launch.args[index])
-        args = [entry.address, record, *launch.args[parallel.COUNT : parallel.DEVICE]]
+        args = [entry.address, record, *launch.args[parallel.THREADS : parallel.DEVICE]]
         launch.replace_with(call_known(builder, module, "__saphir_run_parallel", args, I32))
 
 
@@ -61,7 +61,7 @@ def _lower_team_call(module: Module, call: Value) -> None:
         call.replace_uses(TRUE)
     elif name == parallel.RANGE:
         thread = call.args[1]
-        call_known(builder, module, "__saphir_next_range", [thread])
+        call_known(builder, module, "__saphir_next_range", call.args[1:])
         first = builder.load(I64, thread)
         end = builder.load(I64, builder.offset(thread, _END_OF_RANGE))
         results = (builder.compare(ops.SLT, first, end), first, end)

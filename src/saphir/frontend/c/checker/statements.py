@@ -58,6 +58,7 @@ def computed_goto(body: Body, token: Token, address: Expr) -> Statement:
     address = rvalue(address)
     if not isinstance(address.type, PointerType):
         raise CompileError("a computed 'goto' needs a pointer", address.token)
+    _require_free_to_leave(body.region, None, token)
     return tree.ComputedGoto(token, address, body.region)
 
 
@@ -66,10 +67,12 @@ def break_or_continue(body: Body, token: Token) -> Statement:
     if label is None:
         where = "a loop or a switch" if token.text == "break" else "a loop"
         raise CompileError(f"'{token.text}' is not inside {where}", token)
+    _require_free_to_leave(body.region, label.region, token)
     return tree.Goto(token, label, body.region)
 
 
 def return_statement(checker: Checker, body: Body, token: Token, value: Expr | None) -> Statement:
+    _require_free_to_leave(body.region, None, token)
     result = body.type.result
     if value is None:
         if result is not VOID:
@@ -135,6 +138,7 @@ def end_function(checker: Checker, body: Body) -> None:
             raise CompileError(f"label '{label.name}' is used but not defined", token)
     for jump in body.gotos:
         _require_reachable(jump.region, jump.label.region, jump.token)
+        _require_free_to_leave(jump.region, jump.label.region, jump.token)
     assert body.function.definition is not None
     body.function.definition.labels = list(body.addressed)
     checker.scopes.leave()
@@ -146,6 +150,15 @@ def _require_reachable(source: Region | None, target: Region | None, token: Toke
         target = target.parent
     if target is not None and not target.encloses(source):
         what = "a statement expression"
-        if not target.is_expression:
+        if target.construct:
+            what = f"'#pragma omp {target.construct}'"
+        elif not target.is_expression:
             what = "the scope of a name whose type varies in size"
         raise CompileError(f"jump into {what}", token)
+
+
+def _require_free_to_leave(source: Region | None, target: Region | None, token: Token) -> None:
+    while source is not None:
+        if source.construct and not source.encloses(target):
+            raise CompileError(f"jump out of '#pragma omp {source.construct}'", token)
+        source = source.parent

@@ -48,9 +48,11 @@ class Lowering:
         self._dead = function.new_block()
 
     def address_of(self, entity: Addressable) -> Value:
-        if not (isinstance(entity, Object) and entity.is_automatic):
-            return self.symbols.of_entity(entity).address
-        slot = self.slots.get(entity) or self.slot_of(entity)
+        slot = self.slots.get(entity)  # Even a static variable may have a private copy.
+        if slot is None:
+            if not (isinstance(entity, Object) and entity.is_automatic):
+                return self.symbols.of_entity(entity).address
+            slot = self.slot_of(entity)
         return self.builder.load(PTR, slot) if entity.type.size == UNKNOWN else slot
 
     def slot_of(self, object: Object) -> Value:

@@ -34,7 +34,7 @@ _MAY_HOLD_LABELS = (tree.Compound, tree.If, tree.Loop, tree.Switch, tree.Target)
 def statement(f: Lowering, node: Statement) -> None:
     if not f.is_dead() or isinstance(node, _MAY_HOLD_LABELS):
         f.builder.location = node.token
-        _STATEMENTS[type(node)](f, node)
+        _STATEMENTS.get(type(node), _directive)(f, node)
 
 
 def leave_regions(f: Lowering, source: Region | None, target: Region | None) -> None:
@@ -222,6 +222,12 @@ def _inline_assembly(f: Lowering, node: tree.InlineAssembly) -> None:
     from saphir.frontend.c.lowering.assembly import assembly
 
     assembly(f, node)
+
+
+def _directive(f: Lowering, node: Any) -> None:
+    from saphir.frontend.c.openmp.lowering import construct
+
+    construct(f, node)
 
 
 _STATEMENTS: dict[type, Callable[[Lowering, Any], None]] = {

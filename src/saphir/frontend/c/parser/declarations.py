@@ -23,19 +23,27 @@ def translation_unit(p: Cursor) -> None:
     """translation-unit = (declaration | function-definition | ";")*"""
     declare_builtin_typedefs(p.checker, p.token)
     while p.token.kind != END:
-        if p.text == "__asm__":
-            p.advance()
-            p.expect("(")
-            p.checker.assembly.append(attributes.quoted(p))
-            p.expect(")")
-            p.expect(";")
-        elif p.text == ";" or p.text == "__extension__":
-            p.advance()
-        elif not _skip_unused_prototype(p):
-            declaration(p, [])
+        external_declaration(p)
     for token, pragma, name, other in p.pragmas.of_symbols:
         apply_pragma(p.checker, token, pragma, name, other)
     check.finish_unit(p.checker)
+
+
+def external_declaration(p: Cursor) -> None:
+    if p.text == "__asm__":
+        p.advance()
+        p.expect("(")
+        p.checker.assembly.append(attributes.quoted(p))
+        p.expect(")")
+        p.expect(";")
+    elif p.text == ";" or p.text == "__extension__":
+        p.advance()
+    elif p.text == "#pragma omp":
+        from saphir.frontend.c.openmp.directives import at_file_scope
+
+        at_file_scope(p)
+    elif not _skip_unused_prototype(p):
+        declaration(p, [])
 
 
 def _skip_unused_prototype(p: Cursor) -> bool:

@@ -264,7 +264,14 @@ def _assembly(p: Cursor, body: Body) -> Statement:
     return assembly(p, body)
 
 
+def _directive(p: Cursor, body: Body) -> Statement:
+    from saphir.frontend.c.openmp.directives import directive
+
+    return directive(p, body, _statement)
+
+
 _BY_FIRST_TOKEN = {
+    "#pragma omp": _directive,
     "{": _compound,
     ";": _null,
     "__attribute__": _attributed,

@@ -463,6 +463,10 @@ class Preprocessor:
         elif match := _STRING_PRAGMA.fullmatch(words):
             self._obey_string_pragma(match[1], unquote(match[2]), location)
         elif text:
+            if self._context.options.openmp:
+                from saphir.frontend.c.openmp.pragmas import expand_macros
+
+                text = expand_macros(text, location, self._expander)
             return [PPToken(PRAGMA, text, location.source, location.offset, PAINTED)]
         return []
 

@@ -116,6 +116,8 @@ def predefined_macros(target: Target, options: Options) -> dict[str, str]:
     if options.for_size:
         macros["__OPTIMIZE_SIZE__"] = "1"
     macros["__OPTIMIZE__" if options.level else "__NO_INLINE__"] = "1"
+    if options.openmp:
+        macros["_OPENMP"] = "201511"
     if options.finite_math:
         macros["__FINITE_MATH_ONLY__"] = "1"
     if options.approximate_math:
