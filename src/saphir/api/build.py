@@ -60,6 +60,7 @@ class _Compilation(Compilation):
         self._recipe = recipe
         options = Options(recipe.level, "native", verify)
         options.macros, options.include_paths = recipe.macros, recipe.include_dirs
+        options.openmp = recipe.openmp
         super().__init__(options)
         self.context.files = files
         self.target.system_include_paths = [STANDARD_HEADERS]

@@ -29,6 +29,7 @@ def compile_c(
     include_dirs: Iterable[Path] = (),
     libraries: Iterable[Path] = (),
     optimize: int = 2,
+    openmp: bool = False,
     release_gil: bool = False,
     cache: bool = True,
     name: str = "<string>",
@@ -40,6 +41,7 @@ def compile_c(
     include_dirs: folders to search ahead of saphir's standard headers.
     libraries: shared libraries besides libc and libm, as paths or as names after `-l`.
     optimize: the level, from 0 to 3.
+    openmp: obey `#pragma omp`, as with `-fopenmp`.
     release_gil: let other Python threads run during a call.
     cache: use the disk cache.
     name: the file name of text in messages.
@@ -56,9 +58,8 @@ def compile_c(
     macros = [_macro(*item) for item in (defines or {}).items()]
     folders, libraries = _paths(include_dirs, "include_dirs"), _paths(libraries, "libraries")
     level = _level(optimize)
-    return _make(
-        Recipe(C, sources, macros, folders, libraries, level, bool(release_gil), bool(cache))
-    )
+    switches = bool(release_gil), bool(cache), bool(openmp)
+    return _make(Recipe(C, sources, macros, folders, libraries, level, *switches))
 
 
 def compile_ir(

@@ -15,6 +15,7 @@ class Recipe:
         "level",
         "libraries",
         "macros",
+        "openmp",
         "release_gil",
         "sources",
         "use_cache",
@@ -30,6 +31,7 @@ class Recipe:
         level: int,
         release_gil: bool,
         use_cache: bool,
+        openmp: bool = False,
     ) -> None:
         self.language = language
         self.sources = sources
@@ -39,6 +41,7 @@ class Recipe:
         self.level = level
         self.release_gil = release_gil
         self.use_cache = use_cache
+        self.openmp = openmp
 
     def fields(self) -> dict[str, object]:
         return {name: getattr(self, name) for name in self.__slots__}
