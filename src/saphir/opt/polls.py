@@ -27,9 +27,11 @@ from saphir.ir.module import Function, Module, direct_callee
 from saphir.ir.target import Target
 from saphir.ir.types import I32, I64, PTR, Signature
 from saphir.support.options import Context
-from saphir.transform.edges import split_edge
+from saphir.transform.edges import split_block, split_edge
 
 _FEW_ITERATIONS = 1 << 16
+_FEW_CALLS = 3
+_DEPTH = 8
 _POLL = Signature((PTR,), (I32,))
 
 
@@ -45,12 +47,13 @@ def insert_polls(
     for function in functions:
         analyses = Analyses(function, module, target, context)
         state = function.entry.params[0]
-        for user in state.uses:
-            if isinstance(user, Value) and user.op is ops.CALL and user.args[1:2] == [state]:
-                callee = direct_callee(user)
-                if callee and callee not in functions and _returns_status(callee):
-                    functions.append(callee)
-        for edge in _edges_to_poll(analyses, state):
+        callees = _callees(state)
+        functions += [callee for callee in dict.fromkeys(callees) if callee not in functions]
+        edges = _edges_to_poll(analyses, state)
+        if len(callees) > _FEW_CALLS and function is not root:  # A shallow tree can be vast.
+            rest = split_block(function.entry.terminator)
+            edges.append(Builder(function.entry).jump(rest))
+        for edge in edges:
             if routine not in module.symbols:
                 declared = Function(routine, _POLL)
                 declared.attributes.add("cold")
@@ -58,8 +61,15 @@ def insert_polls(
             _poll_on(edge, state, flag, module.symbols[routine].address)
 
 
-def _returns_status(function: Function) -> bool:
-    return function.is_defined() and function.signature.results[:1] == (I32,)
+def _callees(state: Value) -> list[Function]:
+    """List, for each call, the function that is given the state and returns a status."""
+    callees = []
+    for user in state.uses:
+        if isinstance(user, Value) and user.op is ops.CALL and user.args[1:2] == [state]:
+            callee = direct_callee(user)
+            if callee and callee.is_defined() and callee.signature.results[:1] == (I32,):
+                callees.append(callee)
+    return callees
 
 
 def _edges_to_poll(analyses: Analyses, state: Value) -> list[Edge]:
@@ -85,16 +95,47 @@ def _ends_soon(loop: Loop, analyses: Analyses, state: Value) -> bool:
                 return False  # One iteration may take any time.
             if always and op in ops.ACCESSES:
                 accesses.append(value)
+    if any(_step(access.args[0], loop, _DEPTH) for access in accesses):
+        return True
     evolution = Evolution(loop, analyses)
-    for access in accesses:
-        address = evolution.recurrence(access.args[0])
-        if address is not None and address.step.constant and not address.step.terms:
-            return True
     for exit in loop.exit_edges():
         count = trip_count(evolution, exit)
         if count is not None and not count.provisos and count.most() <= _FEW_ITERATIONS:
             return True
     return False
+
+
+def _step(value: Value, loop: Loop, depth: int) -> int | None:
+    """Return by how much an address grows in each iteration, if that is a constant.
+
+    Scalar evolution would need a loop with one way in, and by now many have several.
+    """
+    if loop.is_invariant(value):
+        return 0
+    op, args = value.op, value.args
+    if not depth or value.type not in (I64, PTR):
+        return None
+    if op is ops.PARAM and value.block is loop.header:
+        steps = {_offset(edge.args[value.aux], value) for edge in loop.back_edges}
+        return steps.pop() if len(steps) == 1 else None
+    if op not in (ops.ADD, ops.PTRADD, ops.SUB, ops.MUL, ops.SHL):
+        return None
+    left, right = [_step(arg, loop, depth - 1) for arg in args]
+    if left is None or right is None:
+        return None
+    if op is not ops.MUL and op is not ops.SHL:
+        return (left - right if op is ops.SUB else left + right) & I64.mask
+    if args[1].op is not ops.CONST:
+        return None
+    factor: int = args[1].aux if op is ops.MUL else 1 << (args[1].aux & 63)
+    return left * factor & I64.mask
+
+
+def _offset(value: Value, base: Value) -> int | None:
+    total = 0
+    while value.op in (ops.ADD, ops.PTRADD) and value.args[1].op is ops.CONST:
+        total, value = total + value.args[1].aux, value.args[0]
+    return total & I64.mask if value is base else None
 
 
 def _poll_on(edge: Edge, state: Value, flag: int, routine: Value) -> None:

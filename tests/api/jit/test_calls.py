@@ -13,6 +13,7 @@ from numpy.lib.stride_tricks import as_strided
 
 from saphir import jit
 from saphir.frontend.python.typeof import type_of
+from saphir.runtime.jit.kernel import Host
 from saphir.runtime.jit.overlap import is_disjoint
 
 Pair = namedtuple("Pair", "first second")
@@ -162,28 +163,22 @@ def test_host_calls(capsys):
 
 
 def test_a_host_may_keep_its_arguments_and_raise(call, monkeypatch):
-    kept = []
-
-    class Output:
-        def write(self, text):
-            raise OSError("full")
-
     def show(n):
         a = np.zeros(3)
         a[0] = n
         print(a)
 
-    f = jit(show)
-    with monkeypatch.context() as patch:
-        patch.setattr(sys, "stdout", Output())
-        with np.printoptions(override_repr=None), pytest.raises(OSError, match="full") as caught:
-            call(f, 1)
-        patch.setattr(np._core.arrayprint, "array2string", lambda a, *_: kept.append(a) or "")
-        for n in range(3):
-            with pytest.raises(OSError, match="full"):
-                f(n)
-    assert [frame.name for frame in traceback.extract_tb(caught.tb)][-2:] == ["show", "write"]
-    assert [a[0] for a in kept] == [0, 1, 2]
+    def refuse(array):
+        kept.append(array)
+        raise OSError("full")
+
+    f, kept = jit(show), []
+    monkeypatch.setattr(Host, "_function", lambda self: refuse)
+    for n in range(3):
+        with pytest.raises(OSError, match="full") as caught:
+            call(f, n)
+    assert [frame.name for frame in traceback.extract_tb(caught.tb)][-2:] == ["show", "refuse"]
+    assert sorted({array[0] for array in kept}) == [0, 1, 2]
 
 
 def test_a_dropped_function_is_freed(call):

@@ -149,7 +149,8 @@ def test_looking_inside():
     assert f.ir().startswith("sir 1") and "scale" in f.assembly()
     remarks = [(r.line - first, r.message) for r in f.remarks() if r.file == __file__]
     assert any(line in (1, 2) and "vectorized" in text for line, text in remarks)
-    assert any(line == 5 and "check stays" in text for line, text in remarks)
+    assert any(line == 5 and "IndexError check stays" in text for line, text in remarks)
+    assert any(line == 4 and "fastmath=True" in text for line, text in remarks)
     f.inspect_types(file := io.StringIO())
     assert "index: int64[::1]" in file.getvalue() and list(f.inspect_asm()) == f.signatures
 

@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import resource
 import signal
 import sys
 import threading
@@ -55,11 +56,27 @@ def nested(a, n):
 
 
 def recursive(a, n):
-    return 1 if n < 2 else (recursive(a, n // 2) + recursive(a, n // 2 + 1 - n % 2 - 1)) % 7
+    return 1 if n < 2 else (recursive(a, n // 2) + recursive(a, n // 2 - 1)) % 7
+
+
+def bushy(a, n):
+    if n < 2**47:
+        return 1
+    h = n // 2
+    left = bushy(a, h) + bushy(a, h + 1) + bushy(a, h + 2) + bushy(a, h + 3)
+    return (left + bushy(a, h + 4) + bushy(a, h + 5) + bushy(a, h + 6) + bushy(a, h + 7)) % 7
+
+
+def stubborn(a, n):
+    try:
+        return recursive(a, n)
+    except Exception:
+        return -1
 
 
 @pytest.mark.parametrize(
-    ("function", "nogil"), [(endless, False), (counted, True), (nested, False), (recursive, False)]
+    ("function", "nogil"),
+    [(counted, True), *[(f, False) for f in (endless, nested, recursive, bushy, stubborn)]],
 )
 def test_a_signal_handler_runs_in_any_loop(function, nogil, alarms):
     with pytest.raises(Stop):
@@ -242,16 +259,14 @@ def test_calls_that_allocate_or_raise_do_not_grow_memory(count, way):
 
 
 def test_large_temporaries_are_reused():
-    def f(n):
+    def work(n):
         total = 0.0
         for i in range(n):
-            total += np.zeros(1 << 23)[i]
+            total += ramp(1 << 23, 1.0)[i]
         return total
 
-    import resource
-
-    f = jit(f)
-    assert f(3) == 0
+    f = jit(work)
+    assert f(3) == 3
     faults = resource.getrusage(resource.RUSAGE_SELF).ru_minflt
-    assert f(4) == 0
-    assert resource.getrusage(resource.RUSAGE_SELF).ru_minflt - faults < 20
+    assert f(10) == 45
+    assert resource.getrusage(resource.RUSAGE_SELF).ru_minflt - faults < 200

@@ -7,5 +7,6 @@ variants.py     the code for one tuple of types, by way of the cache
 cache.py        names code by the function, the types and all that the front end read
 build.py        runs the compiler. Only a miss imports it
 binder.py       assigns arguments to parameters
+remarks.py      tells which checks are left in loops, and why
 pickling.py     pickles a decorated function as its source function would be
 """

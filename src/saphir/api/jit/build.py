@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from saphir.api.compilation import Compilation
 from saphir.api.errors import Diagnostic
-from saphir.api.reporting import diagnostic
 from saphir.driver.lock import is_verifying
 from saphir.frontend.python.translate import translate
 from saphir.objects.flat import flatten
@@ -54,9 +53,13 @@ def show_assembly(request: Request) -> str:
 
 
 def show_remarks(request: Request) -> list[Diagnostic]:
+    from saphir.api.jit.remarks import label_checks, remarks_on
+
     with _compilation(request) as job:
-        _optimized(request, job)
-        return [diagnostic(r.kind, r.message, r.location) for r in job.log.remarks]
+        translation = _translated(request)
+        labels = label_checks(translation)
+        complete(translation, job.target, job.context)
+        return remarks_on(translation, labels, job)
 
 
 def _compilation(request: Request) -> Compilation:

@@ -131,6 +131,7 @@ def _translate_body(
 
     def check_depth() -> Val:
         too_deep = m.call_c(CHECK_DEPTH, [m.state, m.depth], ir.I32)
+        m.check_status(m.op(ops.SMIN, too_deep, const(ir.I32, 0)), False)  # An interrupt.
         is_fine = m.test(ops.EQ, too_deep, const(ir.I32, 0))
         m.check(is_fine, RecursionError, "maximum recursion depth exceeded")
         return NOTHING

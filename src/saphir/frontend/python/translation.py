@@ -11,7 +11,7 @@ owner is borrowed, and its count never falls to zero. The run time supplies thes
     allocate(ptr state, i64 bytes, i32 zeroed) -> ptr    A block with one reference, or null
     retain(ptr block)                                    These two accept null
     release(ptr state, ptr block)                        The last one also releases its child
-    check_depth(ptr state, i64 depth) -> i32             Nonzero if recursion has gone too deep
+    check_depth(ptr state, i64 depth) -> i32             1 if too deep, or a negative status
 """
 
 from __future__ import annotations

@@ -181,7 +181,7 @@ class AnswerUnboxer(Unboxer):
     __slots__ = ()
 
     def owned(self, type: Array, array: Any) -> tuple[int, Any]:
-        needs = ["A", *"W" * type.writable, *type.order.strip("A")]
+        needs: Any = ["A", *"W" * type.writable, *type.order.strip("A")]
         array = numpy.require(array, dtype_of(type.dtype), needs)
         if array.ndim != type.ndim:
             raise TypeError(f"expected an array of {type.ndim} dimensions, got {array.ndim}")

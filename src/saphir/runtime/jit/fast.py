@@ -84,7 +84,8 @@ def make_stub(
     try:
         error = planner.constant(kernel.error)
         names = tuple(map(planner.constant, keywords))
-        inputs, guards = [], []
+        inputs: list[Plan] = []
+        guards: list[Plan] = []
         for n, (value, type) in enumerate(zip(bound, given, strict=True)):
             inputs += planner.inputs(value, type, manifest.types[n], n in manifest.written)
         n = len(given)

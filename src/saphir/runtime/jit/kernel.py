@@ -6,7 +6,7 @@ import ctypes
 import sys
 from ctypes import c_int, c_int64
 
-from saphir.frontend.python.translation import SITE_MASK
+from saphir.frontend.python.translation import ALLOCATE, SITE_MASK
 from saphir.objects.flat import inflate
 from saphir.runtime.jit import boxing, layout, states, symbols
 from saphir.runtime.jit.frames import add_frames, places
@@ -102,7 +102,7 @@ class Kernel:
     def _provide(self, symbol: str) -> int:
         if symbol.startswith(layout.HOST):
             return id(self.manifest.hosts[int(symbol.removeprefix(layout.HOST))])
-        self.allocates |= symbol == boxing.ALLOCATE
+        self.allocates |= symbol == ALLOCATE
         return symbols.address(symbol)
 
     def run(self, values: Sequence[Any]) -> Any:

@@ -30,6 +30,8 @@ _restore_error = symbols.api("PyErr_Restore", None, c_void_p, c_void_p, c_void_p
 
 
 class State(layout.StateFields):
+    error_type: int
+
     def __init__(self) -> None:
         self.address = ctypes.addressof(self)
         self.ring = self.address + layout.StateFields.live.offset

@@ -28,10 +28,10 @@ def complete(translation: Translation, target: Target, context: Context) -> None
     module = translation.module
     translation.entry.linkage = EXTERNAL
     _drop_needless_counting(translation)
-    if CHECK_DEPTH in module.symbols:
-        _write_depth_check(module)
     optimize(module, target, context)
     insert_polls(translation.entry, module, target, context, State.alarm.offset, layout.POLL)
+    if CHECK_DEPTH in module.symbols:
+        _write_depth_check(module)
     for index, host in enumerate(translation.hosts):
         if host.function.name in module.symbols:
             _write_host_call(module, host.function, index)
@@ -57,7 +57,6 @@ def _write_depth_check(module: Module) -> None:
     """Python sets the limits when it is first asked, and serves as the poll of a recursion."""
     out = Routine(module, CHECK_DEPTH, I32, PTR, I64)
     out.function.linkage = INTERNAL
-    out.function.attributes = {"always_inline"}
     state, depth = out.params
     here, ask = out.slot(WORD, WORD), out.block_with()
     out.require(ops.SLE, depth, out.get(state, State.deepest, I64), ask)
