@@ -48,7 +48,8 @@ assert lz4.block.decompress(lz4.block.compress(data)) == data""",
     "./cython": (
         "sieve",
         """assert sum(module.Sieve(1000).primes()) == 76127
-import unittest; unittest.TestCase().assertRaisesRegex(ValueError, '1 is below', module.Sieve, 1)""",
+import unittest
+unittest.TestCase().assertRaisesRegex(ValueError, '1 is below', module.Sieve, 1)""",
     ),
 }
 

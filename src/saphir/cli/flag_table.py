@@ -16,6 +16,7 @@ TOGGLES = {
     "builtin": "builtins",
     "common": "common",
     "data-sections": "data_sections",
+    "exceptions": "exceptions",
     "finite-math-only": "finite_math",
     "function-sections": "function_sections",
     "gnu89-inline": "gnu89_inline",
@@ -26,7 +27,6 @@ TOGGLES = {
     "preprocessed": "preprocessed",
     "signed-char": "char_is_signed",
     "strict-aliasing": "strict_aliasing",
-    "unsafe-math-optimizations": "associative_math",
     "wrapv": "wrap_signed",
 }
 
@@ -40,6 +40,7 @@ SWITCHES: dict[str, tuple[str, object]] = {
     "-ffreestanding": ("hosted", False),
     "-fno-strict-overflow": ("wrap_signed", True),
     "-fstrict-overflow": ("wrap_signed", False),
+    "-funsafe-math-optimizations": ("associative_math", True),
     "-funsigned-char": ("char_is_signed", False),
     "-fno-unsigned-char": ("char_is_signed", True),
     "-fomit-frame-pointer": ("frame_pointer", False),
@@ -101,6 +102,12 @@ PASSES = {
     "inline": ("inline",),
 }
 
+# Flags that start so are collected in `Options.warning_flags`.
+FOR_DIAGNOSTICS = (
+    *("-W", "-pedantic", "-fmax-errors=", "-fdiagnostics-", "-fno-diagnostics-"),
+    *("-fcolor-diagnostics", "-fno-color-diagnostics"),
+)
+
 # Flags for the driver.
 
 # Their meaning does not depend on their order. `Request.modes` collects them.
@@ -113,6 +120,7 @@ MODES = words(
 # Each becomes these arguments of the linker.
 LINKER_SWITCHES = {
     "-rdynamic": "--export-dynamic",
+    "-export-dynamic": "--export-dynamic",
     "-s": "--strip-all",
     "-symbolic": "-Bsymbolic",
 }
@@ -135,8 +143,8 @@ ACCEPTED = words(
     -masm=att -mred-zone -mno-red-zone -mvzeroupper -mieee-fp -mlong-double-80
     -momit-leaf-frame-pointer -mno-omit-leaf-frame-pointer -maccumulate-outgoing-args
     -fno-pic -fno-PIC -fno-pie -fno-PIE -fstack-clash-protection -fno-stack-clash-protection
-    -fno-signed-zeros -fsigned-zeros -fno-trapping-math -fno-rounding-math -fno-signaling-nans
-    -fno-exceptions -fno-non-call-exceptions -fno-trapv -fno-short-enums -fno-short-wchar
+    -fno-signed-zeros -fno-trapping-math -fno-rounding-math -fno-signaling-nans
+    -fno-non-call-exceptions -fno-trapv -fno-short-enums -fno-short-wchar
     -fno-pack-struct -fsigned-bitfields -fno-unsigned-bitfields -fdollars-in-identifiers
     -fextended-identifiers -fasm -fexcess-precision=standard -fexcess-precision=fast
     -finput-charset=UTF-8 -finput-charset=utf-8 -fexec-charset=UTF-8 -fexec-charset=utf-8
@@ -155,16 +163,16 @@ TUNING = words(
     guess-branch-probability caller-saves code-hoisting defer-pop partial-inlining early-inlining
     indirect-inlining if-conversion if-conversion2 peephole peephole2 thread-jumps ivopts
     store-merging shrink-wrap move-loop-invariants modulo-sched devirtualize conserve-stack
-    stack-reuse strict-enums strict-flex-arrays aggressive-loop-optimizations finite-loops
+    tls-model strict-enums strict-flex-arrays aggressive-loop-optimizations finite-loops
     allow-store-data-races isolate-erroneous-paths-dereference random-seed working-directory
     var-tracking var-tracking-assignments debug-types-section eliminate-unused-debug-types
     eliminate-unused-debug-symbols verbose-asm record-gcc-switches message-length show-column
-    tabstop track-macro-expansion permissive color-diagnostics caret-diagnostics profile-use
+    tabstop track-macro-expansion permissive caret-diagnostics profile-use
     profile-correction"""
 )
 # The same, for every name that starts so.
 TUNING_FAMILIES = (
-    *("align-", "diagnostics-", "gcse", "graphite", "inline-", "ipa-", "ira-", "loop-", "lto-"),
+    *("align-", "gcse", "graphite", "inline-", "ipa-", "ira-", "loop-", "lto-"),
     *("reorder-", "sched", "tree-"),
 )
 ACCEPTED_PREFIXES = ("-mtune=", "-mtls-dialect=")

@@ -52,6 +52,7 @@ class _Reader:
         while stack:
             argument = stack.pop()
             name, equals, value = argument.partition("=")
+            self._request.has_linker_input |= argument.startswith(("-l", "-Wl,", "-Xlinker"))
             if argument == "-" or not argument.startswith("-"):
                 self._request.add_file(argument, self._language)
             elif self._look_up(argument, name, value):
@@ -147,6 +148,9 @@ class _Reader:
                 self._set_fast_math(True)
         elif flag in ("-ffast-math", "-fno-fast-math"):
             self._set_fast_math(flag == "-ffast-math")
+        elif flag in ("-fsigned-zeros", "-fno-reciprocal-math", "-fno-unsafe-math-optimizations"):
+            # Each takes back a part of `-ffast-math` that has no switch of its own here.
+            options.associative_math = options.finite_math = options.approximate_math = False
         elif name in ("-std", "--std"):
             options.standard = _standard(value)
         elif flag.startswith("-fno-builtin-"):
@@ -159,7 +163,7 @@ class _Reader:
                 options.macro_prefixes.append((old, new))
             if name != "-fmacro-prefix-map":
                 options.debug_prefixes.append((old, new))
-        elif flag.startswith(("-W", "-pedantic", "-fmax-errors=")) and flag[3:4] != ",":
+        elif flag.startswith(table.FOR_DIAGNOSTICS) and flag[3:4] != ",":
             options.warning_flags.append(flag)
         elif name == "-fdump-ir":
             options.dumped_passes.update(_pass_names(value))

@@ -46,6 +46,7 @@ class Request:
         self.link_arguments: list[str] = []
         self.languages: dict[int, str] = {}
         self.files: list[str] = []
+        self.has_linker_input = False  # A library or a flag can be enough, as in `-Wl,--version`.
         self.link_kind = "pie"
         self.linker = ""  # From `-fuse-ld=`.
         self.tool_folders: list[str] = []
@@ -97,6 +98,8 @@ class Request:
         """Apply the flags whose meaning does not depend on their order."""
         modes, options = self.modes, self.options
         self.product = next((_PRODUCTS[flag] for flag in _PRODUCTS if flag in modes), None)
+        if "-v" in modes and not (self.files or self.has_linker_input):
+            self.link_arguments.clear()  # Then it is only a question.
         if self.product == stages.PREPROCESSED:
             options.keeps_definitions = "-dD" in modes
             if "-dM" in modes:
@@ -118,8 +121,7 @@ class Request:
         options.system_paths += _folders_in("C_INCLUDE_PATH")
 
     def check_files(self) -> None:
-        # A library or a flag is input enough for the linker, as in `-Wl,--version`.
-        if not self.files and not (self.product is None and self.link_arguments):
+        if not self.files and not (self.product is None and self.has_linker_input):
             raise CompileError("no input files")
         if self.dump_folder is not None and not os.path.isdir(self.dump_folder):
             raise CompileError(f"cannot write dumps to '{self.dump_folder}', which is no folder")

@@ -29,6 +29,7 @@ class Options:
         "disabled_passes",
         "dumped_passes",
         "embed_paths",
+        "exceptions",
         "features",
         "finite_math",
         "for_size",
@@ -120,6 +121,7 @@ class Options:
         self.char_is_signed: bool | None = None  # None leaves it to the target.
         self.trigraphs = False
         self.hosted = True
+        self.exceptions = False  # Unwinding through a frame must run its cleanups.
         # May a function with a name from the C library be taken for it? Never those in the set.
         self.builtins = True
         self.ordinary_functions: set[str] = set()

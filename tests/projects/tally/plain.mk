@@ -1,5 +1,6 @@
 # By hand, with make's built-in rules.
-CPPFLAGS += -I. -Iinclude -MMD -MP
+# distcc preprocesses without -o, so the rule needs its file and its target named.
+CPPFLAGS += -I. -Iinclude -MMD -MP -MF $(@:.o=.d) -MT $@
 
 tally: src/main.o libtally.a
 	$(CC) $(CFLAGS) $(LDFLAGS) -pthread -o $@ src/main.o -L. -ltally -lm

@@ -27,7 +27,7 @@ from saphir.support.diagnostics import CompileError
 
 _COMPARISONS = frozenset(["==", "!=", "<", "<=", ">", ">="])
 # Beyond this, an image would strain the compiler's memory and no linker would place it.
-_LARGEST_IMAGE = 1 << 31
+_LARGEST_IMAGE = 256 << 20
 
 
 def wrap(type: CType, number: int) -> int:

@@ -238,6 +238,10 @@ def schedule_cleanup(checker: Checker, entity: Entity, attributes: list[Attribut
             continue
         if not isinstance(entity, Object) or not entity.is_automatic:
             raise CompileError("only an automatic variable can have a cleanup", token)
+        if checker.context.options.exceptions:
+            raise CompileError(
+                "cannot honour -fexceptions: unwinding would skip this cleanup", token
+            )
         entity.may_change = True
         variable = tree.Name(entity.type, token, entity)
         address = tree.AddressOf(types.pointer_to(entity.type), token, variable)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from saphir.frontend.c.attributes import is_known_attribute
+from saphir.frontend.c.attributes import is_known_attribute, standard_version
 from saphir.frontend.c.builtins import is_builtin
 from saphir.frontend.c.preprocessor.expander import Builtin, Expander
 from saphir.frontend.c.preprocessor.includes import header_name
@@ -34,7 +34,7 @@ class ComputedMacros:
             ("__LINE__ __FILE__ __FILE_NAME__ __BASE_FILE__ __INCLUDE_LEVEL__", self._place),
             ("__DATE__ __TIME__ __TIMESTAMP__", self._clock),
             ("__COUNTER__", self._count),
-            ("__has_attribute __has_builtin", self._has_name),
+            ("__has_attribute __has_c_attribute __has_builtin", self._has_name),
             ("__has_include __has_include_next", self._has_include),
             ("__has_embed", self._has_embed),
         ):
@@ -86,9 +86,15 @@ class ComputedMacros:
         return _number(int(_identifier(operand, name) in expander.macros), name)
 
     def _has_name(self, name: PPToken, stack: list[PPToken]) -> list[PPToken]:
-        operand = _identifier(self._expander.expand(self._expander.read_operand(name, stack)), name)
-        is_known = is_builtin if name.text == "__has_builtin" else is_known_attribute
-        return _number(int(is_known(operand)), name)
+        tokens = self._expander.expand(self._expander.read_operand(name, stack))
+        if name.text == "__has_builtin":
+            return _number(int(is_builtin(_identifier(tokens, name))), name)
+        if [token.text for token in tokens[1:3]] == [":", ":"]:
+            scoped = f"{_identifier(tokens[:1], name)}::{_identifier(tokens[3:], name)}"
+            return _number(standard_version(scoped), name)
+        operand = _identifier(tokens, name)
+        is_gnu = name.text == "__has_attribute" and is_known_attribute(operand)
+        return _number(1 if is_gnu else standard_version(operand), name)
 
     def _has_include(self, name: PPToken, stack: list[PPToken]) -> list[PPToken]:
         operand = self._expander.read_operand(name, stack)
