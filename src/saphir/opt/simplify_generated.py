@@ -6,7 +6,7 @@ from saphir.analysis.bits import possible_ones
 from saphir.ir.builder import Builder
 from saphir.ir.floats import from_float
 from saphir.ir.graph import Value, const
-from saphir.ir.ops import ABS, ADD, AND, ASHR, BITCAST, BSWAP, CLZ, CONST, CTZ, EQ, FABS, FADD, FDIV, FEQ, FLE, FLT, FMA, FMUL, FNE, FNEG, FPEXT, FPTOSI, FPTRUNC, FSQRT, FSUB, INTTOPTR, IN_RANGE, LSHR, MUL, NE, NSW, OR, Op, POPCOUNT, PTRADD, PTRTOINT, ROTL, SADD_OVERFLOW, SDIV, SELECT, SEXT, SHL, SITOFP, SLE, SLT, SMAX, SMIN, SMULH, SMUL_OVERFLOW, SREM, SSUB_OVERFLOW, SUB, TRUNC, UADD_OVERFLOW, UDIV, UITOFP, ULE, ULT, UMAX, UMIN, UMULH, UMUL_OVERFLOW, UREM, USUB_OVERFLOW, XOR, ZEXT
+from saphir.ir.ops import ABS, ADD, AND, ASHR, BITCAST, BSWAP, CLZ, CONST, CTZ, EQ, FABS, FADD, FCEIL, FDIV, FEQ, FFLOOR, FLE, FLT, FMA, FMUL, FNE, FNEAREST, FNEG, FPEXT, FPTOSI, FPTRUNC, FSQRT, FSUB, FTRUNC, INTTOPTR, IN_RANGE, LSHR, MUL, NE, NSW, OR, Op, POPCOUNT, PTRADD, PTRTOINT, ROTL, SADD_OVERFLOW, SDIV, SELECT, SEXT, SHL, SITOFP, SLE, SLT, SMAX, SMIN, SMULH, SMUL_OVERFLOW, SREM, SSUB_OVERFLOW, SUB, TRUNC, UADD_OVERFLOW, UDIV, UITOFP, ULE, ULT, UMAX, UMIN, UMULH, UMUL_OVERFLOW, UREM, USUB_OVERFLOW, XOR, ZEXT
 from saphir.ir.semantics import evaluate
 from saphir.ir.types import F32, F64, I1, I128, I16, I32, I64, I8
 from saphir.rules.guards import is_defined
@@ -3540,6 +3540,33 @@ def _fabs(v: Value, b: Builder) -> Value | None:
     return None
 
 
+def _flt(v: Value, b: Builder) -> Value | None:
+    v1 = v.args[1]
+    if v1.op is CONST:
+        v0 = v.args[0]
+        if v0.op is FABS:
+            if v1.aux == from_float(v1.type, 0.0):
+                return const(v.type, 0)  # (flt (fabs x) 0.0) => false
+        elif v0.op is FPEXT:
+            v00 = v0.args[0]
+            if v00.type is F32:
+                if evaluate(FEQ, I1, v1.type, [evaluate(FPEXT, v1.type, F32, [evaluate(FPTRUNC, F32, v1.type, [v1.aux], 0)], 0), v1.aux], 0):
+                    return b.emit(FLT, I1, [v00, const(v00.type, evaluate(FPTRUNC, v00.type, v1.type, [v1.aux], 0))])  # (flt (fpext x:f32) #c) => (flt x (fptrunc #c)) if (survives_fptrunc #c)
+    elif v1.op is FPEXT:
+        v0 = v.args[0]
+        if v0.op is FPEXT:
+            v00 = v0.args[0]
+            v10 = v1.args[0]
+            if v00.type is v10.type:
+                return b.emit(FLT, I1, [v00, v10])  # (flt (fpext x:T) (fpext y:T)) => (flt x y)
+        elif v0.op is CONST:
+            v10 = v1.args[0]
+            if v10.type is F32:
+                if evaluate(FEQ, I1, v0.type, [evaluate(FPEXT, v0.type, F32, [evaluate(FPTRUNC, F32, v0.type, [v0.aux], 0)], 0), v0.aux], 0):
+                    return b.emit(FLT, I1, [const(v10.type, evaluate(FPTRUNC, v10.type, v0.type, [v0.aux], 0)), v10])  # (flt #c (fpext x:f32)) => (flt (fptrunc #c) x) if (survives_fptrunc #c)
+    return None
+
+
 def _fadd(v: Value, b: Builder) -> Value | None:
     v1 = v.args[1]
     if v1.op is CONST:
@@ -3741,6 +3768,46 @@ def _fptrunc(v: Value, b: Builder) -> Value | None:
     return None
 
 
+def _ffloor(v: Value, b: Builder) -> Value | None:
+    v0 = v.args[0]
+    if v0.op is FPEXT:
+        if v0.has_one_use():
+            v00 = v0.args[0]
+            if v00.type is F32:
+                return b.emit(FPEXT, v.type, [b.emit(FFLOOR, F32, [v00])])  # (ffloor (fpext! x:f32)) => (fpext (ffloor:f32 x))
+    return None
+
+
+def _fceil(v: Value, b: Builder) -> Value | None:
+    v0 = v.args[0]
+    if v0.op is FPEXT:
+        if v0.has_one_use():
+            v00 = v0.args[0]
+            if v00.type is F32:
+                return b.emit(FPEXT, v.type, [b.emit(FCEIL, F32, [v00])])  # (fceil (fpext! x:f32)) => (fpext (fceil:f32 x))
+    return None
+
+
+def _ftrunc(v: Value, b: Builder) -> Value | None:
+    v0 = v.args[0]
+    if v0.op is FPEXT:
+        if v0.has_one_use():
+            v00 = v0.args[0]
+            if v00.type is F32:
+                return b.emit(FPEXT, v.type, [b.emit(FTRUNC, F32, [v00])])  # (ftrunc (fpext! x:f32)) => (fpext (ftrunc:f32 x))
+    return None
+
+
+def _fnearest(v: Value, b: Builder) -> Value | None:
+    v0 = v.args[0]
+    if v0.op is FPEXT:
+        if v0.has_one_use():
+            v00 = v0.args[0]
+            if v00.type is F32:
+                return b.emit(FPEXT, v.type, [b.emit(FNEAREST, F32, [v00])])  # (fnearest (fpext! x:f32)) => (fpext (fnearest:f32 x))
+    return None
+
+
 def _feq(v: Value, b: Builder) -> Value | None:
     v1 = v.args[1]
     if v1.op is FPEXT:
@@ -3776,30 +3843,6 @@ def _fne(v: Value, b: Builder) -> Value | None:
             if v00.type is F32:
                 if evaluate(FEQ, I1, v1.type, [evaluate(FPEXT, v1.type, F32, [evaluate(FPTRUNC, F32, v1.type, [v1.aux], 0)], 0), v1.aux], 0):
                     return b.emit(FNE, I1, [v00, const(v00.type, evaluate(FPTRUNC, v00.type, v1.type, [v1.aux], 0))])  # (fne (fpext x:f32) #c) => (fne x (fptrunc #c)) if (survives_fptrunc #c)
-    return None
-
-
-def _flt(v: Value, b: Builder) -> Value | None:
-    v1 = v.args[1]
-    if v1.op is FPEXT:
-        v0 = v.args[0]
-        if v0.op is FPEXT:
-            v00 = v0.args[0]
-            v10 = v1.args[0]
-            if v00.type is v10.type:
-                return b.emit(FLT, I1, [v00, v10])  # (flt (fpext x:T) (fpext y:T)) => (flt x y)
-        elif v0.op is CONST:
-            v10 = v1.args[0]
-            if v10.type is F32:
-                if evaluate(FEQ, I1, v0.type, [evaluate(FPEXT, v0.type, F32, [evaluate(FPTRUNC, F32, v0.type, [v0.aux], 0)], 0), v0.aux], 0):
-                    return b.emit(FLT, I1, [const(v10.type, evaluate(FPTRUNC, v10.type, v0.type, [v0.aux], 0)), v10])  # (flt #c (fpext x:f32)) => (flt (fptrunc #c) x) if (survives_fptrunc #c)
-    elif v1.op is CONST:
-        v0 = v.args[0]
-        if v0.op is FPEXT:
-            v00 = v0.args[0]
-            if v00.type is F32:
-                if evaluate(FEQ, I1, v1.type, [evaluate(FPEXT, v1.type, F32, [evaluate(FPTRUNC, F32, v1.type, [v1.aux], 0)], 0), v1.aux], 0):
-                    return b.emit(FLT, I1, [v00, const(v00.type, evaluate(FPTRUNC, v00.type, v1.type, [v1.aux], 0))])  # (flt (fpext x:f32) #c) => (flt x (fptrunc #c)) if (survives_fptrunc #c)
     return None
 
 
@@ -3898,6 +3941,7 @@ MATCHERS: dict[Op, Callable[[Value, Builder], Value | None]] = {
     UMUL_OVERFLOW: _umul_overflow,
     FNEG: _fneg,
     FABS: _fabs,
+    FLT: _flt,
     FADD: _fadd,
     FSUB: _fsub,
     FMUL: _fmul,
@@ -3905,9 +3949,12 @@ MATCHERS: dict[Op, Callable[[Value, Builder], Value | None]] = {
     BITCAST: _bitcast,
     FPEXT: _fpext,
     FPTRUNC: _fptrunc,
+    FFLOOR: _ffloor,
+    FCEIL: _fceil,
+    FTRUNC: _ftrunc,
+    FNEAREST: _fnearest,
     FEQ: _feq,
     FNE: _fne,
-    FLT: _flt,
     FLE: _fle,
     SITOFP: _sitofp,
     UITOFP: _uitofp,
