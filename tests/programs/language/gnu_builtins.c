@@ -49,9 +49,12 @@ int main(void)
     _Static_assert(__builtin_ffs(8) == 4 && __builtin_clrsb(-2) == 30 && __builtin_parity(7), "");
     CHECK(__builtin_LINE() == __LINE__ && !__builtin_strcmp(__builtin_FUNCTION(), "main"));
     CHECK(run(OPAQUE(0)) == 2 && run(OPAQUE(1)) == 1 && run(OPAQUE(2)) == 0);
+    int step = 0;
     if (!__builtin_setjmp(buffer)) {
+        step = 1;
         jump();
-        CHECK(0);
+        step = 2;
     }
+    CHECK(step == 1);
     return failures;
 }

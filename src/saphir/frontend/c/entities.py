@@ -138,7 +138,16 @@ class Function(Addressable):
 class Definition:
     """A function's body. An old-style definition is `passed` its parameters promoted."""
 
-    __slots__ = ("body", "is_extern_inline", "labels", "params", "passed", "queries", "site")
+    __slots__ = (
+        "body",
+        "is_extern_inline",
+        "is_resumed",
+        "labels",
+        "params",
+        "passed",
+        "queries",
+        "site",
+    )
 
     def __init__(self, params: list[Object], passed: list[CType], is_extern_inline: bool) -> None:
         self.params = params
@@ -146,6 +155,7 @@ class Definition:
         self.is_extern_inline = is_extern_inline
         self.body: list[Statement] = []
         self.labels: list[Label] = []  # Those whose address is taken.
+        self.is_resumed = False  # By `__builtin_longjmp`, after which all locals keep their values.
         self.queries: set[str] = set()  # The names of those in its body.
         self.site: CallSite | None = None  # For a copy that serves only certain calls.
 

@@ -367,7 +367,9 @@ def _special(checker: Checker, token: Token, name: str, args: list[Expr]) -> Exp
 
 def _of_frames(checker: Checker, token: Token, name: str, args: list[Expr]) -> Expr:
     pointer = types.VOID_POINTER
-    checker.inside_function(f"'{token.text}'", token)
+    definition = checker.inside_function(f"'{token.text}'", token).function.definition
+    assert definition is not None
+    definition.is_resumed |= name == "setjmp"
     if name.endswith("_address"):
         # Frames are not chained, and null is gcc's answer for a frame that it cannot find.
         is_outer = integer_constant(args[0], "the level") != 0

@@ -8,6 +8,8 @@ from saphir.frontend.c.lowering import arithmetic, calls, licences, memory, stat
 from saphir.frontend.c.lowering.signatures import carrier
 from saphir.frontend.c.lowering.state import Lowering
 from saphir.frontend.c.lowering.symbols import Symbols, is_kept
+from saphir.ir import ops
+from saphir.ir.assembly import Assembly
 from saphir.ir.builder import Builder
 from saphir.ir.graph import Block, Value, const
 from saphir.ir.module import Function, Label, Module, Symbol, Variable
@@ -66,6 +68,16 @@ def _function(f: Lowering, definition: Definition) -> None:
     _computed_gotos(f, definition.labels)
     f.finish()
     licences.license_function(f)
+    if definition.is_resumed:
+        _pin_locals(f)
+
+
+def _pin_locals(f: Lowering) -> None:
+    """Let every local's address escape, so that it is in memory whenever a call is made."""
+    entry = f.function.entry
+    builder = Builder.ahead_of(next(v for v in entry.instructions() if v.op is not ops.SLOT))
+    for slot in f.slots.values():
+        builder.asm(Assembly("", ("r",), ("memory",)), [slot], ())
 
 
 def _parameters(f: Lowering, definition: Definition) -> None:

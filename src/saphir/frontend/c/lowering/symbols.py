@@ -62,7 +62,9 @@ class Symbols:
         return symbol
 
     def defines(self, entity: Addressable) -> bool:
-        return entity.is_defined or self.owner(entity).is_defined or bool(entity.alias)
+        """Do calls reach this unit's own function? A weak one may yield to the library's."""
+        owner = entity if entity.is_defined else self.owner(entity)
+        return (owner.is_defined or bool(owner.alias)) and "weak" not in owner.attributes
 
     def library(self, name: str, called: Signature) -> ir.Symbol:
         """Return a function that the lowering itself calls."""
