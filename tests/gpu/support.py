@@ -33,11 +33,8 @@ void __saphir_barrier(void);
 #line 1
 """
 
-DEVICES = [
-    "ptx",
-    "hsail",
-    pytest.param("gccbrig", marks=[needs("HSAILasm"), needs(GCCBRIG)]),
-]
+needs_gccbrig = [needs("HSAILasm"), needs(GCCBRIG)]
+DEVICES = ["ptx", "hsail", pytest.param("gccbrig", marks=needs_gccbrig)]
 _compiled = {}
 
 

@@ -112,7 +112,8 @@ FOR_DIAGNOSTICS = (
 
 # Their meaning does not depend on their order. `Request.modes` collects them.
 MODES = words(
-    """-E -fsyntax-only --emit=ir -S -c -P -dM -dD -M -MM -MD -MMD -MG -MP -H -v -w -ftime-report
+    """--emit=ptx --emit=hsail
+    -E -fsyntax-only --emit=ir -S -c -P -dM -dD -M -MM -MD -MMD -MG -MP -H -v -w -ftime-report
     -shared -static -static-pie -r -nostdlib -nostartfiles -nodefaultlibs -nolibc -static-libgcc
     -shared-libgcc"""
 )

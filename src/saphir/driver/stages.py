@@ -129,6 +129,11 @@ def _compile_to_text(
         if product == MACROS:
             return list_macros(source, target, context)
         return preprocess_to_text(source, target, context, product == PREPROCESSED)
+    if product in (PTX, HSAIL):
+        from saphir.driver.device import compile_device
+
+        context.options.promise_alignment = True
+        return compile_device(read_module(path, target, context), product, context).text
     if product == NOTHING:
         read_module(path, target, context)
         return ""

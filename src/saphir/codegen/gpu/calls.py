@@ -29,7 +29,9 @@ def lower_calls(function: Function) -> None:
                 at.store(at.offset(results, index * _RESULT_SIZE), result)
             value.set_args([])
     if "kernel" not in function.attributes:
-        function.signature = _plain(function.signature)
+        if function.signature != _plain(function.signature):
+            function.attributes -= {"const", "pure"}  # It now reaches into its caller's memory.
+            function.signature = _plain(function.signature)
         return
     for param, shape in zip(function.entry.params, function.signature.params, strict=True):
         if isinstance(shape, Aggregate) and not _is_only_read(param, shape):

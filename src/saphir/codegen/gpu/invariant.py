@@ -1,4 +1,4 @@
-"""Finds the loads whose bytes nothing writes while a kernel runs: they may use a read-only cache."""
+"""Finds the loads whose bytes a kernel never writes, which may use the read-only cache."""
 
 from __future__ import annotations
 

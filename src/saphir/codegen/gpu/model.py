@@ -22,7 +22,7 @@ TO_FLAT = Op("to_flat", "gpu", "unlisted")  # An i32 address. aux: its segment.
 # Any access. aux: its Reference. The operands are the register, or else zero, then what it stores.
 ACCESS = Op("access", "gpu", "reads writes unlisted")
 
-# (i32 value, i32 distance, i32 mask of the lanes that take part) -> i32. Only for targets with warps.
+# (i32 value, i32 distance, i32 mask of the lanes that take part) -> i32, on a target with warps.
 SHUFFLE_DOWN = "__saphir_shuffle_down"
 
 

@@ -11,7 +11,7 @@ from saphir.ir.graph import Block, Value
 from saphir.ir.module import Function, Variable
 from saphir.ir.ops import Op
 from saphir.ir.types import VOID, Aggregate, Type
-from saphir.targets.hsail.registers import allocate_registers
+from saphir.targets.hsail.registers import INDEX_REGISTER, allocate_registers
 
 _BINARY = {
     ops.ADD: "add_u",
@@ -212,7 +212,8 @@ class FunctionWriter(Emitter):
             name, strong = ("st", "screl") if value.type is VOID else ("ld", "scacq")
         order = strong if how in ops.ORDERS and how != "relaxed" else "rlx"
         scope = "wg" if reference.segment == GROUP else "agent"
-        suffix = f"{name}{_SEGMENTS[reference.segment]}_{order}_{scope}_{letter}{accessed_type(value).bits} "
+        type = f"{letter}{accessed_type(value).bits}"
+        suffix = f"{name}{_SEGMENTS[reference.segment]}_{order}_{scope}_{type} "
         rest = [part for arg in value.args[1:] for part in (", ", self.operand(arg))]
         if value.type is VOID:
             self.use("atomicnoret_" + suffix, *address, *rest)
@@ -240,7 +241,8 @@ class FunctionWriter(Emitter):
         if name == kernels.BARRIER:
             self.use("barrier")
         else:
-            self.define(_INDICES[name], self.register(value), f", {value.args[1].aux}")
+            self.use(f"{_INDICES[name]}{INDEX_REGISTER}, {value.args[1].aux}")
+            self.define("add_u32 ", self.register(value), f", {INDEX_REGISTER}, 0")
 
     def address_of(self, value: Value, segment: str, symbol: Variable | Value) -> None:
         name = f"lda{_SEGMENTS[segment]}_u{value.type.bits} "

@@ -16,6 +16,9 @@ _CONTROL_REGISTERS = 128
 _WORDS = 2048
 _SCRATCH = 5  # Of each class: a vector of four, and its address.
 _PREFIXES = {1: "$c", 32: "$s", 64: "$d"}
+# gccbrig remembers that a register has held a work-item's index, and puts the index in place of
+# later copies and conversions of it, even once it holds something else. So this one holds no other.
+INDEX_REGISTER = "$s0"
 
 
 def allocate_registers(blocks: dict[Block, list[Line]]) -> list[tuple[str, int]]:
@@ -30,7 +33,7 @@ def allocate_registers(blocks: dict[Block, list[Line]]) -> list[tuple[str, int]]
         bits: {r: span for r, span in intervals.items() if r.bits == bits} for bits in _PREFIXES
     }
     singles, doubles = _pressure(classes[32]), _pressure(classes[64])
-    room = _WORDS - 3 * _SCRATCH
+    room = _WORDS - 3 * _SCRATCH - 1
     if singles + 2 * doubles > room:
         singles = room * singles // (singles + 2 * doubles)
         doubles = (room - singles) // 2
@@ -46,6 +49,10 @@ def allocate_registers(blocks: dict[Block, list[Line]]) -> list[tuple[str, int]]
             line for line in visited if not line.is_copy or len(set(map(str, line.registers()))) > 1
         ]
     return [(name, max(register.bits, 32)) for register, name in homes.items()]
+
+
+def _name(bits: int, number: int) -> str:
+    return f"{_PREFIXES[bits]}{number + (bits == 32)}"
 
 
 def _intervals(blocks: dict[Block, list[Line]]) -> dict[Register, list[int]]:
@@ -125,7 +132,7 @@ def _scan(
         numbers[register], holders[choices[0]] = choices[0], register
         heappush(endings, (end, choices[0]))
     for register, number in numbers.items():
-        register.name = f"{_PREFIXES[register.bits]}{number}"
+        register.name = _name(register.bits, number)
     return spilled
 
 
@@ -135,14 +142,14 @@ def _visit(line: Line, homes: dict[Register, str], limits: dict[int, int]) -> li
     after: list[Line] = []
     counts = dict.fromkeys(_PREFIXES, 0)
     # A control register can only be stored by way of a word.
-    word = f"$s{limits[32] + _SCRATCH - 1}"
+    word = _name(32, limits[32] + _SCRATCH - 1)
     places = [index for index, part in enumerate(line.parts) if isinstance(part, Register)]
     for rank, (index, register) in enumerate(zip(places, line.registers(), strict=True)):
         if register not in homes:
             continue
         bits, home = register.bits, homes[register]
         scratch = line.parts[index] = Register(bits)
-        scratch.name = f"{_PREFIXES[bits]}{limits[bits] + counts[bits]}"
+        scratch.name = _name(bits, limits[bits] + counts[bits])
         counts[bits] += 1
         operands = f"_spill_u{max(bits, 32)} {word if bits == 1 else scratch}, [{home}]"
         if rank < line.written:

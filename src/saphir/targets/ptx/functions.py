@@ -221,7 +221,8 @@ class FunctionWriter(Emitter):
             negated = Register(bits)
             self.define(f"neg.s{bits} ", negated, ", ", self.register(value.args[1]))
             operands = [negated]
-        name = f"{self._ordering(str(order), reference, 'acq_rel')}.{_UPDATES.get(update, 'cas.b')}{bits} "
+        ordering = self._ordering(str(order), reference, "acq_rel")
+        name = f"{ordering}.{_UPDATES.get(update, 'cas.b')}{bits} "
         rest = [part for operand in operands for part in (", ", operand)]
         if not value.uses and order == "relaxed" and update not in ("", "xchg"):
             self.use("red" + name, *address, *rest)
