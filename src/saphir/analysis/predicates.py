@@ -20,6 +20,7 @@ from saphir.analysis.manager import Analyses
 from saphir.analysis.recurrences import Recurrence, chain
 from saphir.analysis.scev import Evolution
 from saphir.analysis.sums import Sum, apply, number, opaque, upper_bound
+from saphir.analysis.tallies import find_tally, magnitude
 from saphir.analysis.trip_count import Proviso, latch_count, undecided
 from saphir.ir import ops
 from saphir.ir.graph import TRUE, Value
@@ -47,6 +48,21 @@ class Predicates:
             return True
         is_comparison = condition.op.shape.endswith("compare")
         return is_comparison and all(loop.is_invariant(arg) for arg in condition.args)
+
+    def is_predictable(self, condition: Value) -> bool:
+        """Does a condition depend on counters or invariants, and not only on data?"""
+        work = [condition]
+        for value in work[:1] if condition.type is not I1 else work:
+            if value.op in (ops.AND, ops.OR, ops.XOR) and len(work) < _MOST_CONDITIONS:
+                work += [arg for arg in value.args if arg.id >= 0]
+            elif self.is_invariant(value):
+                return True
+            else:
+                sides = value.args if value.op.shape == "int_compare" else [value]
+                found = [self._evolution.recurrence(side) for side in sides]
+                if any(own is not None and not own.is_invariant() for own in found):
+                    return True
+        return False
 
     def for_condition(self, condition: Value, truth: bool) -> list[Proviso] | None:
         """Prove that an i1, which every iteration computes, always has this truth."""
@@ -85,6 +101,8 @@ class Predicates:
                 if truth:
                     return self._compare(op, left, right)
                 return self._compare(ops.NEGATED[op], right, left)
+        if op in ops.CHECKED and not truth and not self._loop.is_invariant(test):
+            return self._without_overflow(test)
         if self._loop.is_invariant(test):
             outcome = opaque(test)
         elif op.shape == "float_compare" and self.is_invariant(test):
@@ -93,6 +111,36 @@ class Predicates:
             return None
         wide = outcome.converted(I64, False)
         return [(number(I64, 1), wide) if truth else (wide, number(I64, 0))]
+
+    def _without_overflow(self, test: Value) -> list[Proviso] | None:
+        """Ask for operands that are small enough whatever they are, as they nearly always are."""
+        arithmetic, signed = ops.CHECKED[test.op]
+        type, (left, right) = test.args[0].type, test.args
+        if not signed or type is not I64:
+            return None
+        limit = 1 << (31 if arithmetic is ops.MUL else 61)
+        if arithmetic is ops.MUL and right.op is ops.CONST:
+            return self._within(left, (1 << 62) // max(abs(type.signed(right.aux)), 1))
+        first, second = self._within(left, limit), self._within(right, limit)
+        return None if first is None or second is None else first + second
+
+    def _within(self, value: Value, limit: int) -> list[Proviso] | None:
+        """Prove that an i64 stays between -limit and limit."""
+        if magnitude(value) <= limit:
+            return []
+        own = self._evolution.recurrence(value)
+        if own is not None:
+            return self._at_most(
+                own.plus(chain([number(I64, limit)])), chain([number(I64, 2 * limit)])
+            )
+        tally, count = find_tally(value, self._loop), self._count
+        if tally is None or count is None:
+            return None
+        start, most_added = tally
+        half = limit // 2
+        ends = [(opaque(start).offset(half), number(I64, 2 * half))]
+        trips = (count.last, number(I64, half // most_added - 1))
+        return [*count.provisos, *count.promises, *ends, trips] if half > most_added else None
 
     def _compare(self, op: Op, left: Recurrence, right: Recurrence) -> list[Proviso] | None:
         type = left.step.type

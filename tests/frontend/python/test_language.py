@@ -230,3 +230,15 @@ def test_match(n):
             return k
         case _:
             return -1
+
+
+_EDGES = 0, 2**61, 2**63 - 3, -(2**63)
+
+
+@agrees(*[(FLOATS, first, shift) for first in _EDGES for shift in (0, -2, 1, -7, 2**62)])
+def test_checks_that_leave_a_loop_still_hold(a, first, shift):
+    count = first
+    for i in range(len(a)):
+        if a[i] > 0 and a[i + shift] > -9:
+            count += 1
+    return count

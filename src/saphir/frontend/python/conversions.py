@@ -5,9 +5,9 @@ from __future__ import annotations
 from saphir.frontend.python.machine import Machine
 from saphir.frontend.python.types import FLOAT, INT, INT64, UINT64, Number, Type, Union
 from saphir.frontend.python.unions import KINDS, cast, promoted_view
-from saphir.frontend.python.values import Val, known, number_constant, word
+from saphir.frontend.python.values import NOTHING, Val, known, number_constant, word
 from saphir.ir import floats, ops
-from saphir.ir.graph import Value, const
+from saphir.ir.graph import FALSE, Value, const
 from saphir.ir.types import F64, I64
 
 TOO_BIG = "Python int too large for compiled code, where integers have 64 bits"
@@ -83,7 +83,13 @@ def truncated(m: Machine, val: Val, to: Number = INT) -> Val:
         m.check(m.test(ops.FEQ, x, x), ValueError, "cannot convert float NaN to integer")
         m.fail(OverflowError, "cannot convert float ", Val(FLOAT, [x]), " to a 64-bit integer")
 
-    m.unless(m.all_of([m.test(ops.FLT, above, x), m.test(ops.FLT, x, below)]), fail)
+    def look_closer() -> Val:
+        m.unless(m.all_of([m.test(ops.FLT, above, x), m.test(ops.FLT, x, below)]), fail)
+        return NOTHING
+
+    # One comparison does for all but the lowest integer.
+    is_inside = FALSE if to is UINT64 else m.test(ops.FLT, m.pure(ops.FABS, F64, x), below)
+    m.choose(m.opposite(is_inside), look_closer, unlikely=True)
     op = ops.FPTOUI if to is UINT64 else ops.FPTOSI
     return Val(to, [m.pure(op, I64, x, flags=ops.IN_RANGE)])
 
