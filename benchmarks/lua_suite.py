@@ -13,11 +13,12 @@ from benchmarks import lua_source
 from benchmarks.catalog import Compiler, lua_program, peer, saphir
 from benchmarks.measure import Announce, Result, build
 from tools.commands import printable, progress_display, run
+from tools.machines import HOST, Machine, add_target_option
 
 _TIMEOUT = 600
 
 
-def check(compiler: Compiler, announce: Announce) -> str | None:
+def check(compiler: Compiler, announce: Announce, machine: Machine = HOST) -> str | None:
     """Return what went wrong, if anything did."""
     result = Result()
     with tempfile.TemporaryDirectory(prefix="saphir-lua-") as name:
@@ -27,7 +28,8 @@ def check(compiler: Compiler, announce: Announce) -> str | None:
         announce(f"running the suite from {compiler.label}")
         tests = shutil.copytree(lua_source.folder() / "testes", Path(name) / "testes")
         # `_U` leaves out the tests that need Lua's internal test library or are not portable.
-        outcome = run([executables[compiler], "-e_U=true", "all.lua"], _TIMEOUT, tests)
+        lua = [*machine.runner, str(executables[compiler])]
+        outcome = run([*lua, "-e_U=true", "all.lua"], _TIMEOUT, tests)
     if outcome.status == 0 and b"final OK !!!" in outcome.stdout:
         return None
     lines = [line for text in (outcome.stdout, outcome.stderr) for line in text.splitlines()[-10:]]
@@ -40,9 +42,11 @@ def main(arguments: list[str] | None = None) -> int:
     parser.add_argument("--levels", default="0,2", help="the -O levels (default: 0,2)")
     parser.add_argument("--flags", type=shlex.split, default="", help="as --flags=-fverify")
     parser.add_argument("--gcc", action="store_true", help="build with gcc, to check the set-up")
+    add_target_option(parser)
     options = parser.parse_args(arguments)
+    machine = options.target
     choices = [(f"-O{level}", *options.flags) for level in options.levels.split(",")]
-    compilers = [peer("gcc", *flags) if options.gcc else saphir(*flags) for flags in choices]
+    compilers = [peer(machine.gcc, *flags) if options.gcc else saphir(*flags, *machine.flags) for flags in choices]
     try:
         steps = len(lua_program({}).sources) + 1
     except lua_source.DownloadError as error:
@@ -54,7 +58,7 @@ def main(arguments: list[str] | None = None) -> int:
         task = progress.add_task("", total=steps * len(compilers))
         for compiler in compilers:
             problem = check(
-                compiler, lambda step: progress.update(task, advance=1, description=step)
+                compiler, lambda step: progress.update(task, advance=1, description=step), machine
             )
             print(f"{compiler.label}: {problem or 'passed'}", flush=True)
             failed |= problem is not None

@@ -15,6 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tools.commands import SAPHIR_CC, positive, progress_display, run
+from tools.machines import HOST, Machine, add_target_option
 
 _TIMEOUT = 120
 _PROMOTED = ("int", "unsigned", "long", "void *", "double", "double", "long double")
@@ -135,28 +136,19 @@ def generate(seed: int, count: int) -> dict[str, str]:
     }
 
 
-def check(sources: dict[str, str], level: str, march: str = "x86-64") -> list[str]:
+def check(sources: dict[str, str], level: str, march: str = "", machine: Machine = HOST) -> list[str]:
     """Build the two files both ways round, and return what went wrong."""
-    problems = []
+    problems, flags = [], [*machine.flags, *[f"-march={march}"] * bool(march)]
     with tempfile.TemporaryDirectory(prefix="saphir-abi-") as name:
         folder = Path(name)
         for file, text in sources.items():
             (folder / file).write_text(text)
         for ours, theirs in (("callers.c", "callees.c"), ("callees.c", "callers.c")):
             for command in (
-                [
-                    *SAPHIR_CC,
-                    "-fverify",
-                    f"-O{level}",
-                    f"-march={march}",
-                    "-c",
-                    ours,
-                    "-o",
-                    "ours.o",
-                ],
+                [*SAPHIR_CC, "-fverify", f"-O{level}", *flags, "-c", ours, "-o", "ours.o"],
                 # When it optimizes, gcc 12 crashes in its own `va_arg` of some aligned structures.
-                ["gcc", "-O0", "-w", "-Wno-psabi", theirs, "ours.o", "-o", "program"],
-                ["./program"],
+                [machine.gcc, "-O0", "-w", "-Wno-psabi", theirs, "ours.o", "-o", "program"],
+                [*machine.runner, "./program"],
             ):
                 outcome = run(command, _TIMEOUT, folder)
                 if outcome.status != 0:
@@ -172,17 +164,18 @@ def main(arguments: list[str] | None = None) -> int:
     add("--count", type=positive, default=20, help="pairs of files (default: 20)")
     add("--signatures", type=positive, default=50, help="in each pair (default: 50)")
     add("--first-seed", type=positive, default=1, help="(default: 1)")
-    add("--march", default="x86-64", help="for saphir (default: x86-64)")
+    add("--march", default="", help="for saphir (default: the baseline)")
+    add_target_option(parser)
     add("--keep", type=Path, default="build/abi", help="for failures (default: build/abi)")
     options = parser.parse_args(arguments)
-    if shutil.which("gcc") is None:
+    if options.target.missing_tools():
         parser.error("gcc is not installed")
 
     failed = 0
     with progress_display() as progress:
         for seed in progress.track(range(options.first_seed, options.first_seed + options.count)):
             sources = generate(seed, options.signatures)
-            problems = [p for level in "02" for p in check(sources, level, options.march)]
+            problems = [p for level in "02" for p in check(sources, level, options.march, options.target)]
             if problems:
                 failed += 1
                 folder = options.keep / str(seed)

@@ -22,6 +22,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from tools.commands import SAPHIR, SAPHIR_CC, Outcome, positive, printable, progress_display, run
+from tools.machines import HOST, Machine, add_target_option
 
 PASSED, FAILED, SKIPPED = "passed", "failed", "skipped"
 
@@ -39,6 +40,7 @@ class Settings:
     reference_timeout: float = 10
     reference: tuple[str, ...] = ("gcc", "-O0")
     compiler: tuple[str, ...] = (*SAPHIR_CC, "-fverify")
+    machine: Machine = HOST
 
 
 @dataclass(frozen=True)
@@ -72,7 +74,7 @@ def check(source: Path, settings: Settings) -> Verdict:
 def _wanted(source: Path, settings: Settings, scratch: Path) -> Outcome | str:
     """Return what the program should do, or why nobody knows."""
     command = [*settings.reference, "-ffp-contract=off", str(source), *settings.flags]
-    outcome = _build_and_run(command, settings.reference_timeout, scratch)
+    outcome = _build_and_run(command, settings.machine, settings.reference_timeout, scratch)
     if isinstance(outcome, Outcome) and (outcome.status is None or outcome.status < 0):
         outcome = f"the program {outcome.describe()}"
     for expected in (source.with_suffix(".expected"), source.with_suffix(".c.expected")):
@@ -84,21 +86,22 @@ def _wanted(source: Path, settings: Settings, scratch: Path) -> Outcome | str:
 
 
 def _under_saphir(source: Path, level: str, settings: Settings, scratch: Path) -> Outcome | str:
-    arguments = [f"-O{level}", str(source), *settings.flags]
+    arguments = [f"-O{level}", *settings.machine.flags, str(source), *settings.flags]
     if not settings.interpret:
-        return _build_and_run([*settings.compiler, *arguments], settings.timeout, scratch)
-    command = [*SAPHIR, "run", "--interpret", "-fverify", "-w", "-march=x86-64", *arguments]
+        command = [*settings.compiler, *arguments]
+        return _build_and_run(command, settings.machine, settings.timeout, scratch)
+    command = [*SAPHIR, "run", "--interpret", "-fverify", "-w", *arguments]
     folder = Path(tempfile.mkdtemp(dir=scratch))
     return run(command, settings.timeout * _INTERPRETER_SLOWDOWN, folder)
 
 
-def _build_and_run(command: list[str], timeout: float, scratch: Path) -> Outcome | str:
+def _build_and_run(command: list[str], machine: Machine, timeout: float, scratch: Path) -> Outcome | str:
     # Each run has a folder of its own, so it cannot see the files that another has left.
     folder = Path(tempfile.mkdtemp(dir=scratch))
     built = run([*command, "-w", "-lm", "-o", folder / "program"], _COMPILE_TIMEOUT)
     if built.status != 0:
         return f"the compiler {built.describe()}"
-    return run(["./program"], timeout, folder)
+    return run([*machine.runner, "./program"], timeout, folder)
 
 
 def _difference(wanted: Outcome, got: Outcome) -> str | None:
@@ -133,12 +136,15 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add("--levels", type=_levels, default="0,2", help="saphir's -O levels (default: 0,2)")
     add("--flags", type=_words, default="", help="for both compilers, as --flags='-DX -lz'")
     add("--reference", type=_words, default="gcc -O0", help="the other compiler (default: gcc -O0)")
+    add_target_option(parser)
     add("--interpret", action="store_true", help="run saphir's IR in the reference interpreter")
     add("--timeout", type=positive, default=10, help="seconds for a program to run (default: 10)")
     add("--jobs", type=positive, default=os.cpu_count() or 1, help="programs to check at once")
 
 
 def read_options(parser: argparse.ArgumentParser, options: argparse.Namespace) -> Settings:
+    if options.reference[:1] == ("gcc",):
+        options.reference = (options.target.gcc, *options.reference[1:])
     if not options.reference or shutil.which(options.reference[0]) is None:
         parser.error(f"the reference compiler is not installed: {shlex.join(options.reference)}")
     # The interpreter compiles in the folder where the program runs.
@@ -150,6 +156,7 @@ def read_options(parser: argparse.ArgumentParser, options: argparse.Namespace) -
         timeout=options.timeout,
         reference_timeout=options.timeout,
         reference=options.reference,
+        machine=options.target,
     )
 
 

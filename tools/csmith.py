@@ -101,6 +101,7 @@ def main(arguments: list[str] | None = None) -> int:
         return 1
     if counts[FAILED]:
         again = ["python", "-m", "tools.compare", str(options.keep), "--flags=" + shlex.join(flags)]
+        again += settings.machine.flags
         print("To run the failures again:", shlex.join(again))
     return compare.summarize(counts)
 

@@ -11,11 +11,15 @@ from saphir.rules.simplification import Simplification
 
 _PACKAGE = Path(__file__).parent.parent
 _X86 = "saphir.targets.x86_64.select"
+_ARM = "saphir.targets.aarch64.select"
 
 RULE_FILES: list[tuple[str, Dialect]] = [
     ("opt/simplify.rules", Simplification()),
     ("targets/x86_64/select/conditions.rules", Selection(f"{_X86}.operands.Operands", "str")),
     ("targets/x86_64/select/scalars.rules", Selection(f"{_X86}.idioms.Idioms")),
+    ("targets/aarch64/select/branches.rules", Selection(f"{_ARM}.operands.Operands")),
+    ("targets/aarch64/select/conditions.rules", Selection(f"{_ARM}.operands.Operands", "str")),
+    ("targets/aarch64/select/scalars.rules", Selection(f"{_ARM}.idioms.Idioms")),
 ]
 
 

@@ -33,10 +33,8 @@ def host_triple() -> str:
 def chosen_triple(options: Options) -> str:
     """Return the triple to compile for. As in Debian's names, a vendor is left out."""
     triple = options.triple or host_triple()
-    cpu, *rest = [word for word in triple.split("-") if word not in ("unknown", "pc", "none")] or [
-        ""
-    ]
-    name = "-".join([_CPUS.get(cpu, cpu), *rest])
+    words = [word for word in triple.split("-") if word not in ("unknown", "pc", "none")]
+    name = "-".join([_CPUS.get(word, word) for word in words])
     if name + "-gnu" in _TRIPLES:
         name += "-gnu"
     if name not in _TRIPLES:
@@ -49,9 +47,7 @@ def make_target(options: Options) -> Target:
     is_foreign = triple != host_triple()
     if is_foreign and options.march == "native":
         raise CompileError(f"-march=native has no meaning when compiling for {triple}")
-    from saphir.targets.x86_64.target import X86_64
-
-    target = X86_64(options.march or "x86-64", options.widest_vector, tuple(options.features))
+    target = _describe(triple, options)
     if options.char_is_signed is not None:
         target.char_is_signed = options.char_is_signed
     folders = ["/usr/local/include", f"/usr/include/{triple}", "/usr/include"]
@@ -61,6 +57,16 @@ def make_target(options: Options) -> Target:
         folders[0] = f"/usr/{triple}/include"
     target.system_include_paths = folders
     return target
+
+
+def _describe(triple: str, options: Options) -> Target:
+    if triple == X86_64_LINUX:
+        from saphir.targets.x86_64.target import X86_64
+
+        return X86_64(options.march or "x86-64", options.widest_vector, tuple(options.features))
+    from saphir.targets.aarch64.target import AArch64
+
+    return AArch64(options.march or "armv8-a", tuple(options.features))
 
 
 def compile_to_object(module: Module, target: Target, context: Context) -> ObjectFile:

@@ -208,7 +208,11 @@ class _Assigner:
             classes, masks = self.function.classes, self.registers.masks
             crossing = [v for v in values if calls[v] > 0 and masks[classes[v]] & saved]
             crossing.sort(key=lambda value: -calls[value])
-            del crossing[saved.bit_count() :]
+            room = [(mask & saved).bit_count() for mask in masks]
+            for value in crossing.copy():
+                room[classes[value]] -= 1
+                if room[classes[value]] < 0:
+                    crossing.remove(value)
             for value in crossing:
                 if value in before:
                     self._keep(value, before[value], self.occupied | ~saved)
