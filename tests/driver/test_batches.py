@@ -1,6 +1,7 @@
 """A module whose functions workers compile must come out as it does from one process."""
 
 import os
+import re
 
 import pytest
 
@@ -77,6 +78,20 @@ def test_the_output_is_the_same_for_any_number_of_workers(source, flags, product
     one, three = (compiled(source, flags, product, Pool(jobs)) for jobs in (1, 3))
     assert one == three == compiled(source, flags, product, None)
     assert (b"never_defined" in one) == ("-O0" in flags)
+
+
+def test_inline_assembly_and_helper_routines(source):
+    function = """
+        __int128 divide%d(__int128 a, __int128 b, int c) {
+            __asm__("l%%=: inc %%0; add %%1, %%0" : "+r"(c) : "m"(counter));
+            __asm__ goto("jc %%l0" :::: out);
+            return a / b + c;
+            out: return a %% b;
+        }"""
+    source.write_text('int counter; __asm__("# first");' + "".join(function % n for n in range(20)))
+    text = compiled(source, "-O2", stages.ASSEMBLY, Pool(2))
+    assert text == compiled(source, "-O2", stages.ASSEMBLY, None)
+    assert len(set(re.findall(rb"l\d+: inc", text))) == 20
 
 
 def test_a_transcript_misses_no_call():

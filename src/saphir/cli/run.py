@@ -45,7 +45,8 @@ def run(arguments: list[str]) -> int:
 
 def _libraries(request: Request) -> list[str]:
     """Return the names after `-l`, and refuse whatever only a linker could do."""
-    if request.product or request.output or request.link_kind != "pie":
+    writes_rule = request.modes & {"-MD", "-MMD"}
+    if request.product or request.output or request.link_kind != "pie" or writes_rule:
         raise CompileError("`saphir run` writes no file; use saphir-cc for that")
     names = []
     for index, argument in enumerate(request.link_arguments):

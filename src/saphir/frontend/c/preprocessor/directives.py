@@ -7,21 +7,31 @@ import re
 from saphir.frontend.c.literals import string_value
 from saphir.frontend.c.preprocessor.computed import ComputedMacros
 from saphir.frontend.c.preprocessor.conditions import evaluate
-from saphir.frontend.c.preprocessor.embed import Resource
 from saphir.frontend.c.preprocessor.expander import Builtin, Expander
 from saphir.frontend.c.preprocessor.includes import Header, HeaderSearch, header_name
 from saphir.frontend.c.preprocessor.lexer import PAINTED, Lexer, PPToken, unquote
 from saphir.frontend.c.preprocessor.limits import DEEPEST_INCLUDE
 from saphir.frontend.c.preprocessor.macros import Macro, read_definition
 from saphir.frontend.c.preprocessor.predefined import is_strict, predefined_macros
-from saphir.frontend.c.preprocessor.printer import ENTERING, RETURNING, Note, Printer
-from saphir.frontend.c.preprocessor.source import ASSEMBLY, C17, C23, LogicalSource
+from saphir.frontend.c.preprocessor.source import (
+    ASSEMBLY,
+    C17,
+    C23,
+    ENTERING,
+    RETURNING,
+    LogicalSource,
+)
 from saphir.frontend.c.tokens import IDENTIFIER, NUMBER, PRAGMA, STRING
 from saphir.ir.target import Target
 from saphir.support import languages
 from saphir.support.diagnostics import CompileError
 from saphir.support.location import Location, Source
 from saphir.support.options import Context
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from saphir.frontend.c.preprocessor.embed import Resource
+    from saphir.frontend.c.preprocessor.printer import Note
 
 _HASH = r"\n[ \t\f\v\r]*+(?:\#(?!\#)|%:(?!%:))[ \t\f\v\r]*+"
 _DIRECTIVE = re.compile(_HASH + r"(\w*)[ \t\f\v\r]*+(.*)")
@@ -122,6 +132,8 @@ class Preprocessor:
         return self._output
 
     def run_to_text(self, source: Source, has_markers: bool) -> str:
+        from saphir.frontend.c.preprocessor.printer import Printer
+
         printer = Printer(self._lexer, source.name, has_markers)
         notes = self._notes = []
         if self._lexer.dialect != ASSEMBLY:
@@ -195,6 +207,8 @@ class Preprocessor:
 
     def _note(self, location: Location, flag: str = "", text: str = "") -> None:
         if self._notes is not None:
+            from saphir.frontend.c.preprocessor.printer import Note
+
             self._notes.append(Note(len(self._output), location, flag, text))
 
     def _note_return(self) -> None:
@@ -387,7 +401,7 @@ class Preprocessor:
         self._note(Location(Source(path, ""), 0), ENTERING)
         self._note(directive, RETURNING)
         budget = self._lexer.budget
-        data = self._read_resource(resource, path, budget.tokens // 2 + 1, location)
+        data = resource.read(self.files, path, budget.tokens // 2 + 1, self._evaluate)
         budget.spend_tokens(2 * len(data), location)
         return resource.replacement(data, directive)
 
@@ -397,21 +411,13 @@ class Preprocessor:
         path = self._search.find_resource(resource.name, self._files[-1].header)
         if path is None or resource.unknown_parameter():
             return 0
-        return 1 if self._read_resource(resource, path, 1, location) else 2
+        return 1 if resource.read(self.files, path, 1, self._evaluate) else 2
 
     def _resource(self, tokens: list[PPToken], location: Location) -> Resource:
+        from saphir.frontend.c.preprocessor.embed import Resource
+
         is_named = bool(tokens) and (tokens[0].kind == STRING or tokens[0].text == "<")
         return Resource(tokens if is_named else self._expander.expand(tokens), location)
-
-    def _read_resource(self, resource: Resource, path: str, most: int, location: Location) -> bytes:
-        numbers = {"limit": most, "gnu::offset": 0}
-        for name in numbers:
-            if name in resource.parameters:
-                numbers[name] = self._evaluate(resource.parameters[name], location)
-                if not 0 <= numbers[name] < 1 << 63:
-                    raise CompileError(f"the parameter '{name}' is out of range", location)
-        count = min(numbers["limit"], most)
-        return self.files.read_bytes(path, numbers["gnu::offset"], count, location)
 
     # Line numbers and messages.
 

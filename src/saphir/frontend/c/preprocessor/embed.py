@@ -6,7 +6,12 @@ from saphir.frontend.c.preprocessor.includes import header_name
 from saphir.frontend.c.preprocessor.lexer import SPACED, PPToken
 from saphir.frontend.c.tokens import IDENTIFIER, NUMBER, PUNCTUATOR
 from saphir.support.diagnostics import CompileError
+from saphir.support.files import Files
 from saphir.support.location import Location
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
 
 _PARAMETERS = ("limit", "prefix", "suffix", "if_empty", "gnu::offset")
 _ALIASES = {"clang::offset": "gnu::offset"}
@@ -15,9 +20,10 @@ _ALIASES = {"clang::offset": "gnu::offset"}
 class Resource:
     """The operands of `#embed`: a file's name, and the tokens of each parameter."""
 
-    __slots__ = ("name", "parameters")
+    __slots__ = ("_location", "name", "parameters")
 
     def __init__(self, tokens: list[PPToken], location: Location) -> None:
+        self._location = location
         texts = [token.text for token in tokens]
         length = texts.index(">") + 1 if texts[:1] == ["<"] and ">" in texts else 1
         self.name = header_name(tokens[:length], location)
@@ -41,6 +47,19 @@ class Resource:
 
     def unknown_parameter(self) -> str:
         return next((name for name in self.parameters if name not in _PARAMETERS), "")
+
+    def read(
+        self, files: Files, path: str, most: int, evaluate: Callable[[list[PPToken], Location], int]
+    ) -> bytes:
+        """Return the part of the file that the parameters choose, up to `most` bytes."""
+        numbers = {"limit": most, "gnu::offset": 0}
+        for name in numbers:
+            if name in self.parameters:
+                numbers[name] = evaluate(self.parameters[name], self._location)
+                if not 0 <= numbers[name] < 1 << 63:
+                    raise CompileError(f"the parameter '{name}' is out of range", self._location)
+        count = min(numbers["limit"], most)
+        return files.read_bytes(path, numbers["gnu::offset"], count, self._location)
 
     def replacement(self, data: bytes, location: Location) -> list[PPToken]:
         if not data:

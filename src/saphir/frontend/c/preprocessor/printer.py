@@ -3,15 +3,11 @@
 from __future__ import annotations
 
 from saphir.frontend.c.preprocessor.lexer import SPACED, Lexer, PPToken, quote
+from saphir.frontend.c.preprocessor.source import IN_SYSTEM_HEADER
 from saphir.frontend.c.tokens import PRAGMA
 from saphir.support.location import Location, Source
 
 _MOST_BLANK_LINES = 8
-
-# The flags of a line marker.
-ENTERING = " 1"
-RETURNING = " 2"
-_IN_SYSTEM_HEADER = " 3"
 
 
 class Note:
@@ -109,7 +105,7 @@ class Printer:
             elif name == self._name and 0 <= gap <= _MOST_BLANK_LINES and not flag:
                 self._pieces.append("\n" * gap)
             else:
-                flag += _IN_SYSTEM_HEADER if location.source.is_system else ""
+                flag += IN_SYSTEM_HEADER if location.source.is_system else ""
                 self._pieces.append(f"# {line} {quote(name)}{flag}\n")
             self._name, self._line = name, line
         return column

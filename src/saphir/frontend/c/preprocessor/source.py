@@ -27,6 +27,11 @@ C23 = 1
 ASSEMBLY = 2
 _APOSTROPHES = (_CHARACTER, f"{_SEPARATED_NUMBER} | {_CHARACTER}", r"' \\? [^\n] '")
 
+# The flags of a line marker.
+ENTERING = " 1"
+RETURNING = " 2"
+IN_SYSTEM_HEADER = " 3"
+
 
 class LogicalSource(Source):
     """One inclusion of a file, as the preprocessor sees it.
