@@ -57,4 +57,5 @@ def read_source(path: str, location: Location | None = None) -> Source:
     text = "".join(pieces)
     if text.startswith(("\udcff\udcfe", "\udcfe\udcff")):
         raise CompileError(f"{path} is in UTF-16 or UTF-32; save it as UTF-8", location)
-    return Source("<stdin>" if is_stdin else path, text.removeprefix("\ufeff"))
+    # Editors on Windows may add a byte order mark, and those of DOS a closing Ctrl-Z.
+    return Source("<stdin>" if is_stdin else path, text.removeprefix("\ufeff").removesuffix("\x1a"))

@@ -195,7 +195,7 @@ class Cursor:
     def error(self, expected: str, after_previous: bool = False) -> CompileError:
         token = self.token
         if token.kind == OTHER:
-            return CompileError(f"stray '{token.text[:20]}' in the program", token)
+            return CompileError(f"stray {_name_stray(token.text)} in the program", token)
         location: Location = token
         if (after_previous or token.kind == END) and self.position:
             previous = location = self.tokens[self.position - 1]
@@ -204,3 +204,11 @@ class Cursor:
                 location = Location(previous.source, previous.offset + len(previous.text))
         found = "the end of the input" if token.kind == END else f"'{token.text[:40]}'"
         return CompileError(f"expected {expected} before {found}", location)
+
+
+def _name_stray(text: str) -> str:
+    """A character that cannot be seen, such as a no-break space, is named by its number."""
+    code = ord(text[0])
+    if 0xDC80 <= code <= 0xDCFF:
+        return f"byte {code - 0xDC00:#x}, which is not UTF-8,"
+    return f"'{text[:20]}'" if text.isprintable() else f"character U+{code:04X}"
