@@ -1,0 +1,2 @@
+/* SSE4.2, which programs expect of <smmintrin.h> too. */
+#include <smmintrin.h>
