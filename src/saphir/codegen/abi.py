@@ -75,6 +75,7 @@ def _lower_call(call: Value, plan: Plan) -> bool:
     original: Signature = call.aux
     if plan.signature == original:
         return False
+    plan.signature.fills_memory = original.returned is not None and plan.results is None
     builder = Builder.ahead_of(call)
     first = len(call.args) - len(original.params)
     args = call.args[1:first] if plan.results is None else []

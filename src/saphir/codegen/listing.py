@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from saphir.codegen.output import Output
+from saphir.codegen.output import SERIAL, Output
 from saphir.ir.module import DEFAULT, Label, Module, Symbol, Variable
 from saphir.objects import model
 from saphir.objects.data import (
@@ -92,10 +92,10 @@ class TextOutput(Output):
                 self._lines.append(f'\t.file {self._file_count} "{_escape(encode_name(path))}"')
 
     def inline(self, parts: list[str | Symbol | int], location: Location | None) -> None:
-        text = ""
+        text, serial = "", self.new_label()
         for part in parts:
             if isinstance(part, str):
-                text += part.partition(LOCAL)[0]
+                text += str(serial) if part == SERIAL else part.partition(LOCAL)[0]
             else:
                 text += f"{LOCAL}{part}" if isinstance(part, int) else self._name(part)
         if location is None or self._record is not None:

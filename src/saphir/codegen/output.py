@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 NEEDS_ASSEMBLER = "inline assembly needs the system's assembler, and so cannot be used in-process"
 
+SERIAL = "%="  # Among the parts of inline assembly: a number that no other piece of it gets.
+
 _FUNCTION_ALIGNMENT = 16
 
 

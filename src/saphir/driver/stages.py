@@ -8,6 +8,7 @@ from __future__ import annotations
 from saphir.driver.limits import compiling
 from saphir.frontend.c.preprocessor import list_macros, preprocess, preprocess_to_text, read_source
 from saphir.ir.module import Module
+from saphir.ir.ops import ASM
 from saphir.ir.target import Target
 from saphir.support import languages
 from saphir.support.diagnostics import CompileError
@@ -110,11 +111,35 @@ def compile_file(
         if product == OBJECT:
             from saphir.objects.elf import write_elf
 
-            compiled = compile_object(path, target, context, pool)
+            module = optimized_module(path, target, context, pool)
+            context.timers.start("import")
+            if _needs_assembler(module, target):
+                return _assemble(path, compile_to_assembly(module, target, context), context)
+            compiled = compile_to_object(module, target, context)
             context.timers.start("write")
             return write_elf(compiled)
         text = _compile_to_text(path, product, target, context, pool)
         return text.encode("utf-8", "surrogateescape")
+
+
+def _needs_assembler(module: Module, target: Target) -> bool:
+    for function in module.functions():
+        for block in function.blocks:
+            value = block.first
+            while value is not None:
+                if value.op is ASM and not target.can_encode(value.aux):
+                    return True
+                value = value.next
+    return bool(module.assembly)
+
+
+def _assemble(path: str, text: str, context: Context) -> bytes:
+    from saphir.driver.binutils import assemble
+    from saphir.driver.toolchain import Toolchain
+
+    context.timers.start("write")
+    data = text.encode("utf-8", "surrogateescape")
+    return assemble(path, context.diagnostics, Toolchain(context.options), data)
 
 
 def _compile_to_text(

@@ -131,7 +131,7 @@ class Signature:
     signature of a call lists all its arguments, so it may be longer than `fixed`.
     """
 
-    __slots__ = ("fixed", "params", "results", "returned")
+    __slots__ = ("fills_memory", "fixed", "params", "results", "returned")
 
     def __init__(
         self,
@@ -144,6 +144,8 @@ class Signature:
         self.results = results
         self.returned = returned
         self.fixed = fixed
+        # The result comes back in memory, even if a calling convention has hidden that since.
+        self.fills_memory = returned is not None
 
     def argument_types(self) -> list[Type]:
         """Return the types of the values that a call passes and an entry block takes."""

@@ -70,6 +70,6 @@ def _is_removable(call: Value) -> bool:
     if call.op is ops.ASM:
         return bool(call.aux.is_removable())
     callee = direct_callee(call)
-    if callee is None or call.aux.returned is not None or "noreturn" in callee.attributes:
+    if callee is None or call.aux.fills_memory or "noreturn" in callee.attributes:
         return False
     return "const" in callee.attributes or "pure" in callee.attributes

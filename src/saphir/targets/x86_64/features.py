@@ -33,11 +33,21 @@ _PROCESSORS = (
     ),
 )
 
-_KERNEL_NAMES = {"sse3": "pni", "sse4.1": "sse4_1", "sse4.2": "sse4_2", "lzcnt": "abm"}
+_CRYPTO = frozenset({"aes", "pclmul"})
+_WITHOUT_CRYPTO = ("x86-64-v2", "x86-64-v3", "x86-64-v4", "nehalem", "corei7")
+
+_KERNEL_NAMES = {
+    "pclmul": "pclmulqdq",
+    "sse3": "pni",
+    "sse4.1": "sse4_1",
+    "sse4.2": "sse4_2",
+    "lzcnt": "abm",
+}
 
 # What each feature that changes our code needs directly. We use AVX-512 only as a whole level.
 _NEEDS = {
     **dict.fromkeys(("sse2", "popcnt", "bmi1", "bmi2", "lzcnt", "movbe", "crc32"), ""),
+    **dict.fromkeys(("aes", "pclmul"), "sse2"),
     "sse3": "sse2",
     "ssse3": "sse3",
     "sse4.1": "ssse3",
@@ -52,7 +62,7 @@ _NEEDS = {
 _SYNONYMS = {"bmi": "bmi1", "sse4": "sse4.2", "abm": "lzcnt", "no-sse4": "no-sse4.1"}
 # Those that we have no use for. Inline assembly may.
 _UNUSED = (
-    "default mmx sse fxsr cx16 sahf adx aes pclmul sha f16c rdrnd rdseed prfchw xsave xsaveopt "
+    "default mmx sse fxsr cx16 sahf adx sha f16c rdrnd rdseed prfchw xsave xsaveopt "
     "xsavec xsaves fsgsbase clflushopt clwb gfni vaes vpclmulqdq sse4a fma4 xop tbm rtm hle 3dnow "
     "avxvnni avx512vnni avx512vbmi2 avx512ifma avx512bitalg avx512vpopcntdq avx512bf16 avx512fp16 "
     "evex512"
@@ -80,6 +90,13 @@ def changed(features: frozenset[str], changes: tuple[str, ...]) -> frozenset[str
     return features
 
 
+def macros(features: frozenset[str]) -> list[str]:
+    """Programs choose intrinsics by these, and we have none of AVX-512."""
+    names = [name for name in sorted(features) if not name.startswith("avx512")]
+    names = ["bmi" if name == "bmi1" else name.replace(".", "_") for name in names]
+    return [f"__{name.upper()}__" for name in ["sse", "sse_math", "sse2_math", *names]]
+
+
 def require(features: frozenset[str], feature: str, name: str, location: Location | None) -> None:
     """Refuse an instruction that the function's processor may lack."""
     if feature not in features and not (feature == "crc32" and "sse4.2" in features):
@@ -97,7 +114,8 @@ def of_processor(march: str) -> frozenset[str]:
         return _host_features()
     for features, names in _PROCESSORS:
         if march in names.split():
-            return features
+            has_crypto = features is not _V1 and march not in _WITHOUT_CRYPTO
+            return features | _CRYPTO if has_crypto else features
     raise CompileError(
         f"unknown processor '{march}' for -march; "
         "try x86-64, x86-64-v2, x86-64-v3, x86-64-v4 or native"
@@ -113,5 +131,5 @@ def _host_features() -> frozenset[str]:
         return _V1
     for level in (_V4_WITH_BYTE_PERMUTES, _V4, _V3, _V2):
         if all(_KERNEL_NAMES.get(feature, feature) in flags for feature in level):
-            return level
+            return level | {name for name in _CRYPTO if _KERNEL_NAMES.get(name, name) in flags}
     return _V1

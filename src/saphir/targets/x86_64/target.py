@@ -11,10 +11,9 @@ from saphir.ir.types import F32, F64, F80, I64, Aggregate, Type
 from saphir.targets.x86_64 import features, varargs
 from saphir.targets.x86_64.classify import is_sse_vector
 
-# `__SSE2__` and its kin are left out: programs that see them include the intrinsics' headers.
 _MACROS = (
     "__x86_64__ __x86_64 __amd64__ __amd64 __linux__ __linux __gnu_linux__ __unix__ __unix "
-    "__ELF__ __LP64__ _LP64"
+    "__ELF__ __LP64__ _LP64 __GCC_ASM_FLAG_OUTPUTS__"
 )
 
 
@@ -34,7 +33,7 @@ class X86_64(Target):
         self.features = features.changed(features.of_processor(march), changes)
         self._arguments = march, widest_vector, changes
         self._variants: dict[frozenset[str], Target] = {}
-        self.macros = dict.fromkeys(_MACROS.split(), "1")
+        self.macros = dict.fromkeys(_MACROS.split() + features.macros(self.features), "1")
         self.system_include_paths = [
             "/usr/local/include",
             "/usr/include/x86_64-linux-gnu",

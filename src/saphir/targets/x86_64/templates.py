@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 
 from saphir.codegen.machine import Instruction
-from saphir.codegen.output import Output
+from saphir.codegen.output import SERIAL, Output
 from saphir.ir.assembly import Assembly, is_memory
 from saphir.ir.module import Symbol
 from saphir.support.diagnostics import CompileError
@@ -74,7 +74,7 @@ def write_template(instruction: Instruction, output: Output) -> None:
     labels = [output.new_label() for _ in range(template.assembly.labels)]
     rows = known_rows(template.assembly)
     if rows is None:
-        output.inline(_Writer(instruction, labels, output.new_label()).run(), instruction.location)
+        output.inline(_Writer(instruction, labels).run(), instruction.location)
     for row, number in rows or ():
         if number < 0:
             output.emit(row)
@@ -95,11 +95,10 @@ def write_template(instruction: Instruction, output: Output) -> None:
 class _Writer:
     """Cuts a template into text, symbols and local labels."""
 
-    def __init__(self, instruction: Instruction, labels: list[int], serial: int) -> None:
+    def __init__(self, instruction: Instruction, labels: list[int]) -> None:
         self.instruction = instruction
         self.template: Template = instruction.immediate
         self.labels = labels
-        self.serial = serial
         self.parts: list[str | Symbol | int] = []
 
     def run(self) -> list[str | Symbol | int]:
@@ -110,7 +109,7 @@ class _Writer:
             if match[2]:
                 self._operand(match[1], int(match[2]))
             elif match[0] == "%=":
-                self.parts.append(str(self.serial))
+                self.parts.append(SERIAL)
             elif match[3] in ("%", "{", "|", "}"):
                 self.parts.append(match[3])
             elif match[0][0] == "%":

@@ -12,7 +12,7 @@ from __future__ import annotations
 from saphir.ir import ops
 from saphir.ir.builder import Builder
 from saphir.ir.graph import Value
-from saphir.ir.module import Function, direct_callee
+from saphir.ir.module import Function
 from saphir.ir.target import Target
 from saphir.ir.types import PTR, Aggregate, Signature, Type
 from saphir.support.diagnostics import CompileError
@@ -52,9 +52,6 @@ def _boxed(signature: Signature, target: Target, location: Location | None) -> S
 
 def _box_call(call: Value, boxed: Signature) -> None:
     original: Signature = call.aux
-    callee = direct_callee(call)
-    if callee is not None:  # From here on it may read its arguments, and write its result.
-        callee.attributes -= {"const", "pure"}
     at, args = Builder.ahead_of(call), call.args[1:]
     first = len(args) - len(original.params)
     for index, (old, new) in enumerate(zip(original.params, boxed.params, strict=True), first):

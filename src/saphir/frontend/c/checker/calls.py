@@ -132,6 +132,10 @@ def _builtin(checker: Checker, token: Token, name: str, args: list[Expr]) -> Exp
     require_count(token, args, *builtins.ARITIES[name])
     if name in ("constant_p", "va_arg_pack", "va_arg_pack_len") or name.endswith("object_size"):
         return _query(checker, token, name, args)
+    if name.startswith(("cpu_", "ir")):
+        from saphir.frontend.c.checker import machine
+
+        return machine.builtin(checker, token, name, args)
     if name.startswith("va_"):
         return _variadic(checker, token, name, args)
     if name.startswith("shuffle"):

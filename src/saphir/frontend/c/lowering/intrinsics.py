@@ -30,6 +30,10 @@ def intrinsic(f: Lowering, expr: tree.Intrinsic, args: list[Value]) -> Value | N
         from saphir.frontend.c.lowering import vectors
 
         return vectors.intrinsic(builder, expr, args)
+    if name.startswith("ir "):
+        from saphir.frontend.c.lowering import machine
+
+        return machine.intrinsic(builder, expr, args)
     if name.startswith("atomic "):
         from saphir.frontend.c.lowering import atomics
 

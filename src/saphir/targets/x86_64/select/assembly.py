@@ -188,6 +188,8 @@ class _Selection:
         found: list[tuple[int, ...]]
         if text.startswith("{"):
             found = [(self._named(text.strip("{}")),)]
+        elif text == "Yz":
+            found = [(regs.XMM0,)]
         else:
             found = [_CLASSES[letter] for letter in text if letter in _CLASSES]
             found += [regs.XMM] * (bool(set(text) & set("gX")) and type.size > 8)

@@ -49,6 +49,7 @@ def fill_table(widths: tuple[int, ...]) -> None:
             _common(_Rows(bits, bits == 512))
             if bits != 512:
                 _before_avx512(_Rows(bits, False))
+                _only_by_name(_Rows(bits, False))
             if bits != SSE:
                 _since_avx2(_Rows(bits, bits == 512))
             if bits == 512:
@@ -220,6 +221,30 @@ def _before_avx512(rows: _Rows) -> None:
         add(_UNARY_IMM, "66.0F3A.W1", "permq 00")
 
 
+def _only_by_name(rows: _Rows) -> None:
+    """What no generic operation needs, but an intrinsic does."""
+    add = rows.add
+    add(_UNARY, "0F.W0", "rcpps 53  rsqrtps 52")
+    add(_UNARY, "66.0F.W0", "cvtps2dq 5B")
+    add(_NARROWING, "F2.0F.W0", "cvtpd2dq E6")
+    add(_BINARY, "F2.0F.W0", "addsubps D0  haddps 7C  hsubps 7D", "sse3")
+    add(_BINARY, "66.0F.W0", "addsubpd D0  haddpd 7C  hsubpd 7D", "sse3")
+    add(_BINARY, "66.0F38.W0", """
+        phaddw 01  phaddd 02  phaddsw 03  pmaddubsw 04  phsubw 05  phsubd 06  phsubsw 07
+        psignb 08  psignw 09  psignd 0A   pmulhrsw 0B
+    """, "ssse3")
+    add(_BINARY_IMM, "66.0F3A.W0", "dpps 40  mpsadbw 42", "sse4.1")
+    if rows.bits != SSE:
+        add(_BINARY, "66.0F38.W0", "permilps 0C  permilpd 0D", "avx")
+    if rows.bits <= 128:
+        add(_BINARY_IMM, "66.0F3A.W0", "dppd 41", "sse4.1")
+        add(_UNARY, "66.0F38.W0", "phminposuw 41", "sse4.1")
+        add(_BINARY, "66.0F38.W0", "aesenc DC  aesenclast DD  aesdec DE  aesdeclast DF", "aes")
+        add(_UNARY, "66.0F38.W0", "aesimc DB", "aes")
+        add(_UNARY_IMM, "66.0F3A.W0", "aeskeygenassist DF", "aes")
+        add(_BINARY_IMM, "66.0F3A.W0", "pclmulqdq 44", "pclmul")
+
+
 # The lanes of the index and of the data, the operands for both, W and the opcode's last digit.
 _INDEXED = (
     ("dd", "v",  "m32:v", "W0", "0"), ("dq", "v", "m64:v2", "W1", "0"),
@@ -229,8 +254,8 @@ _INDEXED = (
 
 def _since_avx2(rows: _Rows) -> None:
     add = rows.add
-    add(_BINARY, "66.0F38.W0", "psrlvd 45  psravd 46  psllvd 47")
-    add(_BINARY, "66.0F38.W1", "psrlvq 45  psllvq 47")
+    add(_BINARY, "66.0F38.W0", "psrlvd 45  psravd 46  psllvd 47", "avx2")
+    add(_BINARY, "66.0F38.W1", "psrlvq 45  psllvq 47", "avx2")
     for lane, bits, w, byte in (
         ("b", 8, "W0", "78"), ("w", 16, "W0", "79"), ("d", 32, "W0", "58"), ("q", 64, "w1", "59")
     ):

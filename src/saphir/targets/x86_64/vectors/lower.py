@@ -99,6 +99,11 @@ class Lowering(NativeBuilder):
             return self.native(_STEMS[op], request.type, request.args)
         return _LOWERINGS.get(op, expansions.scalarize)(self, request)
 
+    def named(self, name: str, type: Type, args: list[Value], is_piece: bool) -> Value:
+        from saphir.targets.x86_64.vectors.named import named
+
+        return named(self, name, type, args, is_piece)
+
     def narrow(self, pieces: list[Value], element: Type, overflow: int) -> Value:
         return conversions.narrow(self, pieces, element, overflow)
 
@@ -331,12 +336,22 @@ def _select(at: Lowering, value: Value) -> Value:
             return at.native("MOVDQUbvZ", type, [mask, a])
         return at.native("PBLENDMlv", type, [mask, b, a])
     if at.avx and type.bits > 1 and not (_is_zero(a) or _is_zero(b)):
+        signs = _signs_of(at, mask)
+        if signs is not mask and type.bits != 16 and signs.type.bits == type.bits:
+            return at.native("PBLENDVBv" if type.bits == 8 else "BLENDVpv", type, [b, a, signs])
         return at.native("BLENDVpv" if type.is_float else "PBLENDVBv", type, [b, a, mask])
     a, b = at.view(a, mask.type), at.view(b, mask.type)
     if _is_zero(a):
         return _and_not(at, mask, b)
     chosen = at.binary(ops.AND, mask, a)
     return chosen if _is_zero(b) else at.binary(ops.OR, chosen, _and_not(at, mask, b))
+
+
+def _signs_of(at: Lowering, mask: Value) -> Value:
+    """Return what has the same sign bits as a mask, and is at hand sooner."""
+    test = at.meaning(mask)
+    is_sign = test.op is ops.SLT and _is_zero(test.args[1]) and test.args[0].type is mask.type
+    return test.args[0] if is_sign else mask
 
 
 def _mask_bits(at: Lowering, value: Value) -> Value:
@@ -348,6 +363,7 @@ def _mask_bits(at: Lowering, value: Value) -> Value:
         if mask.type.bits == 16:
             mask = at.spread(mask, mask.type.with_element(INTEGERS[8]))
         stem, exact = _SIGN_BITS[mask.type.bits], mask.type.size >= 16
+        mask = _signs_of(at, mask)
     bits = at.native(stem, mask.type, [mask], None, I64)
     return bits if exact else at.binary_const(ops.AND, bits, (1 << lanes) - 1)
 

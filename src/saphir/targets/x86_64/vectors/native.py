@@ -34,7 +34,7 @@ class Native:
         self.from_memory: Row | None = None
 
 
-# By whether there is AVX, and the arguments of `_find`.
+# By the arguments of `find_native`.
 _natives: dict[tuple[bool, str, Type, int, int | None, int], Native | None] = {}
 
 
@@ -67,7 +67,7 @@ class NativeBuilder(VectorBuilder):
 
     def has(self, stem: str, type: Type, count: int = 2, immediate: int | None = None) -> bool:
         """Does the processor have this instruction, with `count` operands?"""
-        native = self._find(stem, type, count, immediate, _FULL_WIDTH)
+        native = find_native(self.avx, stem, type, count, immediate)
         if native is None:
             return False
         return NEEDS.get(native.row.name.rpartition("_")[0], "sse2") in self.features
@@ -85,27 +85,28 @@ class NativeBuilder(VectorBuilder):
 
         `reads` is the size of a memory operand that is narrower than the registers.
         """
-        native = self._find(stem, type, len(args), immediate, reads)
+        native = find_native(self.avx, stem, type, len(args), immediate, reads)
         if native is None:
             raise InternalError(f"x86-64 has no {stem} for {type}")
         return self.place(NATIVE, result or type, args, native)
 
-    def _find(
-        self, stem: str, type: Type, count: int, immediate: int | None, reads: int
-    ) -> Native | None:
-        key = (self.avx, stem, type, count, immediate, reads)
-        native = _natives.get(key)
-        if native is not None:
-            return native
-        tail = "" if immediate is None else "i"
-        row = look_up_row(stem, type, "r" * count + tail, self.avx)
-        if row is None:
-            return None
-        native = Native(stem, row, immediate, max(type.size, 16) if reads == _FULL_WIDTH else reads)
-        for index in range(count):
-            kinds = "r" * index + "m" + "r" * (count - index - 1) + tail
-            folding = look_up_row(stem, type, kinds, self.avx)
-            if folding is not None and folding.roles[0] == row.roles[0]:
-                native.foldable, native.from_memory = index, folding
-        _natives[key] = native
+
+def find_native(
+    avx: bool, stem: str, type: Type, count: int, immediate: int | None, reads: int = _FULL_WIDTH
+) -> Native | None:
+    key = (avx, stem, type, count, immediate, reads)
+    native = _natives.get(key)
+    if native is not None:
         return native
+    tail = "" if immediate is None else "i"
+    row = look_up_row(stem, type, "r" * count + tail, avx)
+    if row is None:
+        return None
+    native = Native(stem, row, immediate, max(type.size, 16) if reads == _FULL_WIDTH else reads)
+    for index in range(count):
+        kinds = "r" * index + "m" + "r" * (count - index - 1) + tail
+        folding = look_up_row(stem, type, kinds, avx)
+        if folding is not None and folding.roles[0] == row.roles[0]:
+            native.foldable, native.from_memory = index, folding
+    _natives[key] = native
+    return native
