@@ -34,7 +34,11 @@ def test_classes(size, fields, expected):
 
 def test_processors():
     assert X86_64().vector_bytes == 16
-    assert X86_64("x86-64-v4").features > X86_64("znver3").features > X86_64("x86-64-v2").features
+    assert X86_64("znver4").features > X86_64("znver3").features > X86_64("x86-64-v2").features
+    changed = X86_64(changes=("avx2", "bmi", "no-sse4.2"))
+    assert changed.features == {"sse2", "sse3", "ssse3", "sse4.1", "popcnt", "bmi1"}
+    assert {"__SSE4_1__", "__BMI__"} < changed.macros.keys()
+    assert changed.with_features(frozenset({"avx2"})).vector_bytes == 32
     assert X86_64("haswell").has_fma(F64) and not X86_64("haswell").has_fma(F80)
     with pytest.raises(CompileError, match="unknown processor 'z80'"):
         X86_64("z80")

@@ -127,9 +127,7 @@ class _Writer:
     def _operand(self, modifier: str, number: int) -> None:
         operands = self.template.operands
         if number >= len(operands):
-            # As in gcc, each "+" hides one more operand ahead of the labels.
-            hidden = [c for c in self.template.assembly.constraints if c.startswith("+")]
-            label = number - len(operands) - len(hidden)
+            label = number - len(operands)
             if modifier != "l" or not 0 <= label < len(self.labels):
                 raise self._error(f"the asm has no operand {number}")
             self.parts.append(self.labels[label])

@@ -48,6 +48,7 @@ _MASK_LOGIC = {
 
 def split_vectors(analyses: Analyses, at: VectorBuilder) -> None:
     splitter, order, loops = Splitter(at), analyses.order(), analyses.loops()
+    first_new = at.function.value_count
     for param in order[0].params:
         splitter.receive(param)
     params = {block: [p for p in block.params if p.type.is_vector] for block in order[1:]}
@@ -67,6 +68,8 @@ def split_vectors(analyses: Analyses, at: VectorBuilder) -> None:
             at.before, at.location = value, value.location
             if value.op is ops.CALL or value.op is ops.RETURN or value.op is ops.ASM:
                 splitter.pass_whole(value)
+            elif value.id >= first_new:  # It takes a parameter apart.
+                continue
             elif value.type.is_vector or any(arg.type.is_vector for arg in value.args):
                 splitter.translate(value)
                 replaced.append(value)
