@@ -26,6 +26,7 @@ def add(out, a, b, n):
     for i in range(n):
         out[i] = a[i] + b[i]
 """
+_JIT = _NUMBA.replace("numba", "saphir")
 _KERNEL = """
 import time, timeit, numpy
 out, a, b = numpy.zeros(4), numpy.ones(4), numpy.ones(4)
@@ -61,9 +62,10 @@ def _measure(definition: str, modules: str) -> list[float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=7)
-    ours, theirs = [], []
+    ours, jitted, theirs = [], [], []
     for _ in range(max(parser.parse_args().runs, 1)):
         ours.append(_measure(_SAPHIR, "saphir"))
+        jitted.append(_measure(_JIT, "saphir"))
         theirs.append(_measure(_NUMBA, "argparse, typing"))
     rows = [
         "Import and first result, empty caches (ms)",
@@ -71,10 +73,10 @@ def main() -> None:
         "A call with three arrays and an integer (ns)",
         "`import saphir`, against `import argparse, typing` (ms)",
     ]
-    print("| | saphir | Numba | Ratio |\n|---|--:|--:|--:|")
+    print("| | compile_c | jit | Numba | Ratios |\n|---|--:|--:|--:|--:|")
     for index, row in enumerate(rows):
-        a, b = min([run[index] for run in ours]), min([run[index] for run in theirs])
-        print(f"| {row} | {a:.1f} | {b:.1f} | {a / b:.3f} |")
+        a, j, b = [min([run[index] for run in runs]) for runs in (ours, jitted, theirs)]
+        print(f"| {row} | {a:.1f} | {j:.1f} | {b:.1f} | {a / b:.3f}, {j / b:.3f} |")
 
 
 if __name__ == "__main__":

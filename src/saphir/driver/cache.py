@@ -13,9 +13,14 @@ from __future__ import annotations
 import marshal
 import os
 import stat
-from hashlib import blake2b
+import sys
 
 from saphir.driver.fingerprint import fingerprint
+
+try:
+    from _blake2 import blake2b  # hashlib's own, without the 5 ms that it takes to load OpenSSL.
+except ImportError:
+    from hashlib import blake2b
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -86,6 +91,10 @@ class Cache:
 
 
 def _default_folder() -> str:
+    # Importing platformdirs takes 15 ms, so its commonest answer is given here.
+    base = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    if sys.platform == "linux" and os.path.isabs(base):
+        return os.path.join(base, "saphir")
     import platformdirs
 
     return platformdirs.user_cache_dir("saphir", appauthor=False)

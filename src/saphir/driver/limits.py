@@ -22,6 +22,7 @@ class _Compiling:
         self._users = 0
         self._was_collecting = False
         self._old_limit = 0
+        self._is_first = True
 
     def __enter__(self) -> None:
         with self._lock:
@@ -38,7 +39,15 @@ class _Compiling:
             if self._users == 0:
                 sys.setrecursionlimit(self._old_limit)
                 if self._was_collecting:
+                    self._skip_first_collection()
                     gc.enable()
+
+    def _skip_first_collection(self) -> None:
+        """It would spend 10 ms on the compiler's own modules, so call all objects old instead."""
+        if self._is_first and not gc.get_freeze_count():
+            gc.freeze()
+            gc.unfreeze()
+        self._is_first = False
 
 
 compiling = _Compiling()

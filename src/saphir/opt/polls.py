@@ -11,6 +11,7 @@
 
 It runs after all other passes, so that none of them sees a call or a second exit. An innermost
 loop gets no poll if its trip count is small, or if it steps through memory, which must soon end.
+Another counted one is polled only between chunks of many iterations.
 No level runs it: it is for front ends whose functions take a state and return a status.
 """
 
@@ -27,6 +28,7 @@ from saphir.ir.module import Function, Module, direct_callee
 from saphir.ir.target import Target
 from saphir.ir.types import I32, I64, PTR, Signature
 from saphir.support.options import Context
+from saphir.transform.chunks import CountedLatch, constant_offset, counted_latch, run_in_chunks
 from saphir.transform.edges import split_block, split_edge
 
 _FEW_ITERATIONS = 1 << 16
@@ -49,16 +51,20 @@ def insert_polls(
         state = function.entry.params[0]
         callees = _callees(state)
         functions += [callee for callee in dict.fromkeys(callees) if callee not in functions]
-        edges = _edges_to_poll(analyses, state)
+        edges, counted = _edges_to_poll(analyses, state)
         if len(callees) > _FEW_CALLS and function is not root:  # A shallow tree can be vast.
             rest = split_block(function.entry.terminator)
             edges.append(Builder(function.entry).jump(rest))
-        for edge in edges:
+        if edges or counted:
             if routine not in module.symbols:
                 declared = Function(routine, _POLL)
                 declared.attributes.add("cold")
                 module.add(declared)
-            _poll_on(edge, state, flag, module.symbols[routine].address)
+            address = module.symbols[routine].address
+            for edge in edges:
+                _poll_on(edge, state, flag, address)
+            for latch in counted:
+                _poll_on(run_in_chunks(latch, _FEW_ITERATIONS), state, flag, address)
 
 
 def _callees(state: Value) -> list[Function]:
@@ -72,29 +78,34 @@ def _callees(state: Value) -> list[Function]:
     return callees
 
 
-def _edges_to_poll(analyses: Analyses, state: Value) -> list[Edge]:
+def _edges_to_poll(analyses: Analyses, state: Value) -> tuple[list[Edge], list[CountedLatch]]:
     """Every cycle, with one entry or several, has an edge that goes back in the order."""
     rank = {block: rank for rank, block in enumerate(analyses.order())}
     edges = [e for block in rank for e in block.succs if rank[e.target] <= rank[block]]
-    if not edges:
-        return []
-    exempt = set()
-    for loop in analyses.loops().all:
-        if not loop.children and _ends_soon(loop, analyses, state):
-            exempt.update(loop.back_edges)
-    return [edge for edge in edges if edge not in exempt]
+    exempt, counted = set(), []
+    for loop in analyses.loops().all if edges else ():
+        if not loop.children and _has_quick_body(loop, state):
+            if _ends_soon(loop, analyses):
+                exempt.update(loop.back_edges)
+            elif latch := counted_latch(loop):
+                exempt.add(latch.edge)
+                counted.append(latch)
+    return [edge for edge in edges if edge not in exempt], counted
 
 
-def _ends_soon(loop: Loop, analyses: Analyses, state: Value) -> bool:
+def _has_quick_body(loop: Loop, state: Value) -> bool:
+    return not any(
+        value.op in (ops.MEMCPY, ops.MEMSET) or (value.op is ops.CALL and state in value.args)
+        for block in loop.own_blocks
+        for value in block.instructions()
+    )
+
+
+def _ends_soon(loop: Loop, analyses: Analyses) -> bool:
     accesses = []
     for block in loop.own_blocks:
-        always = all(analyses.dominators().dominates(block, e.source) for e in loop.back_edges)
-        for value in block.instructions():
-            op = value.op
-            if op is ops.MEMCPY or op is ops.MEMSET or (op is ops.CALL and state in value.args):
-                return False  # One iteration may take any time.
-            if always and op in ops.ACCESSES:
-                accesses.append(value)
+        if all(analyses.dominators().dominates(block, e.source) for e in loop.back_edges):
+            accesses += [value for value in block.instructions() if value.op in ops.ACCESSES]
     if any(_step(access.args[0], loop, _DEPTH) for access in accesses):
         return True
     evolution = Evolution(loop, analyses)
@@ -116,8 +127,9 @@ def _step(value: Value, loop: Loop, depth: int) -> int | None:
     if not depth or value.type not in (I64, PTR):
         return None
     if op is ops.PARAM and value.block is loop.header:
-        steps = {_offset(edge.args[value.aux], value) for edge in loop.back_edges}
-        return steps.pop() if len(steps) == 1 else None
+        steps = {constant_offset(edge.args[value.aux]) for edge in loop.back_edges}
+        base, step = steps.pop()
+        return step if base is value and not steps else None
     if op not in (ops.ADD, ops.PTRADD, ops.SUB, ops.MUL, ops.SHL):
         return None
     left, right = [_step(arg, loop, depth - 1) for arg in args]
@@ -129,13 +141,6 @@ def _step(value: Value, loop: Loop, depth: int) -> int | None:
         return None
     factor: int = args[1].aux if op is ops.MUL else 1 << (args[1].aux & 63)
     return left * factor & I64.mask
-
-
-def _offset(value: Value, base: Value) -> int | None:
-    total = 0
-    while value.op in (ops.ADD, ops.PTRADD) and value.args[1].op is ops.CONST:
-        total, value = total + value.args[1].aux, value.args[0]
-    return total & I64.mask if value is base else None
 
 
 def _poll_on(edge: Edge, state: Value, flag: int, routine: Value) -> None:

@@ -134,18 +134,18 @@ class Dispatcher(Compiled):
     def _variant(self, signature: Declared, disjoint: bool) -> tuple[Variant, list[Any]]:
         """Return code that is up to date, and its hidden arguments."""
         found = self._find(signature, disjoint)
-        while found is None:  # Another thread may change a global meanwhile.
-            with compiler_lock:
+        if found is not None:
+            return found
+        with compiler_lock:
+            for _ in range(_MOST_VARIANTS):  # Another thread may change a global meanwhile.
                 found = self._find(signature, disjoint)
-                if found is None:
-                    made = self._compile(signature, disjoint)
-                    found = self._find(signature, disjoint)
-                    if found is None and not guards.is_repeatable(made.reads):
-                        raise errors.CompileError(
-                            f"{self.py_func.__name__}() uses an attribute that is a new object "
-                            "each time; pass its value as an argument"
-                        )
-        return found
+                if found is not None:
+                    return found
+                self._compile(signature, disjoint)
+        raise errors.CompileError(
+            f"{self.py_func.__name__}() uses a global or an attribute that is another object "
+            "each time it is read; pass its value as an argument"
+        )
 
     def _find(self, signature: Declared, disjoint: bool) -> tuple[Variant, list[Any]] | None:
         for variant in self._variants.get(signature, ()):
@@ -155,7 +155,7 @@ class Dispatcher(Compiled):
                     return variant, hidden
         return None
 
-    def _compile(self, signature: Declared, disjoint: bool) -> Variant:
+    def _compile(self, signature: Declared, disjoint: bool) -> None:
         known = self._variants.get(signature, [])
         if len(known) > 1:
             self._varying |= guards.changed_numbers(known[0].reads, known[1].reads)
@@ -165,7 +165,6 @@ class Dispatcher(Compiled):
         self._variants[signature] = [variant, *known][:_MOST_VARIANTS]
         if len(self._variants) > _MOST_SIGNATURES:
             del self._variants[next(iter(self._variants))]
-        return variant
 
     def _settings(self, disjoint: bool, varying: frozenset[str]) -> Settings:
         settings = Settings()

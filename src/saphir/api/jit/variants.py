@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from saphir.api.jit import cache
 from saphir.api.reporting import public_error
+from saphir.driver.limits import compiling
 from saphir.driver.lock import compiler_lock
 from saphir.frontend.python.translation import Read, Settings
 from saphir.runtime.jit.kernel import Kernel
@@ -40,7 +41,7 @@ class Variant:
         own_code = Read(function, "attribute", "__code__", function.__code__, None)
         found = cache.look_up(request) if use_cache else None
         if found is None:
-            with compiler_lock:
+            with compiler_lock, compiling:
                 from saphir.api.jit.build import build
 
                 found = build(request)

@@ -76,15 +76,6 @@ def hidden_arguments(reads: list[Read]) -> list[Any] | None:
     return values
 
 
-def is_repeatable(reads: list[Read]) -> bool:
-    """Do two reads in a row agree? They do not if a property or `__getattr__` makes the value."""
-    return all(
-        is_same(fetch(r.holder, r.kind, r.key), fetch(r.holder, r.kind, r.key))
-        for r in reads
-        if r.passed is None
-    )
-
-
 def changed_numbers(newer: list[Read], older: list[Read]) -> frozenset[str]:
     """Name the numbers that changed between two variants, and have now changed again."""
     before = {(id(read.holder), read.kind, read.key): read.value for read in older}
