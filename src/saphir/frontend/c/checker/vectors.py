@@ -48,7 +48,8 @@ def cast(token: Token, type: CType, operand: Expr) -> Expr:
     """A cast to or from a vector keeps the bytes."""
     source = operand.type
     if source.size != type.size or not all(
-        isinstance(t, VectorType) or t.is_integer for t in (source, type)
+        isinstance(t, VectorType) or (t.is_integer and t.underlying is not types.BOOL)
+        for t in (source, type)
     ):
         raise CompileError(f"cannot convert '{source.plain}' to '{type}'", token)
     return tree.Cast(type, token, operand)
