@@ -56,6 +56,11 @@ def test_attributes_and_pragmas_reach_the_symbols():
     assert module.assembly == [".text"]
 
 
+def test_a_used_static_of_a_function_is_emitted():
+    module = lower('void f(void) { static int entry __attribute__((used, section("set"))) = 1; }')
+    assert [(variable.section, variable.keep) for variable in module.variables()] == [("set", True)]
+
+
 def test_feature_tests_admit_only_what_works():
     assert all(map(is_builtin, ["__builtin_shuffle", "__atomic_load_4", "__sync_synchronize"]))
     assert not any(map(is_builtin, ["__builtin_apply", "__atomic_load_3", "shuffle"]))

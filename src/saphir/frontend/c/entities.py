@@ -142,6 +142,7 @@ class Definition:
         "body",
         "is_extern_inline",
         "is_resumed",
+        "kept",
         "labels",
         "params",
         "passed",
@@ -156,6 +157,7 @@ class Definition:
         self.body: list[Statement] = []
         self.labels: list[Label] = []  # Those whose address is taken.
         self.is_resumed = False  # By `__builtin_longjmp`, after which all locals keep their values.
+        self.kept: list[Object] = []  # Its static variables that are marked `used`.
         self.queries: set[str] = set()  # The names of those in its body.
         self.site: CallSite | None = None  # For a copy that serves only certain calls.
 

@@ -70,12 +70,13 @@ def _undeclared_function(checker: Checker, token: Token, symbol_name: str) -> Ex
         if symbol_name in builtins.LIBRARY:
             type = _prototype(checker, builtins.LIBRARY[symbol_name])
         function = checker.linked[name] = Function(name, type, token, EXTERNAL)
-        function.symbol_name = symbol_name
         function.attributes = ("implicit",)
         if symbol_name in _NEVER_RETURN:
             function.attributes += ("noreturn",)
     if symbol_name == name:
         checker.scopes.declare(name, function)
+    else:
+        function.symbol_name = symbol_name
     return tree.Name(function.type, token, function)
 
 

@@ -119,6 +119,9 @@ def _object(
         raise CompileError(f"thread-local '{name}' must also be 'static' or 'extern'", token)
     checker.scopes.declare(name, object)
     apply_attributes(checker, object, specifiers, declarator)
+    if "used" in object.attributes and storage == "static" and checker.body is not None:
+        assert checker.body.function.definition is not None
+        checker.body.function.definition.kept.append(object)
     return object
 
 

@@ -175,6 +175,8 @@ def complete_enum(type: CType, enumerators: list[Enumerator], attributes: list[A
     else:
         raise CompileError(f"no integer type holds all values of '{type}'", enumerators[-1].token)
     type.represent_as(underlying)
+    if requested_alignment(attributes) > type.align:
+        raise CompileError("'aligned' is not supported on an enumeration", enumerators[-1].token)
     for enumerator in enumerators:
         if enumerator.type is not types.INT:
             enumerator.type = type

@@ -60,6 +60,8 @@ def _function(f: Lowering, definition: Definition) -> None:
         symbol = Label(f.symbols.unique_name(f".L{f.function.name}.{label.name}"), f.function)
         f.function.labels.append(symbol)
         f.symbols.labels[label] = symbol
+    for variable in definition.kept:
+        f.symbols.of_entity(variable)
     _parameters(f, definition)
     for item in definition.body:
         statements.statement(f, item)

@@ -62,6 +62,7 @@ def specialized(
         not (is_forced or (is_inline and "weak" not in attributes))
         or (type.is_variadic and not takes_pack)
         or original.labels
+        or original.is_resumed
         or site.depth > _DEEPEST_COPY
         or len(call.args) < count
         or (len(call.args) > count and not takes_pack)
@@ -105,6 +106,7 @@ def _copy(
     copy = entities.Function(function.name, type, token, entities.NO_LINKAGE)
     copy.definition = Definition(original.params + pack, passed, False)
     copy.definition.body, copy.definition.site = original.body, site
+    copy.definition.kept = original.kept
     copy.is_defined, copy.features = True, function.features
     kept = ("always_inline", "cold", "inline", "noreturn")
     copy.attributes = tuple([name for name in function.attributes if name in kept])
