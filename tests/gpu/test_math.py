@@ -6,7 +6,8 @@ import itertools
 import numpy as np
 import pytest
 
-from tests.gpu.support import load, needs_gccbrig, run
+from tests.gpu.support import load, needs_gccbrig, on_host, run
+from tests.helpers import needs
 
 # The largest distance from glibc's result that is allowed, in units in the last place.
 UNARY = {
@@ -101,3 +102,32 @@ def test_the_double_that_is_nearest_to_a_zero_of_the_cosine(tmp_path):
         x,
     )
     assert x[0] == -4.687165924254628e-19  # From mpmath. glibc's own result is 8 ulps away.
+
+
+EXACT = """#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+void k_exact(double *x, double *out) {
+    for (int i = 0, n; i < 8; i++) {
+        double v = x[i], whole;
+        float part;
+        *out++ = frexp(v, &n), *out++ = n, *out++ = ldexp(v, -1073), *out++ = scalbnf(v, 3);
+        *out++ = modf(v, &whole), *out++ = whole, *out++ = modff(v, &part), *out++ = part;
+        *out++ = lround(v), *out++ = llrint(v), *out++ = nearbyint(v), *out++ = labs((long)v);
+        *out++ = fmin(v, x[8]), *out++ = fmax(v, 1), *out++ = fma(v, v, -1), *out++ = ceil(v);
+    }
+    sincos(x[0], out, out + 1);
+    memmove(x + 1, x, 24), memmove(x + 4, x + 5, 17);
+    out[2] = memcmp(x, x + 1, 8) == 0, out[3] = memcmp(x + 2, x + 3, 8) < 0;
+}"""
+
+
+@needs("gcc")
+@pytest.mark.parametrize(("device", "level"), [("ptx", 0), ("hsail", 2)])
+def test_functions_that_are_exact(device, level, tmp_path):
+    source = "void sincos(double, double *, double *);\n" + EXACT
+    x = np.array([0, -2.5, 3.5, 0.49999999999999994, 1e-310, -7.25, 1e15 + 0.5, 6, np.nan])
+    expected, actual = [(x.copy(), np.zeros(132)) for _ in range(2)]
+    on_host(source, tmp_path).k_exact(*[ctypes.c_void_p(array.ctypes.data) for array in expected])
+    run(load(source, device, tmp_path, level), "k_exact", 1, 1, *actual)
+    assert [array.tobytes() for array in actual] == [array.tobytes() for array in expected]

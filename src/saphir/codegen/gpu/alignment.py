@@ -34,7 +34,8 @@ class Alignments:
                 for param, shape in zip(function.entry.params, shapes, strict=True):
                     self._meet(param, (shape.align if isinstance(shape, Aggregate) else 1, 0), work)
             for block in function.blocks:
-                for user in (*block.succs, *block.instructions()):
+                users: list[Value | Edge] = [*block.succs, *block.instructions()]
+                for user in users:
                     self._visit(user, work)
         while work:
             for follower in work.pop().uses:
