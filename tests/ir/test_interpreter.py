@@ -190,3 +190,22 @@ def test_other_failures_are_told_apart(body, message):
     with pytest.raises(RunError, match=message) as caught:
         load(text, max_steps=100).call("f")
     assert caught.value.location is not None
+
+
+def test_atomics_and_empty_assembly():
+    text = """sir 1
+var @cell size 8 align 8 = i32 12
+func @f(i64 %offset) -> (i32, i32, i32, i32, i32) {
+  %p = ptradd @cell, %offset
+  %a = atomic_rmw nand seq_cst i32 %p, 6
+  %b = atomic_cas relaxed i32 %p, 0, 1
+  %c = atomic_cas relaxed i32 %p, %b, 9
+  fence acquire
+  %d = atomic_load acquire i32 %p
+  %e, %taken = asm ""("=r", "0" %d) labels 1 -> (i32, i32)
+  return %a, %b, %c, %e, %taken
+}"""
+    interpreter = Interpreter(parse_module(Source("atomics.sir", text)))
+    assert interpreter.call("f", 0) == (12, 0xFFFF_FFFB, 0xFFFF_FFFB, 9, 0)
+    with pytest.raises(UndefinedBehaviour, match="not aligned"):
+        interpreter.call("f", 2)

@@ -201,6 +201,7 @@ def _before_avx512(rows: _Rows) -> None:
         add(("wri", "r32, v, imm8", "RMI"), "66.0F.W0", "pextrw C5")
         add(_BINARY_IMM, "66.0F3A.W0", "insertps 21", "sse4.1")
     if rows.bits == SSE:
+        add(("wrr", "v, v, v", "RVM"), "F3.0F.W0", "movss:low 10")
         return
 
     add(_BINARY_IMM, "66.0F3A.W0", "pblendd 02")

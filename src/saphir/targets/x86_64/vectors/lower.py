@@ -409,6 +409,8 @@ def _inserter(at: Lowering, type: Type) -> str | None:
 
 def _insert(at: Lowering, value: Value) -> Value:
     (x, scalar), type, lane = value.args, value.type, value.aux
+    if lane == 0 and _is_zero(x) and type.is_int and type.bits >= 32:
+        return at.view(scalar, type)  # The move from an integer register clears the rest.
     stem = _inserter(at, type)
     if stem is not None:
         place = lane << 4 if type.is_float else lane

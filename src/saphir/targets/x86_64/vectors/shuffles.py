@@ -11,7 +11,7 @@ the cheapest result wins. Simpler means: with one source, or within blocks, or o
 from __future__ import annotations
 
 from saphir.codegen.legalize.vectors.builder import UNSPECIFIED as ANY
-from saphir.ir.graph import Value, vector_const
+from saphir.ir.graph import Value, const, vector_const
 from saphir.ir.types import I8, vector
 from saphir.targets.x86_64.vectors.native import NativeBuilder
 
@@ -55,7 +55,7 @@ class _Step:
 _FIRST, _SECOND = _Step("first", 0, []), _Step("second", 0, [])
 _SELECT = "select"  # By a constant mask, in whatever way the processor does that.
 
-_plans: dict[tuple[frozenset[str], tuple[int, ...]], _Step] = {}
+_plans: dict[tuple[frozenset[str], bool, tuple[int, ...]], _Step] = {}
 
 
 def shuffle(at: NativeBuilder, value: Value) -> Value:
@@ -69,10 +69,31 @@ def shuffle(at: NativeBuilder, value: Value) -> Value:
         for byte in range(size)
     ]
     pattern += [ANY] * (width - len(pattern))
-    key = (at.features, tuple(pattern))
+    zero = const(a.type, 0)
+    if a is zero and b is not zero:
+        pattern, a, b = _swapped(pattern), b, a
+    key = (at.features, b is zero, tuple(pattern))
     if key not in _plans:
-        _plans[key] = _Planner(at.features).plan(pattern, _FIRST, _SECOND)
+        planner = _Planner(at.features)
+        options = [planner.plan(pattern, _FIRST, _SECOND)]
+        if b is zero and 1 in _used(pattern, width):
+            options += _with_zeros(pattern, planner)
+        _plans[key] = min(options, key=_Step.total_cost)
     return _build(at, _plans[key], {_FIRST: a, _SECOND: b})
+
+
+def _with_zeros(pattern: Pattern, planner: _Planner) -> Iterator[_Step]:
+    """List ways to shuffle that use the fact that the second source is all zeros."""
+    width = len(pattern)
+    alike = [min(index, width) for index in pattern]
+    for count in range(1 - _BLOCK, _BLOCK):
+        effect = [n + count if 0 <= n % _BLOCK + count < _BLOCK else width for n in range(width)]
+        if _fits(alike, effect):
+            step = _Step("PSRLDQv" if count > 0 else "PSLLDQv", width, [_FIRST], abs(count))
+            step.cost -= 1  # Any other single instruction needs the zeros in a register.
+            yield step
+    moved = planner.plan([ANY if index == width else index for index in alike], _FIRST, _FIRST)
+    yield _Step("PANDv", width, [moved, _constant([-(index != width) for index in alike])])
 
 
 def _build(at: NativeBuilder, step: _Step, built: dict[_Step, Value]) -> Value:
@@ -224,6 +245,9 @@ class _Planner:
             )
         if width <= 32 and "sse4.1" in self.features and words is not None:
             return _Step("PBLENDWv", width, [a, b], _immediate([int(i >= 8) for i in words], 1))
+        for x, y, lanes in ((a, b, pattern), (b, a, _swapped(pattern))):
+            if width == _BLOCK and _fits(lanes, _fine([4, 1, 2, 3], 4)):
+                return _Step("MOVSSLOW", width, [x, y])
         step = None if block is None else self._within(block, width, a, b)
         if step is None:
             step = _Step(_SELECT, width, [_constant([-(i >= width) for i in pattern]), b, a])
