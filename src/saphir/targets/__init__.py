@@ -5,8 +5,6 @@ from __future__ import annotations
 import os
 import sys
 
-from saphir.ir.module import Module
-from saphir.ir.target import Target
 from saphir.support.diagnostics import CompileError
 from saphir.support.options import Context, Options
 
@@ -14,6 +12,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import ModuleType
 
+    from saphir.ir.module import Module
+    from saphir.ir.target import Target
     from saphir.objects.model import ObjectFile
 
 X86_64_LINUX = "x86_64-linux-gnu"
