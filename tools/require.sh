@@ -20,6 +20,7 @@ is_present() {
     libuv1-dev) has_file /usr/include/uv.h ;;
     libev-dev) has_file /usr/include/ev.h ;;
     liblua5.4-dev) has_file /usr/include/lua5.4/lua.h ;;
+    hsail-tools) has_command HSAILasm ;;
     libtool) has_command libtoolize ;;
     ninja-build) has_command ninja ;;
     *) has_command "$1" ;;

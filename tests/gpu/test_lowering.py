@@ -134,6 +134,15 @@ def test_a_const_function_still_reads_its_structure(device, tmp_path):
     assert out[0] == 111
 
 
+def test_aliases_lead_to_their_definitions(tmp_path):
+    source = """int f(int x) { return x + 1; } int g(int) __attribute__((alias("f")));
+    int v = 3; extern int w __attribute__((alias("v")));
+    void k_f(int *out) { v++; *out = g(w); }"""
+    out = np.zeros(1, np.int32)
+    run(load(source, "hsail", tmp_path), "k_f", 1, 1, out)
+    assert out[0] == 5
+
+
 def test_ptx_has_recursion_and_addresses_in_data(tmp_path):
     source = """int numbers[3] = {4, 5, 9}, *last = &numbers[2];
     NOINLINE int fib(int n) { return n < 2 ? n : fib(n - 1) + fib(n - 2); }

@@ -9,6 +9,8 @@ from saphir.codegen.gpu.model import DeviceCode, DeviceTarget
 from saphir.driver.device_library import link_library
 from saphir.driver.limits import compiling
 from saphir.driver.stages import PTX
+from saphir.ir import ops
+from saphir.ir.graph import User
 from saphir.ir.module import EXTERNAL, INTERNAL, Function, Module
 from saphir.opt.pipeline import optimize
 from saphir.opt.symbols import remove_dead_symbols
@@ -63,6 +65,7 @@ def _keep_kernels(module: Module, context: Context) -> None:
     """Drop what no kernel reaches. The host may still write the variables that stay."""
     if not any("kernel" in function.attributes for function in module.functions()):
         raise CompileError(f"{module.name} has no kernel, so there is no code for a device")
+    _resolve_aliases(module)
     linkages = {variable: variable.linkage for variable in module.variables()}
     module.assembly = []
     for symbol in module.symbols.values():
@@ -75,3 +78,18 @@ def _keep_kernels(module: Module, context: Context) -> None:
     remove_dead_symbols(module, context.diagnostics)
     for variable in module.variables():
         variable.linkage = INTERNAL if linkages[variable] == INTERNAL else EXTERNAL
+
+
+def _resolve_aliases(module: Module) -> None:
+    """Neither language has second names."""
+    for variable in module.variables():
+        variable.relocations = [(at, s.aliasee or s, add) for at, s, add in variable.relocations]
+    for function in module.functions() if module.aliases() else ():
+        for block in function.blocks:
+            users: list[User] = [*block.instructions(), *block.succs]
+            for user in users:
+                for index, arg in enumerate(user.args):
+                    if arg.op is ops.SYMBOL and arg.aux.aliasee is not None:
+                        user.set_arg(index, arg.aux.aliasee.address)
+    for alias in module.aliases():
+        del module.symbols[alias.name]
