@@ -6,7 +6,7 @@ from saphir.ir.assembly import Assembly
 from saphir.ir.builder import Builder
 from saphir.ir.graph import Value
 from saphir.ir.ops import Op
-from saphir.ir.types import F64, Aggregate, Type
+from saphir.ir.types import F64, Aggregate, Signature, Type
 from saphir.support.diagnostics import CompileError
 
 
@@ -74,6 +74,21 @@ class Target:
     def passes_whole(self, type: Type, is_named: bool) -> bool:
         """Does a vector travel in one vector register, and not like a structure that holds it?"""
         return type.size <= 16
+
+    def calls_like(self, other: Target, signature: Signature) -> bool:
+        """Do this and a variant with other features agree on where a call's vectors travel?"""
+        types: list[Type] = []
+        for passed in (
+            *signature.params[: signature.fixed],
+            *signature.results,
+            signature.returned,
+        ):
+            if isinstance(passed, Aggregate):
+                types += [type for _, type in passed.fields if type.size == passed.size]
+            elif passed is not None:
+                types.append(passed)
+        vectors = [type for type in types if type.is_vector]
+        return all(self.passes_whole(v, True) == other.passes_whole(v, True) for v in vectors)
 
     def passed_alignment(self, type: Type) -> int:
         """Return the alignment of the structure that a wide scalar or a vector is passed like."""

@@ -190,11 +190,14 @@ class Inliner:
             return "is marked noinline"
         if callee.is_replaceable(self._pic) and "always_inline" not in callee.attributes:
             return "may be replaced when the program is linked"
-        if callee.features:
-            assert call.block is not None
-            own = self._target.with_features(call.block.function.features).features
-            if not self._target.with_features(callee.features).features <= own:
+        assert call.block is not None
+        if callee.features != call.block.function.features:
+            ours = self._target.with_features(call.block.function.features)
+            theirs = self._target.with_features(callee.features)
+            if not theirs.features <= ours.features:
                 return "may use instructions that its caller may not"
+            if not all(ours.calls_like(theirs, c.aux) for c in self._summary(callee).calls):
+                return "passes vectors in another way than its caller"
         obstacle = self._summary(callee).obstacle
         if not obstacle and call.aux != callee.signature:
             return "is called with another signature"

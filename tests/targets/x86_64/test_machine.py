@@ -157,3 +157,24 @@ def test_a_const_function_still_fills_in_its_result(tmp_path):
         int main(int count, char **words) { return make(count + 6).a[3]; }"""
     (tmp_path / "unit.c").write_text(text)
     assert build_and_run(tmp_path / "unit.c", tmp_path, "-O2").returncode == 7
+
+
+MIXED_FEATURES = """
+    typedef int eight __attribute__((vector_size(32)));
+    __attribute__((noinline)) eight twice(eight v) { return v + v; }
+    static int plain(int x) { return twice((eight){0, 1, 2, 3, 4, 5, 6, x})[7]; }
+    __attribute__((target("avx2"))) int main(int count, char **words) { return BODY; }"""
+
+
+@needs_avx2
+def test_inlining_does_not_change_how_a_call_passes_vectors(tmp_path):
+    (tmp_path / "unit.c").write_text(MIXED_FEATURES)
+    assert (
+        build_and_run(tmp_path / "unit.c", tmp_path, "-O2", "-DBODY=plain(count)").returncode == 2
+    )
+
+
+def test_caller_and_callee_must_pass_vectors_alike(tmp_path):
+    done = compile_text(tmp_path, MIXED_FEATURES, "-DBODY=twice((eight){count})[0]")
+    assert "unit.c:5:" in done.stderr
+    assert "passes its vectors in another way" in done.stderr

@@ -36,7 +36,7 @@ def lower_wide_function(
         expander = Expander(current, analyses)
         expander.run()
         work += expander.new_routines
-        box_signatures(current, analyses.target)
+        box_signatures(current, target)
         split_pairs(analyses)
         if context.options.level > 0:
             clean_up_after_lowering(current, analyses)

@@ -12,23 +12,36 @@ from __future__ import annotations
 from saphir.ir import ops
 from saphir.ir.builder import Builder
 from saphir.ir.graph import Value
-from saphir.ir.module import Function
+from saphir.ir.module import Function, direct_callee
 from saphir.ir.target import Target
 from saphir.ir.types import PTR, Aggregate, Signature, Type
 from saphir.support.diagnostics import CompileError
 from saphir.support.location import Location
 
 
-def box_signatures(function: Function, target: Target) -> None:
+def box_signatures(function: Function, module_target: Target) -> None:
+    target = module_target.with_features(function.features)
     for block in function.blocks:
         for value in block.instructions():
             if value.op is ops.CALL:
+                _check_agreement(value, target, module_target)
                 boxed = _boxed(value.aux, target, value.location)
                 if boxed != value.aux:
                     _box_call(value, boxed)
     boxed = _boxed(function.signature, target, function.location)
     if boxed != function.signature:
         _box_definition(function, boxed)
+
+
+def _check_agreement(call: Value, target: Target, module_target: Target) -> None:
+    callee = direct_callee(call)
+    if callee is None or not (callee.features or callee.is_defined()):
+        return
+    if not target.calls_like(module_target.with_features(callee.features), call.aux):
+        message = (
+            f"'{callee.name}' has other target features, and passes its vectors in another way"
+        )
+        raise CompileError(message, call.location)
 
 
 def _boxed(signature: Signature, target: Target, location: Location | None) -> Signature:

@@ -172,6 +172,8 @@ class Idioms(X87):
 
     def multiply_high(self, name: str, a: Value, b: Value) -> int:
         """The operand in rax is lost, which matters least for a constant."""
+        if not self.is_constant(b) and a.block is self.block and b.block is not self.block:
+            a, b = b, a
         low = take_arithmetic(self.root, self.root)
         defs = [self.new_register(I64) if low is None else self.use(low), self.result]
         self.append(FORMS[name], defs, [self.use(a), self.own(b)], _MULTIPLY)
