@@ -20,7 +20,7 @@ HERE = Path(__file__).parent
 @needs_x86_64
 @needs("ld")
 @pytest.mark.parametrize("level", ["-O0", "-O2"])
-@pytest.mark.parametrize("name", ["c23", "threads"])
+@pytest.mark.parametrize("name", ["c23", "threads", "assembly"])
 def test_program(name, level, tmp_path):
     result = build_and_run(HERE / f"{name}.c", tmp_path, level, "-std=gnu23", "-pthread")
     assert result.returncode == 0, result.stdout
