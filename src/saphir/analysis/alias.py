@@ -102,7 +102,7 @@ class AliasAnalysis:
 
     def may_write(self, instruction: Value, place: Footprint) -> bool:
         op = instruction.op
-        if not op.writes or op is ops.VOLATILE_LOAD or op is ops.PREFETCH:
+        if not op.writes or op is ops.VOLATILE_LOAD:
             return False
         if op in ops.ACCESSES or op is ops.MEMCPY or op is ops.MEMSET:
             written = self.footprint(instruction)

@@ -23,7 +23,7 @@ _TO_INTEGER = frozenset([ops.PTRTOINT])
 # A vector access takes a scalar pointer only as its address.
 _MAY_KEEP = frozenset(
     [op for op in ops.ALL if op.shape not in ("load", "memcpy", "memset", "int_compare")]
-) - {ops.MASKED_LOAD, ops.MASKED_STORE, ops.GATHER, ops.SCATTER}
+) - {ops.MASKED_LOAD, ops.MASKED_STORE, ops.GATHER, ops.SCATTER, ops.PREFETCH}
 
 
 class Origins:

@@ -51,7 +51,7 @@ class Op:
         self.writes = "writes" in words
         self.is_terminator = "terminator" in words
         # It must stay even if nothing uses its result.
-        self.has_effect = self.writes or self.is_terminator
+        self.has_effect = self.writes or self.is_terminator or "stays" in words
         # Its result depends on its operands alone. It may still trap.
         self.is_pure = not (self.has_effect or self.reads or "unique" in words)
         self.index = len(ALL)
@@ -191,7 +191,7 @@ STACK_RESTORE = Op("stack_restore", "takes_pointer", "reads writes")  # Frees la
 RETURN_ADDRESS = Op("return_address", "stack_save", "reads writes")  # Of the frame that it is in.
 FRAME_ADDRESS = Op("frame_address", "stack_save", "reads writes")  # Where the frame record lies.
 # Any address. aux: how long the line should stay near, from 0 to 3. It changes no memory.
-PREFETCH = Op("prefetch", "prefetch", "writes")
+PREFETCH = Op("prefetch", "prefetch", "stays")
 VA_START = Op("va_start", "takes_pointer", "reads writes")  # The address of the va_list.
 CALL = Op("call", "call", "reads writes traps")  # callee, arguments. aux: the Signature.
 
