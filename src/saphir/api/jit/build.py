@@ -27,7 +27,7 @@ def build(request: Request) -> tuple[list[Read], Manifest, list[Any]]:
         translation = _optimized(request, job)
         code = request.function.__code__
         home = code.co_filename, code.co_name, code.co_firstlineno
-        manifest = Manifest(translation, request.types, home)
+        manifest = Manifest(translation, home)
         compiled = compile_to_object(translation.module, job.target, job.context)
         objects = [flatten(obj) for obj in with_support([compiled], Libraries([]))]
         return translation.reads, manifest, objects

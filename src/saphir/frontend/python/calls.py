@@ -145,12 +145,10 @@ def _bind_function(
             defaults, name = function.__kwdefaults__ or {}, code.co_varnames[index]
             if name not in defaults:
                 return None
-            if not trusted:
-                m.unit.read(function, "attribute", "__kwdefaults__", defaults, passed=False)
-            val = constant(defaults[name])
-            if val.type.family in ("ndarray", "list", "dict"):
-                raise m.error(f"the default of '{name}' could change; pass it in the call")
-            return val
+            if trusted:
+                return constant(defaults[name])
+            m.unit.read(function, "attribute", "__kwdefaults__", defaults, passed=False)
+            return m.read(defaults, "item", name, defaults[name])
         values = function.__defaults__ or ()
         if code.co_argcount - index > len(values):
             return None
@@ -169,6 +167,10 @@ def _call_library(m: Machine, function: Any, args: list[Val], keywords: dict[str
         keywords = {name: force(m, val) for name, val in keywords.items()}
     if not library.has_trait(function, "intrinsic"):
         bound = _bind_function(m, function, args, keywords)
+        if library.has_trait(function, "outlined"):
+            from saphir.frontend.python.outline import call_outlined
+
+            return call_outlined(m, function, m.settings, bound)
         return inline(m, function, function.__code__, m.settings, bound, [])
     _bind_function(m, function, args, keywords, skipped=1)
     row = [*args, *keywords.values()]

@@ -287,7 +287,9 @@ def _do_build_list(m: Machine, frame: Frame, count: int) -> None:
 
 
 def _do_build_set(m: Machine, frame: Frame, count: int) -> None:
-    frame.stack.append(m.invoke("set.from_display", make_tuple(_take(frame, count))))
+    frame.stack.append(
+        m.invoke("set.from_display", make_tuple([force(m, v) for v in _take(frame, count)]))
+    )
 
 
 def _do_build_dict(m: Machine, frame: Frame, count: int) -> None:
@@ -330,6 +332,23 @@ def _do_add_entry(m: Machine, frame: Frame, depth: int) -> None:
     key, value = _take(frame, 2)
     target = frame.stack[-depth] = force(m, frame.stack[-depth])
     operations.set_item(m, target, key, value)
+
+
+def _do_add_entries(m: Machine, frame: Frame, depth: int) -> None:
+    more = _pop(m, frame)
+    target = frame.stack[-depth] = force(m, frame.stack[-depth])
+    operations.call_method(m, target, "update", more)
+
+
+def _do_add_member(m: Machine, frame: Frame, depth: int) -> None:
+    member = _pop(m, frame)
+    operations.call_method(m, frame.stack[-depth], "add", member)
+
+
+def _do_add_members(m: Machine, frame: Frame, depth: int) -> None:
+    if frame.stack[-1].type.family == "frozenset":
+        frame.stack[-1] = constant(tuple(sorted(known(frame.stack[-1]), key=repr)))
+    _do_add_entries(m, frame, depth)
 
 
 def _do_unpack(m: Machine, frame: Frame, count: int) -> None:

@@ -316,6 +316,11 @@ class Machine(Emitter):
                 pass
         return self.rejoin(paths, pinned)[0]
 
+    def dead_end(self) -> NoReturn:
+        """End a path that cannot be taken."""
+        self.unreachable()
+        raise DeadEnd
+
     def rejoin(self, paths: list[Path], pinned: Container[Value]) -> list[Val]:
         paths = [path for path in paths if not path.block.removed]
         if not paths:

@@ -35,11 +35,10 @@ def new_function(unit: Unit, name: str, parts: Sequence[ir.Type], linkage: str) 
 
 
 def take_arguments(m: Machine, params: Sequence[Value], types: Sequence[Type]) -> list[Val]:
-    """Group parameters into values, followed by the hidden ones, which are set aside."""
+    """Group parameters into values. The hidden ones come last, and are also set aside."""
     hidden = m.unit.hidden()
-    row = Record("tuple", (*types, *[read.passed for read in hidden if read.passed is not None]))
-    vals = [arrays.received(m, val) for val in Val(row, params).items()]
-    m.passed = dict(zip(hidden, vals[len(types) :], strict=True))
+    vals = [arrays.received(m, val) for val in Val(Record("tuple", tuple(types)), params).items()]
+    m.passed = dict(zip(hidden, vals[len(vals) - len(hidden) :], strict=True))
     return vals
 
 
@@ -90,8 +89,7 @@ def call_outlined(m: Machine, function: Any, settings: Settings, args: list[Val]
     operands = [m.add(m.depth, ONE), *make_tuple(row).parts]
     result = _call(m, callee.function, operands, callee.result or NONE, True)
     if callee.result is None:
-        m.unreachable()
-        raise DeadEnd
+        m.dead_end()
     return result
 
 
@@ -126,8 +124,12 @@ def _translate_body(
     m.is_outlined = True
     code = function.__code__
     m.location = callee.function.location = unit.location(code, code.co_firstlineno, 0)
+    all_types = [
+        *types,
+        *unit.translation.types[len(unit.translation.types) - len(unit.hidden()) :],
+    ]
     m.depth, *params = m.block.params[2:]
-    args = take_arguments(m, params, types)[: len(types)]
+    args = take_arguments(m, params, all_types)[: len(types)]
 
     def check_depth() -> Val:
         too_deep = m.call_c(CHECK_DEPTH, [m.state, m.depth], ir.I32)

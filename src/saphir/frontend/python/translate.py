@@ -6,11 +6,12 @@ import sys
 
 from saphir.frontend.python import arrays, calls, outline
 from saphir.frontend.python.bytecode import NEWEST
+from saphir.frontend.python.containers import as_learned
 from saphir.frontend.python.joins import owners_in
 from saphir.frontend.python.machine import DeadEnd, Machine
 from saphir.frontend.python.operations import force
 from saphir.frontend.python.translation import Settings, Translation
-from saphir.frontend.python.types import Type
+from saphir.frontend.python.types import Type, join
 from saphir.frontend.python.unit import Retranslate, Unit
 from saphir.ir.module import EXTERNAL
 from saphir.support.diagnostics import CompileError
@@ -35,7 +36,9 @@ def translate(
         unit = Unit(function.__name__, learned, settings.varying)
         try:
             _translate(unit, function, argument_types, settings, result)
-        except Retranslate:
+        except Retranslate as lesson:
+            for site, item in (lesson.args[0] if lesson.args else {}).items():
+                learned[site] = join(learned.get(site, item), item)
             continue
         return unit.translation
     raise CompileError(f"the types in {function.__name__}() do not settle")
@@ -45,7 +48,8 @@ def _translate(
     unit: Unit, function: Any, types: tuple[Type, ...], settings: Settings, declared: Type | None
 ) -> None:
     translation, code = unit.translation, function.__code__
-    all_types = [*types, *[read.passed for read in unit.hidden() if read.passed is not None]]
+    given = [*types, *[read.passed for read in unit.hidden() if read.passed is not None]]
+    all_types = translation.types = tuple([as_learned(unit, type) for type in given])
     parts = [part for type in all_types for part in type.parts]
     # The prefix keeps it apart from the C library's functions, which it may call.
     entry = translation.entry = outline.new_function(
@@ -53,7 +57,7 @@ def _translate(
     )
     m = Machine(unit, entry, settings)
     m.location = entry.location = unit.location(code, code.co_firstlineno, 0)
-    vals = outline.take_arguments(m, m.block.params[2:], types)
+    vals = outline.take_arguments(m, m.block.params[2:], all_types)
     for index, val in enumerate(vals):
         m.origins.update(dict.fromkeys(owners_in([val]), index))
     if settings.disjoint:

@@ -33,6 +33,10 @@ WORD = 8
 HEADER = 64  # A block's contents start here, aligned to this much.
 CHILD = 0  # The offset in a block of a pointer to another that it holds, or null.
 
+# The contents of a list, dict or set: a count of items, the room for them, and their address in
+# its child. A dict or set also counts its live items and the slots of its hash table, if it has one.
+LENGTH, CAPACITY, ITEMS, LIVE, SLOTS = range(0, 5 * WORD, WORD)
+
 # The state starts with this many words, for the arguments of an exception.
 DETAIL_WORDS = 32
 
@@ -137,12 +141,24 @@ class HostCall:
 
 
 class Translation:
-    __slots__ = ("entry", "hosts", "module", "reads", "result", "sites", "variables", "written")
+    __slots__ = (
+        "entry",
+        "hosts",
+        "module",
+        "reads",
+        "result",
+        "sites",
+        "types",
+        "variables",
+        "written",
+    )
 
     entry: Function
 
     def __init__(self, module: Module) -> None:
         self.module = module
+        # Of the arguments, hidden ones last. Their containers may hold more than they were given.
+        self.types: tuple[Type, ...] = ()
         self.result: Type | None = None  # None if it can only raise.
         self.reads: list[Read] = []
         self.sites: list[Site] = []

@@ -12,12 +12,16 @@ from saphir.frontend.python.types import (
     DTYPES,
     FLOAT,
     INT,
+    NONE,
+    NUMBERS,
     Array,
+    Container,
     Number,
     Object,
     Record,
     Static,
     Type,
+    union,
 )
 from saphir.support.diagnostics import CompileError
 
@@ -26,10 +30,12 @@ if TYPE_CHECKING:
     from typing import Any
 
 PYTHON_NUMBERS: dict[type, Number] = {bool: BOOL, int: INT, float: FLOAT, complex: COMPLEX}
+_DEEPEST = 8
+_MOST_ALTERNATIVES = 16
 _STATIC = (str, type, FunctionType, BuiltinFunctionType, ModuleType, Compiled)
 
 
-def type_of(value: Any) -> Type:
+def type_of(value: Any, depth: int = 0) -> Type:
     """Return the type of an argument."""
     cls = type(value)
     if cls in PYTHON_NUMBERS:
@@ -37,7 +43,11 @@ def type_of(value: Any) -> Type:
     if value is None or value is ... or isinstance(value, _STATIC):
         return Static(value)
     if is_tuple(value):
-        return Record("tuple", tuple(map(type_of, value)), None if cls is tuple else cls)
+        return Record(
+            "tuple", tuple([type_of(item, depth) for item in value]), None if cls is tuple else cls
+        )
+    if cls is list or cls is set or cls is dict:
+        return _container_type(value, depth + 1)
     if cls is range or cls is slice:
         return Record(cls.__name__, tuple(map(type_of, (value.start, value.stop, value.step))))
     numpy = sys.modules.get("numpy")
@@ -56,6 +66,30 @@ def type_of(value: Any) -> Type:
         f"an object of type '{cls.__name__}' cannot be used in compiled code; "
         "pass numbers, NumPy arrays, or tuples, lists and dicts of them"
     )
+
+
+def _container_type(value: Any, depth: int) -> Type:
+    cls = type(value)
+    if depth > _DEEPEST:
+        raise CompileError(f"the {cls.__name__} is nested too deeply, or holds itself")
+    if not value:
+        return Container(cls.__name__, None)
+    item = _common_type(value, depth)
+    if cls is not list:
+        item = Record(
+            "tuple", (BOOL, item, _common_type(value.values(), depth) if cls is dict else NONE)
+        )
+    return Container(cls.__name__, item)
+
+
+def _common_type(items: Any, depth: int) -> Type:
+    examples = dict(zip(map(type, items), items, strict=True))
+    if all(cls in PYTHON_NUMBERS or cls.__name__ in NUMBERS for cls in examples):
+        items = examples.values()
+    found = union(dict.fromkeys([type_of(item, depth) for item in items]))
+    if len(found.alternatives()) > _MOST_ALTERNATIVES:
+        raise CompileError("the container holds too many different types, or strings")
+    return found
 
 
 def is_tuple(value: Any) -> bool:

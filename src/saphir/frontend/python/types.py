@@ -222,6 +222,37 @@ class Object(Type):
         return self.cls.__name__
 
 
+class Container(Type):
+    """A "list", "dict" or "set". Its one part is its owner: see `translation.py` for the rest.
+
+    `item` is None if it stays empty. That of a dict or set is a tuple: is it live, key, value.
+    `sites` stand for the places where it may have been made.
+    """
+
+    __slots__ = ("item", "sites")
+
+    def __init__(self, family: str, item: Type | None, sites: frozenset[int] = frozenset()) -> None:
+        super().__init__((family, item, sites), (ir.PTR,), (0,))
+        self.family = family
+        self.item = item
+        self.sites = sites
+
+    def widened(self, other: Type) -> Type | None:
+        if not isinstance(other, Container) or other.family != self.family:
+            return None
+        item = join(self.item, other.item) if self.item and other.item else self.item or other.item
+        return Container(self.family, item, self.sites | other.sites)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Container, (self.family, self.item, self.sites)
+
+    def __repr__(self) -> str:
+        shown = [self.item] if self.item else []
+        if isinstance(self.item, Record) and self.family != "list":
+            shown = list(self.item.items[1 : 3 if self.family == "dict" else 2])
+        return f"{self.family}[{', '.join(map(repr, shown))}]"
+
+
 class Union(Type):
     """One of several types. Part 0 is an i32, the index of the one that it is now.
 

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from saphir.frontend.python.emitter import Emitter
-from saphir.frontend.python.types import Number, Record, Type, Union, union
+from saphir.frontend.python.types import Container, Number, Record, Type, Union, union
+from saphir.frontend.python.unit import Retranslate
 from saphir.frontend.python.values import Val
 from saphir.ir import ops
 from saphir.ir.graph import FALSE, TRUE, Value, const
@@ -69,6 +70,12 @@ def widen(e: Emitter, val: Val, type: Type) -> Val:
     if isinstance(type, Record):
         pairs = zip(val.items(), type.items, strict=True)
         return Val(type, [part for item, wide in pairs for part in widen(e, item, wide).parts])
+    if (
+        isinstance(type, Container)
+        and isinstance(val.type, Container)
+        and val.type.item != type.item
+    ):
+        raise Retranslate(dict.fromkeys(type.sites, type.item))
     return Val(type, val.parts)
 
 

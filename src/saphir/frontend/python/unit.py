@@ -14,6 +14,7 @@ from saphir.support.location import Location, Source
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Hashable
     from types import CodeType
     from typing import Any
 
@@ -22,7 +23,10 @@ _library_flows: dict[CodeType, Flow] = {}
 
 
 class Retranslate(Exception):
-    """Something was learned, and put in `Unit.learned`, that code already emitted depends on."""
+    """Something was learned that code already emitted depends on.
+
+    The argument, if there is one, gives the containers of some sites more types of item.
+    """
 
 
 class _PythonSource(Source):
@@ -91,6 +95,11 @@ class Unit:
             count += 1
             name = f"{stem}.{count}"
         return name
+
+    def site(self, family: str, place: Hashable) -> int:
+        """Number a place that makes containers. `learned` has the type of their items under it."""
+        sites: dict[Hashable, int] = self.learned.setdefault("sites", {})
+        return sites.setdefault((family, place), len(sites))
 
     def status(self, site: Site) -> int:
         """Number a site. The upper bits tell handlers its class."""

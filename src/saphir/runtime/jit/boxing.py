@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from saphir.runtime.jit.states import State
 
     Parts = Sequence[Any]
+    Boxed = dict[int, Any]
 
 # For each type of part: ctypes' name, and the `struct` format of its word.
 PART_FORMATS: dict[ir.Type, tuple[Any, str]] = {
@@ -82,11 +83,12 @@ def dtype_of(number: Number) -> Any:
     return numpy.dtype(number.dtype.name)
 
 
-def box(type: Type, parts: Parts) -> Any:
-    return BOXERS[type.__class__](type, parts)
+def box(type: Type, parts: Parts, boxed: Boxed | None = None) -> Any:
+    """`boxed` has the containers made so far by their owner, so that each becomes one object."""
+    return BOXERS[type.__class__](type, parts, {} if boxed is None else boxed)
 
 
-def _box_number(type: Number, parts: Parts) -> Any:
+def _box_number(type: Number, parts: Parts, boxed: Boxed) -> Any:
     value = parts[0]
     if type.kind == "c":
         value = complex(*parts)
@@ -97,10 +99,12 @@ def _box_number(type: Number, parts: Parts) -> Any:
     return value if type.weak else getattr(numpy, type.name)(value)
 
 
-def _box_array(type: Array, parts: Parts) -> Any:
+def _box_array(type: Array, parts: Parts, boxed: Boxed) -> Any:
     owner, data, *axes = parts
     block = Block.from_address(owner)
-    base = _box_object(type, [block.object or routine(layout.EXPORT, c_int64, c_int64)(owner)])
+    base = _box_object(
+        type, [block.object or routine(layout.EXPORT, c_int64, c_int64)(owner)], boxed
+    )
     dtype = dtype_of(type.dtype)
     if (
         isinstance(base, numpy.ndarray)
@@ -118,9 +122,11 @@ def _box_array(type: Array, parts: Parts) -> Any:
     return array
 
 
-def _box_record(type: Record, parts: Parts) -> Any:
+def _box_record(type: Record, parts: Parts, boxed: Boxed) -> Any:
     starts = type.starts
-    items = [box(item, parts[starts[n] : starts[n + 1]]) for n, item in enumerate(type.items)]
+    items = [
+        box(item, parts[starts[n] : starts[n + 1]], boxed) for n, item in enumerate(type.items)
+    ]
     if type.kind == "text":
         return type.info.format(*items)
     if type.kind == "tuple":
@@ -128,18 +134,18 @@ def _box_record(type: Record, parts: Parts) -> Any:
     return {"range": range, "slice": slice}[type.kind](*items)
 
 
-def _box_union(type: Union, parts: Parts) -> Any:
+def _box_union(type: Union, parts: Parts, boxed: Boxed) -> Any:
     member, start = type.members[parts[0]], type.starts[parts[0]]
-    return box(member, parts[start : start + len(member.parts)])
+    return box(member, parts[start : start + len(member.parts)], boxed)
 
 
-def _box_object(type: Type, parts: Parts) -> Any:
+def _box_object(type: Type, parts: Parts, boxed: Boxed) -> Any:
     return ctypes.cast(parts[0], py_object).value
 
 
-BOXERS: dict[type, Callable[[Any, Parts], Any]] = {
+BOXERS: dict[type, Callable[[Any, Parts, Boxed], Any]] = {
     Number: _box_number,
-    Static: lambda type, parts: type.value,
+    Static: lambda type, parts, boxed: type.value,
     Array: _box_array,
     Record: _box_record,
     Union: _box_union,
@@ -150,11 +156,13 @@ BOXERS: dict[type, Callable[[Any, Parts], Any]] = {
 class Unboxer:
     """Collects the `parts` of a call's arguments. It must live for as long as they are in use."""
 
-    __slots__ = ("_held", "parts", "state")
+    __slots__ = ("_held", "boxed", "containers", "parts", "state")
 
     def __init__(self, state: State) -> None:
         self.state = state
         self.parts: list[Any] = []
+        self.boxed: Boxed = {}
+        self.containers: dict[int, tuple[Any, int]] = {}  # By `id`: the type, and the owner.
         self._held: list[object] = []
 
     def add(self, type: Type, value: Any) -> None:

@@ -8,7 +8,7 @@ from ctypes import c_int, c_int64
 
 from saphir.frontend.python.translation import ALLOCATE, SITE_MASK
 from saphir.objects.flat import inflate
-from saphir.runtime.jit import boxing, layout, states, symbols
+from saphir.runtime.jit import boxing, containers, layout, states, symbols
 from saphir.runtime.jit.frames import add_frames, places
 from saphir.runtime.loader import load
 
@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from typing import Any
 
     from saphir.frontend.python.translation import HostCall, Translation
-    from saphir.frontend.python.types import Type
     from saphir.runtime.jit.frames import Place
 
 _HOT = 500  # Calls after which boxing in machine code repays its compilation.
@@ -72,11 +71,10 @@ class Manifest:
     `types` are those of all arguments, hidden ones last.
     """
 
-    def __init__(self, translation: Translation, types: tuple[Type, ...], home: Place) -> None:
-        hidden = [read.passed for read in translation.reads if read.passed is not None]
+    def __init__(self, translation: Translation, home: Place) -> None:
         self.entry = translation.entry.name
         self.home = home
-        self.types = (*types, *hidden)
+        self.types = translation.types
         self.result = translation.result
         self.written = frozenset(translation.written)
         self.sites = [(s.exception, s.arguments, places(s.frames)) for s in translation.sites]
@@ -110,16 +108,18 @@ class Kernel:
         manifest, words = self.manifest, self._words
         result = ctypes.create_string_buffer(words.size if words else 0)
         state = states.take()
+        arguments = boxing.Unboxer(state)
         try:
-            arguments = boxing.Unboxer(state)
             for type, value in zip(manifest.types, values, strict=True):
                 arguments.add(type, value)
             status = self._call(state.address, result, *arguments.parts)
+            if arguments.containers and manifest.written:
+                containers.write_back(arguments)
             if status:
                 state.result = status
                 raise self.error(state)
             assert manifest.result is not None and words is not None
-            return boxing.box(manifest.result, words.unpack(result))
+            return boxing.box(manifest.result, words.unpack(result), arguments.boxed)
         finally:
             if state.live.next != state.ring:
                 boxing.routine(layout.SWEEP, None, c_int64)(state.address)

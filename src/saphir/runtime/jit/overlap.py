@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from saphir.frontend.python.types import Array, Record, Type
+from saphir.frontend.python.typeof import type_of
+from saphir.frontend.python.types import Array, Container, Record, Type
 from saphir.runtime.jit.boxing import data_address
 
 TYPE_CHECKING = False
@@ -20,6 +21,9 @@ def is_disjoint(types: Sequence[Type], values: Sequence[Any], written: Collectio
     for type, value, is_written in pending:
         if isinstance(type, Record) and type.kind == "tuple":
             pending += [(*item, is_written) for item in zip(type.items, value, strict=True)]
+        elif isinstance(type, Container) and type.item is not None and type.item.owners:
+            items = value.values() if type.family == "dict" else value
+            pending += [(type_of(item), item, is_written) for item in items]
         elif isinstance(type, Array) and value.size:
             if is_written and type.order == "A" and _overlaps_itself(value):
                 return False

@@ -27,6 +27,7 @@ def traits(*names: str) -> Callable[[Any], Any]:
     "fuses"        Array expressions and displays arrive unevaluated. It reads each element once,
                    and before it writes to an array that it did not make.
     "mutates"      It may write to an array that it is given, other than by a parameter `out`.
+    "outlined"     It is large or rare, so its calls share one function for each row of types.
     "attribute"    It is read, not called.
     """
 

@@ -13,13 +13,16 @@ from saphir.frontend.python.types import (
     DTYPES,
     FLOAT,
     FLOAT64,
+    NONE,
     Number,
     Record,
     Static,
     Type,
+    join,
 )
-from saphir.frontend.python.unions import cast, is_one_of
+from saphir.frontend.python.unions import cast, is_one_of, widen
 from saphir.frontend.python.values import (
+    NOTHING,
     Val,
     boolean,
     constant,
@@ -29,6 +32,7 @@ from saphir.frontend.python.values import (
     record,
 )
 from saphir.ir import ops
+from saphir.ir.graph import Value
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -171,26 +175,39 @@ def imag(m: Machine, x: Val) -> Val:
     return _half(x, 1) if x.number.kind == "c" else cast(m, _0, real(m, x).number)
 
 
-def _extreme(m: Machine, name: str, args: tuple[Val, ...]) -> Val:
+def _extreme(m: Machine, name: str, args: tuple[Val, ...], key: Val, default: Val | None) -> Val:
+    if len(args) == 1 or key.type != NONE:
+        items = args[0] if len(args) == 1 else make_tuple(args)
+        fallback = make_tuple([default] if default else [])
+        return m.invoke("builtins._extreme", items, key, fallback, constant(name == "less"))
     best = args[0]
     for other in args[1:]:
-        is_better = operations.truth(m, operations.binary(m, name, other, best))
-        if other.type == best.type and is_number(best):
-            pairs = zip(other.parts, best.parts, strict=True)
-            best = Val(best.type, [m.pick(is_better, *pair) for pair in pairs])
-        else:
-            best = m.choose(is_better, lambda: other, lambda: best)  # noqa: B023
+        best = _better(m, operations.truth(m, operations.binary(m, name, other, best)), other, best)
     return best
 
 
-@intrinsic("unions")
-def least(m: Machine, first: Val, second: Val, /, *others: Val) -> Val:
-    return _extreme(m, "less", (first, second, *others))
+def _better(m: Machine, is_better: Value, other: Val, best: Val) -> Val:
+    if not is_number(best) or not is_number(other):
+        return m.choose(is_better, lambda: other, lambda: best)
+    if is_better.op is ops.CONST:
+        return other if is_better.aux else best
+    type = join(other.type, best.type)
+    pairs = zip(widen(m, other, type).parts, widen(m, best, type).parts, strict=True)
+    return Val(type, [m.pick(is_better, *pair) for pair in pairs])
 
 
 @intrinsic("unions")
-def greatest(m: Machine, first: Val, second: Val, /, *others: Val) -> Val:
-    return _extreme(m, "greater", (first, second, *others))
+def least(
+    m: Machine, first: Val, /, *others: Val, key: Val = NOTHING, default: Val | None = None
+) -> Val:
+    return _extreme(m, "less", (first, *others), key, default)
+
+
+@intrinsic("unions")
+def greatest(
+    m: Machine, first: Val, /, *others: Val, key: Val = NOTHING, default: Val | None = None
+) -> Val:
+    return _extreme(m, "greater", (first, *others), key, default)
 
 
 @intrinsic("unions")
