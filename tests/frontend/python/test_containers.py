@@ -68,7 +68,7 @@ def test_sorting(items):
 @agrees(*LISTS, (np.array([2.0, -1.0, 5.0]),), ((1, 2.5),), (range(7, 0, -2),))
 def test_built_ins_over_iterables(items):
     some = any(x > 2 for x in items), all(items), sum(items), sum(x * x for x in items if x)
-    mapped = list(map(lambda x, y: x - y, items, reversed(items))), list(filter(None, items))  # noqa: C417
+    mapped = list(map(lambda x, y: x - y, items, reversed(items))), list(filter(None, items))
     return some, mapped, max(items, default=None, key=lambda x: -x), min(items)
 
 

@@ -22,7 +22,7 @@ from saphir.frontend.python.values import (
     record,
 )
 from saphir.ir import ops
-from saphir.ir.graph import Value
+from saphir.ir.graph import FALSE, Value
 from saphir.ir.types import I1
 
 TYPE_CHECKING = False
@@ -105,7 +105,7 @@ def advance(m: Machine, val: Val) -> Outcomes:
 
 def _step(m: Machine, val: Val, more: Value, take: Callable[[], tuple[Value, Val]]) -> Outcomes:
     """While there is `more`, `take` gives the iterator's new first part, and the item."""
-    if more.op is ops.CONST and not more.aux:
+    if more is FALSE:
         return [], [Path(m, [])]
     onward, done = m.fork(more)
     onward.resume(m)
@@ -149,7 +149,8 @@ def _advance_sequence(m: Machine, val: Val) -> Outcomes:
         m.assume(m.test(ops.ULT, index, length))
         return m.add(index, ONE), operations.get_item(m, sequence, integer(index))
 
-    return _step(m, val, m.pure(ops.SLT, I1, cursor.value, length), take)
+    more = FALSE if length is ZERO else m.pure(ops.SLT, I1, cursor.value, length)
+    return _step(m, val, more, take)
 
 
 def _advance_enumerate(m: Machine, val: Val) -> Outcomes:

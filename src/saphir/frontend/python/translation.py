@@ -34,7 +34,7 @@ HEADER = 64  # A block's contents start here, aligned to this much.
 CHILD = 0  # The offset in a block of a pointer to another that it holds, or null.
 
 # The contents of a list, dict or set: a count of items, the room for them, and their address in
-# its child. A dict or set also counts its live items and the slots of its hash table, if it has one.
+# its child. A dict or set also counts its live items and the slots of its hash table, if any.
 LENGTH, CAPACITY, ITEMS, LIVE, SLOTS = range(0, 5 * WORD, WORD)
 
 # The state starts with this many words, for the arguments of an exception.

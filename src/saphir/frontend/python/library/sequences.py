@@ -185,10 +185,8 @@ def first_of(items: Any, /, *default: Any) -> Any:
     return default[0]
 
 
-def mapped(function: Any, items: Any, /, *more: Any) -> Any:
-    if not more:
-        return (function(item) for item in items)
-    return (function(*row) for row in zip(items, *more))  # noqa: B905
+def mapped(function: Any, /, *iterables: Any) -> Any:
+    return (function(*row) for row in zip(*iterables))  # noqa: B905
 
 
 def filtered(function: Any, items: Any, /) -> Any:
