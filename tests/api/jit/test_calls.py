@@ -13,7 +13,7 @@ from numpy.lib.stride_tricks import as_strided
 
 from saphir import jit
 from saphir.frontend.python.typeof import type_of
-from saphir.runtime.jit.kernel import Host
+from saphir.runtime.jit.kernel import Host, Kernel
 from saphir.runtime.jit.overlap import is_disjoint
 
 Pair = namedtuple("Pair", "first second")
@@ -102,10 +102,12 @@ def test_overlapping_arguments_mean_what_they_do_in_python():
         assert ours.tolist() == theirs.tolist()
 
 
-def test_both_ways_agree_on_overlap(call):
+def test_both_ways_agree_on_overlap(call, monkeypatch):
     def touch(a, b):
         a[0, 0] = b[0, 0]
+        raise ValueError
 
+    monkeypatch.setattr(Kernel, "error", lambda kernel, state: ValueError(kernel))
     f, rng, memory = jit(touch), random.Random(1), np.zeros(400, np.uint8)
     seen = set()
     for _ in range(150):
@@ -122,11 +124,9 @@ def test_both_ways_agree_on_overlap(call):
         if disjoint:
             offsets = {i * a.strides[0] + j * a.strides[1] for i, j in np.ndindex(a.shape)}
             assert not np.shares_memory(a, b) and len(offsets) == a.size
-        f._latest = None
-        call(f, a, b)
-        # A stub for the other case would have taken the call, had it judged wrongly.
-        assert f._latest is None or f._latest.request.settings.disjoint == disjoint
-        assert disjoint in {form[0].request.settings.disjoint for form in f._stubs} or not f._stubs
+        with pytest.raises(ValueError) as caught:
+            call(f, a, b)
+        assert caught.value.args[0] is f._prepare((a, b), {})[1].kernel
     assert seen == {True, False}
 
 

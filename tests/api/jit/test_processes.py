@@ -119,10 +119,10 @@ def depth(n):
 
 
 def test_recursion_stops_at_the_limit_or_the_end_of_the_stack(call):
-    assert call(depth, 500) == 500
+    f = jit(depth.py_func)
+    assert call(f, 500) == 500
     with pytest.raises(RecursionError):
-        call(depth, 2 * sys.getrecursionlimit())
-    depth.__init__(depth.py_func, depth._options, [])  # The next test starts with no stubs.
+        call(f, 2 * sys.getrecursionlimit())
 
 
 def test_recursion_never_overflows_a_stack():
@@ -197,6 +197,24 @@ print(pickle.loads(pickle.dumps(f))(4))
     assert python(writer) == "24\n"
     reader = f"import pickle; f = pickle.load(open({file!r}, 'rb')); print(f(5), f.__qualname__)"
     assert python(reader) == "120 f\n"
+
+
+POOL = """
+import multiprocessing, saphir
+
+@saphir.jit
+def square(x): return x * x
+
+if __name__ == "__main__":
+    for method in "fork", "spawn":
+        with multiprocessing.get_context(method).Pool(1) as pool:
+            print(pool.map_async(square, [2, 3]).get(60))
+"""
+
+
+def test_multiprocessing(tmp_path):
+    (tmp_path / "script.py").write_text(POOL)
+    assert output_of(start_python("script.py", cwd=tmp_path)) == "[4, 9]\n" * 2
 
 
 DASK = """

@@ -55,6 +55,7 @@ class Dispatcher(Compiled):
         self._options = options
         self.settings = self._settings(False, frozenset())
         self._variants: dict[Declared, list[Variant]] = {}
+        self._alias: Any = None
         self._latest: Variant | None = None
         self._varying: frozenset[str] = frozenset()
         self._quick_calls: dict[Form, int] = {}
@@ -72,7 +73,17 @@ class Dispatcher(Compiled):
     def __setstate__(self, state: tuple[Any, ...]) -> None:
         from saphir.api.jit.pickling import restore
 
-        Dispatcher.__init__(self, restore(state[0]), *state[1:])
+        function, twin = restore(state[0])
+        Dispatcher.__init__(self, function, *state[1:])
+        if twin is not None and (twin._options, twin.declared) == state[1:]:
+            self._variants = twin._variants
+
+    @property
+    def _pickled_function(self) -> Any:
+        from saphir.api.jit.pickling import alias_of
+
+        self._alias = alias_of(self.py_func, self._alias)
+        return self._alias
 
     def __repr__(self) -> str:
         return f"<saphir.jit function {self.py_func.__qualname__}>"

@@ -14,31 +14,45 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-_ALIAS = "_pickled_function"
+_SUFFIX = "._pickled_function"
 
 
 def reduce(dispatcher: Any, *arguments: object) -> Any:
-    """The state is given to `restore`. It is set last, as a function may refer to itself."""
+    """The state is set last, as a function may refer to itself."""
     function = dispatcher.py_func
-    found: Any = sys.modules.get(function.__module__)
-    for name in function.__qualname__.split("."):
-        found = getattr(found, name, None)
-    if found is dispatcher:
+    if _named(function.__module__, function.__qualname__) is dispatcher:
         cloudpickle = sys.modules.get("cloudpickle")
         by_value = cloudpickle is not None and cloudpickle.list_registry_pickle_by_value()
         if function.__module__ != "__main__" and not by_value:
             return function.__qualname__
-        alias = vars(dispatcher).get(_ALIAS)
-        if alias is None or alias.__code__ is not function.__code__:
-            alias = vars(dispatcher)[_ALIAS] = _renamed(function, f"{found.__qualname__}.{_ALIAS}")
-        alias.__defaults__, alias.__kwdefaults__ = function.__defaults__, function.__kwdefaults__
-        function = alias
+        function = dispatcher._pickled_function
     return copyreg.__newobj__, (type(dispatcher),), (function, *arguments)  # type: ignore[attr-defined]
 
 
-def restore(function: Any) -> Any:
-    name = function.__qualname__.removesuffix(f".{_ALIAS}")
-    return function if name == function.__qualname__ else _renamed(function, name)
+def alias_of(function: Any, known: Any) -> Any:
+    """Return the copy that is pickled. `known` is an earlier one, or None."""
+    if known is None or known.__code__ is not function.__code__:
+        return _renamed(function, function.__qualname__ + _SUFFIX)
+    known.__defaults__, known.__kwdefaults__ = function.__defaults__, function.__kwdefaults__
+    return known
+
+
+def restore(function: Any) -> tuple[Any, Any]:
+    """Return the source function, and the decorated one if this process has it too."""
+    name = function.__qualname__.removesuffix(_SUFFIX)
+    if name == function.__qualname__:
+        return function, None
+    twin = _named(function.__module__, name)
+    if getattr(twin, "_alias", None) is function:
+        return twin.py_func, twin
+    return _renamed(function, name), None
+
+
+def _named(module: str, qualified_name: str) -> Any:
+    found: Any = sys.modules.get(module)
+    for name in qualified_name.split("."):
+        found = getattr(found, name, None)
+    return found
 
 
 def _renamed(function: Any, qualified_name: str) -> Any:
