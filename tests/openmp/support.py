@@ -20,5 +20,5 @@ def build(source, output, *flags):
 
 
 def run(*command, **variables):
-    environment = {**os.environ, **variables}
+    environment = {**os.environ, **{name: str(value) for name, value in variables.items()}}
     return subprocess.run(command, capture_output=True, text=True, env=environment, timeout=120)

@@ -66,6 +66,7 @@ CHOICES: dict[str, tuple[str, dict[str, object]]] = {
         "branch_protection",
         {"full": "full", "branch": "branch", "return": "return", "none": ""},
     ),
+    "-foffload": ("offload", {"nvptx-none": "ptx", "hsa": "hsail", "disable": ""}),
     "-fvisibility": (
         "visibility",
         {"default": "default", "hidden": "hidden", "protected": "protected", "internal": "hidden"},

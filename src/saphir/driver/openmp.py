@@ -27,12 +27,22 @@ def with_runtime(
     kind: str, arguments: list[str], objects: dict[int, bytes], options: Options
 ) -> list[str]:
     """Add the run time to what `binutils.link` takes, and return the longer arguments."""
+    from saphir.objects.archive import write_archive
     from saphir.objects.elf import write_elf
 
     objects[len(arguments)] = write_elf(runtime_object("host", options.triple))
+    devices = runtime_object("devices", options.triple)
+    objects[len(arguments) + 1] = write_archive("devices.o", devices)
     # The workers outlive any call, so their code must not be unloaded.
     stay = ["-z", "nodelete"] if kind == "shared" else []
-    return [*arguments, "the OpenMP run time", "-lpthread", *stay]
+    return [
+        *arguments,
+        "the OpenMP run time",
+        "the offloading run time",
+        "-lpthread",
+        "-ldl",
+        *stay,
+    ]
 
 
 def _compile(part: str, triple: str) -> ObjectFile:

@@ -81,7 +81,15 @@ def optimized_module(
         context.timers.start("import")
         from saphir.opt.pipeline import Optimization
 
+        if context.options.offload and module.offload is None:
+            from saphir.ir.offload import Offload
+
+            module.offload = Offload(module.name)
         optimization = Optimization(module, target, context)
+        if module.offload is not None and module.offload.kernels:
+            from saphir.driver.offload import embed_kernels
+
+            embed_kernels(module, module.offload, context)
         # `value_count` includes what has been deleted, but is much quicker than counting.
         if pool and sum([function.value_count for function in module.functions()]) > LARGE_MODULE:
             from saphir.driver.batches import Batches
@@ -155,10 +163,10 @@ def _compile_to_text(
             return list_macros(source, target, context)
         return preprocess_to_text(source, target, context, product == PREPROCESSED)
     if product in (PTX, HSAIL):
-        from saphir.driver.device import compile_device
+        from saphir.driver.offload import kernel_text
 
-        context.options.promise_alignment = True
-        return compile_device(read_module(path, target, context), product, context).text
+        context.options.offload = product
+        return kernel_text(read_module(path, target, context), target, context)
     if product == NOTHING:
         read_module(path, target, context)
         return ""

@@ -11,6 +11,7 @@ from saphir.support.location import Location
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from saphir.ir.debug import SourceUnit
+    from saphir.ir.offload import Offload
 
 # Linkage.
 EXTERNAL = "external"
@@ -251,12 +252,13 @@ class Function(Symbol):
 
 
 class Module:
-    __slots__ = ("assembly", "name", "source", "symbols")
+    __slots__ = ("assembly", "name", "offload", "source", "symbols")
 
     def __init__(self, name: str) -> None:
         self.name = name
         self.symbols: dict[str, Symbol] = {}
         self.source: SourceUnit | None = None  # What a debugger needs to know.
+        self.offload: Offload | None = None  # Only if its parallel loops may go to a device.
         self.assembly: list[str] = []  # Text for the assembler, outside any function.
 
     def add(self, symbol: Symbol) -> None:

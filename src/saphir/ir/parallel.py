@@ -93,6 +93,10 @@ def launch(builder: Builder, module: Module, body: Function, count: Value, team:
                         captured[arg] = body.entry.add_param(arg.type)
                     user.set_arg(index, captured[arg])
     body.signature = Signature(tuple([param.type for param in body.entry.params]), (I32,))
+    if team.device is not NULL:
+        for name, symbol in module.symbols.items():
+            if name.startswith(REDUCE) and isinstance(symbol, Function):
+                symbol.attributes.add("convergent")
     args = [body.address, count, team.threads, team.schedule, team.chunk]
     args += [team.device, team.groups, *captured]
     return call_known(builder, module, LAUNCH, args, I32)

@@ -74,7 +74,7 @@ def _find(name: str, host: Libraries, image: Image) -> int:
         return host.address(name)
     from saphir.runtime import threads
 
-    if "__saphir_run_parallel" in image.needed:
+    if any(needed.startswith("__saphir_") for needed in image.needed):
         return threads.address(name) or host.address(name)
     return host.address(name) or threads.address(name)
 

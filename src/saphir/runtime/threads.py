@@ -8,20 +8,23 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from saphir.runtime.loader import Library
 
-_loaded: list[Library] = []
+_loaded: dict[str, Library] = {}
 
 
 def address(name: str) -> int:
     """Find a function of the OpenMP run time, which is loaded on first use. 0 if there is none."""
-    if not _loaded:
-        with compiler_lock:
-            if not _loaded:
-                _loaded.append(_load())
-    return _loaded[0].address(name) if _loaded[0].defines(name) else 0
+    for part in ("host", "devices"):
+        library = _loaded.get(part) or _load(part)
+        if library.defines(name):
+            return library.address(name)
+    return 0
 
 
-def _load() -> Library:
+def _load(part: str) -> Library:
     from saphir.driver.openmp import runtime_object
     from saphir.runtime.loader import load
 
-    return load([runtime_object("host")], [])
+    with compiler_lock:
+        if part not in _loaded:
+            _loaded[part] = load([runtime_object(part)], [])
+    return _loaded[part]

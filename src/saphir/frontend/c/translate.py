@@ -39,6 +39,10 @@ def translate_with(checker: Checker, tokens: list[Token], name: str) -> Module:
         module = lower_unit(name, list(checker.linked.values()), target, context.options, lowered)
         module.source = None if recorded is None else recorded.describe()
         module.assembly += checker.assembly
+        if module.offload is not None:
+            from saphir.frontend.c.openmp.mapping import describe_variables
+
+            describe_variables(module, module.offload, list(checker.linked.values()))
         return module
     except RecursionError:
         # The parser limits each kind of nesting, but types and operator chains can multiply it.

@@ -25,8 +25,6 @@ struct Worker {
     _Alignas(CACHE_LINE) Worker *next;
 };
 
-typedef int Body(Thread *thread, void *record);
-
 struct Team {
     Body *body;
     void *record;

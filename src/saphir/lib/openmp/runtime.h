@@ -39,9 +39,12 @@ struct Thread {
     Controls controls;
 };
 
+typedef int Body(Thread *thread, void *record);
+
 /* A lock is 0 when it is free. */
 typedef int Lock;
 
+int __saphir_run_parallel(Body *body, void *record, int threads, int schedule, long chunk);
 Thread *__saphir_thread(void);
 void __saphir_lock(Lock *lock);
 void __saphir_unlock(Lock *lock);

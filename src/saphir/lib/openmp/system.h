@@ -11,6 +11,7 @@
 #define FUTEX_WAKE_PRIVATE 129
 #define MONOTONIC_CLOCK 1
 #define RESOLVE_NOW 2
+#define SHARE_SYMBOLS 0x100
 #define MOST_PROCESSORS 8192
 
 typedef unsigned SystemKey;
@@ -96,6 +97,7 @@ static inline void *system_get(SystemKey key) { return pthread_getspecific(key);
 static inline void system_set(SystemKey key, void *value) { pthread_setspecific(key, value); }
 
 static inline void *system_open_library(const char *name) { return dlopen(name, RESOLVE_NOW); }
+static inline void system_share_math_library(void) { dlopen("libm.so.6", RESOLVE_NOW | SHARE_SYMBOLS); }
 static inline void *system_find(void *library, const char *name) { return dlsym(library, name); }
 static inline const char *system_library_error(void) { return dlerror(); }
 

@@ -5,7 +5,8 @@
     func @body(ptr %thread, ptr %n)    =>   func @body(ptr %thread, i64 %value)
 
 Nothing else can change such a variable while the loop runs, if its address goes nowhere else. The
-variable can then live in registers on both sides.
+variable can then live in registers on both sides. One that the body writes is copied to a slot of
+its own for the length of the loop, which leaves it in a register elsewhere.
 """
 
 from __future__ import annotations
@@ -27,24 +28,31 @@ def pass_captures_by_value(module: Module, diagnostics: Diagnostics) -> list[Fun
         launch = launches[0]
         for index, param in captures(launch):
             slot = launch.args[index]
-            type = _type_read(param) if slot.op is ops.SLOT else None
-            if type is not None and type.size <= slot.aux[0] and _accesses(slot) is not None:
-                launch.set_arg(index, Builder.ahead_of(launch).load(type, slot))
+            accesses = _accesses(param) if slot.op is ops.SLOT else None
+            types = {
+                use.type if use.op is ops.LOAD else use.args[-1].type for use in accesses or ()
+            }
+            if accesses is None or len(types) != 1 or _accesses(slot) is None:
+                continue
+            type = types.pop()
+            if type.size > slot.aux[0] or launch.args.count(slot) > 1:
+                continue
+            builder = Builder.ahead_of(launch)
+            value = builder.load(type, slot)
+            if all(access.op is ops.LOAD for access in accesses):
+                launch.set_arg(index, value)
                 _receive_value(body, param, type)
                 diagnostics.count("pass-captures", "variables passed by value")
+            else:
+                launch.set_arg(index, builder.slot(*slot.aux))
+                builder.store(launch.args[index], value)
+                builder.before = launch.next
+                builder.store(slot, builder.load(type, launch.args[index]))
         launch.aux = Signature(tuple([arg.type for arg in launch.args[1:]]), (I32,))
         body.signature = Signature(tuple([param.type for param in body.entry.params]), (I32,))
         assert launch.block is not None
         changed += [body, launch.block.function]
     return changed
-
-
-def _type_read(address: Value) -> Type | None:
-    """Return the type with which a variable is loaded, if nothing else is done with it."""
-    accesses = _accesses(address) or []
-    types = {access.type for access in accesses}
-    is_read = len(types) == 1 and all(access.op is ops.LOAD for access in accesses)
-    return accesses[0].type if is_read else None
 
 
 def _accesses(address: Value) -> list[Value] | None:

@@ -10,7 +10,7 @@ A fact must hold at every launch of the body.
 
 from __future__ import annotations
 
-from saphir.analysis.alias import call_writes
+from saphir.analysis.alias import call_reads, call_writes
 from saphir.analysis.origins import OUTSIDE, Origins
 from saphir.ir import ops, parallel
 from saphir.ir.graph import NULL, Value
@@ -30,6 +30,24 @@ def mark_restricted(body: Function, launches: list[Value]) -> None:
     if not _may_synchronize(body):
         indices = set.intersection(*[_exclusive_captures(launch) for launch in launches])
         body.restricted |= {param.aux for index, param in captures(launches[0]) if index in indices}
+
+
+def trust_disjoint(body: Function, indices: set[int]) -> None:
+    """Pointers to different objects are `restrict`, if the body comes by no other pointer."""
+    values = [value for block in body.blocks for value in block.instructions()]
+    sources = (ops.LOAD, ops.CALL, ops.INTTOPTR)
+    has_others = any(
+        (value.type is PTR and value.op in sources)
+        or (
+            value.op is ops.CALL
+            and not callee_name(value).startswith(parallel.LAUNCH)
+            and call_reads(value)
+        )
+        for value in values
+    )
+    if not has_others and not _may_synchronize(body):
+        origins = Origins(body)
+        body.restricted |= {n for n in indices if not origins.escapes(body.entry.params[n])}
 
 
 def _is_same_for_all_threads(value: Value) -> bool:

@@ -42,6 +42,17 @@ def captures(launch: Value) -> list[tuple[int, Value]]:
     return list(enumerate(body.entry.params[1:], parallel.CAPTURES))
 
 
+def record_layout(body: Function) -> tuple[dict[Value, int], int]:
+    """Lay out the captured values that a body uses, like a structure. Return offsets and size."""
+    offsets: dict[Value, int] = {}
+    size = 0
+    for param in body.entry.params[1:]:
+        if param.uses:
+            offsets[param] = size + -size % min(param.type.size, 8)
+            size = offsets[param] + param.type.size
+    return offsets, size
+
+
 def _body_of(launch: Value) -> Function:
     body = launch.args[parallel.BODY].aux if len(launch.args) >= parallel.CAPTURES else None
     types = (PTR, *[arg.type for arg in launch.args[parallel.CAPTURES :]])

@@ -9,33 +9,40 @@ from __future__ import annotations
 from saphir.ir import ops, parallel
 from saphir.ir.builder import Builder
 from saphir.ir.graph import TRUE, Value, const
-from saphir.ir.module import INTERNAL, Function, Module
+from saphir.ir.module import EXTERNAL, INTERNAL, Function, Module, Variable
+from saphir.ir.offload import IMAGE
 from saphir.ir.parallel import call_known
 from saphir.ir.types import I32, I64, PTR, Signature
-from saphir.opt.parallel.launches import callee_name, captures, team_calls
+from saphir.opt.parallel.launches import callee_name, captures, record_layout, team_calls
 
 _END_OF_RANGE = 8  # A thread's record starts with the two ends of its range.
 
 
-def run_on_threads(module: Module, body: Function, launches: list[Value]) -> None:
+def run_on_threads(
+    module: Module, body: Function, launches: list[Value], kernel: int | None
+) -> None:
+    """If the body is also the device's `kernel`, the run time chooses between the two."""
+    offsets, size = record_layout(body)
+    # A device's driver may read whole groups of 16 bytes, and a status's address comes last.
+    size = max(size, 1) if kernel is None else (size + 2 * PTR.size + 15) & -16
     for call in team_calls(body):
         if callee_name(call) != parallel.LAUNCH:
             _lower_team_call(module, call)
-    offsets: dict[Value, int] = {}
-    size = 0
-    for param in body.entry.params[1:]:
-        if param.uses:
-            offsets[param] = size
-            size += -(-param.type.size // 8) * 8
     entry = _entry(module, body, offsets)
     for launch in launches:
-        builder = Builder.ahead_of(launch)
-        record = builder.slot(max(size, 8), 8)
+        builder, operands = Builder.ahead_of(launch), launch.args
+        record = builder.slot(size, 16)
         for index, param in captures(launch):
             if param in offsets:
-                builder.store(builder.offset(record, offsets[param]), launch.args[index])
-        args = [entry.address, record, *launch.args[parallel.THREADS : parallel.DEVICE]]
-        launch.replace_with(call_known(builder, module, "__saphir_run_parallel", args, I32))
+                builder.store(builder.offset(record, offsets[param]), operands[index])
+        name = "__saphir_run_parallel"
+        args = [entry.address, record, *operands[parallel.THREADS : parallel.DEVICE]]
+        if kernel is not None:
+            name = "__saphir_run_target"
+            image = module.symbols.setdefault(IMAGE, Variable(IMAGE, EXTERNAL)).address
+            grid = [operands[parallel.COUNT], operands[parallel.GROUPS]]
+            args = [operands[parallel.DEVICE], image, const(I32, kernel), *grid, *args]
+        launch.replace_with(call_known(builder, module, name, args, I32))
 
 
 def _entry(module: Module, body: Function, offsets: dict[Value, int]) -> Function:

@@ -51,7 +51,7 @@ def discard(f: Lowering, expr: Expr) -> None:
 def place(f: Lowering, expr: Expr) -> Place:
     """Locate an lvalue, or a record that is the result of an operator."""
     located = _locate(f, expr)
-    if f.options.promise_alignment:
+    if f.options.promise_alignment or f.options.offload:
         from saphir.frontend.c.lowering.alignment import of_place
 
         located.align = of_place(expr)

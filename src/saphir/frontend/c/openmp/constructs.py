@@ -8,7 +8,7 @@ from saphir.frontend.c.tokens import Token
 from saphir.frontend.c.tree import Expr, Statement
 from saphir.ir import parallel
 
-# What a map does. `lib/openmp/offload.c` has the same numbers.
+# What a map does. `lib/openmp/maps.c` has the same numbers.
 TO = 1
 FROM = 2
 ALWAYS = 4  # Copy even if the data is on the device already.

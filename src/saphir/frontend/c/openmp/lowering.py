@@ -59,13 +59,12 @@ def _parallel(f: Lowering, node: LoopConstruct) -> None:
     licences.license_function(inside)
 
     counts = _estimate(f, node) if is_target else [count for _, count in nest]
-    maps = mapping.enter_loop(f, inside, node) if is_target else None
-    if maps is not None:
-        team.device = maps.device
     f.builder.location = node.token
-    parallel.launch(f.builder, module, inside.function, parallel.product(f.builder, counts), team)
-    if maps is not None:
-        maps.call("exit")
+    count = parallel.product(f.builder, counts)
+    if is_target:
+        mapping.launch(f, inside, node, count, team)
+    else:
+        parallel.launch(f.builder, module, inside.function, count, team)
     copies.restore()
 
 

@@ -1,9 +1,9 @@
-"""Moves data to and from a device, by records that `lib/openmp/offload.c` reads."""
+"""Moves data to and from a device, by records that `lib/openmp/maps.c` reads."""
 
 from __future__ import annotations
 
 from saphir.frontend.c import tree, types
-from saphir.frontend.c.entities import Image, Object
+from saphir.frontend.c.entities import Addressable, Image, Object
 from saphir.frontend.c.lowering import arithmetic, conditions, expressions, statements
 from saphir.frontend.c.lowering.state import Lowering
 from saphir.frontend.c.openmp import sharing
@@ -11,6 +11,7 @@ from saphir.frontend.c.openmp.bodies import BodyLowering
 from saphir.frontend.c.openmp.constructs import (
     FROM,
     IMPLICIT,
+    RESIDENT,
     TO,
     Construct,
     DataConstruct,
@@ -18,9 +19,11 @@ from saphir.frontend.c.openmp.constructs import (
     LoopConstruct,
 )
 from saphir.frontend.c.types import PointerType
-from saphir.ir import ops
+from saphir.ir import ops, parallel
 from saphir.ir.builder import Builder
 from saphir.ir.graph import NULL, Value, const
+from saphir.ir.module import Module, Variable
+from saphir.ir.offload import Offload
 from saphir.ir.parallel import call_known
 from saphir.ir.types import I32, I64, PTR
 from saphir.support.diagnostics import CompileError
@@ -35,7 +38,7 @@ _DEFAULT_DEVICE = -2
 class Maps:
     """The maps of one directive. `device` is the run time's handle, which is null for the host."""
 
-    __slots__ = ("_f", "_of_variable", "_records", "_table", "_where", "device")
+    __slots__ = ("_f", "_mapped_whole", "_of_variable", "_records", "_table", "_where", "device")
 
     _table: Value
 
@@ -44,6 +47,7 @@ class Maps:
         self._records: list[list[Value]] = []
         # The record that gives a variable's address on the device, or if true, its value.
         self._of_variable: dict[tuple[Object, bool], int] = {}
+        self._mapped_whole = [i.variable for _, i in construct.clauses.maps if i.pointer is None]
         path, line, _ = construct.token.resolve()
         text = f"{path}:{line}".encode(errors="surrogateescape")
         self._where = f.symbols.constant(".where", Image(text, {}, len(text) + 1), 1).address
@@ -74,7 +78,8 @@ class Maps:
             kind = _without_copy_back(kind, item.variable)
         else:
             base = expressions.value(f, item.pointer)
-            if not (isinstance(item.pointer, tree.Name) and item.variable.is_automatic):
+            is_local = isinstance(item.pointer, tree.Name) and item.variable.is_automatic
+            if not is_local or item.variable in self._mapped_whole:
                 pointer = expressions.place(f, item.pointer).address
         if item.holder is not None and is_whole:
             holder = expressions.place(f, item.holder).address
@@ -102,7 +107,7 @@ class Maps:
         index = self.find(variable, True)
         if index is None:
             value = self._f.builder.load(PTR, self._f.address_of(variable))
-            index = self.add_block(value, const(I64, 0), 0)
+            index = self.add_block(value, const(I64, 0), IMPLICIT)
         return index
 
     def write(self) -> None:
@@ -145,6 +150,18 @@ def _without_copy_back(kind: int, variable: Object) -> int:
     return kind & ~FROM if variable.type.qualifiers & types.CONST else kind
 
 
+def describe_variables(module: Module, offload: Offload, linked: list[Addressable]) -> None:
+    """Say which of a unit's variables the device has too."""
+    for entity in linked:
+        symbol = module.symbols.get(entity.symbol_name)
+        if isinstance(symbol, Variable) and not symbol.readonly:
+            if RESIDENT not in entity.attributes:
+                offload.host_only.add(symbol)
+            elif symbol.is_defined():
+                symbol.keep = True  # The run time changes it behind the optimizer's back.
+                offload.resident.append(symbol)
+
+
 def data_construct(f: Lowering, construct: DataConstruct) -> None:
     maps = Maps(f, construct)
     pointers = {p: maps.pointee(p) for p in construct.clauses.listed("use_device_ptr")}
@@ -163,8 +180,10 @@ def data_construct(f: Lowering, construct: DataConstruct) -> None:
         maps.call("exit")
 
 
-def enter_loop(f: Lowering, inside: BodyLowering, construct: LoopConstruct) -> Maps:
-    """Map what a finished body uses, and put the device's addresses for its placeholders."""
+def launch(
+    f: Lowering, inside: BodyLowering, construct: LoopConstruct, count: Value, team: parallel.Team
+) -> None:
+    """Map what a finished body uses, put the device's addresses for its placeholders, and go."""
     maps, clauses, builder = Maps(f, construct), construct.clauses, f.builder
     for _, item in clauses.maps:
         maps.add_holder(item)
@@ -193,7 +212,15 @@ def enter_loop(f: Lowering, inside: BodyLowering, construct: LoopConstruct) -> M
     for placeholder, source in by_value:
         value = maps.translated(source) if isinstance(source, int) else source
         Builder(inside.function.entry, placeholder.next).store(placeholder, value)
-    return maps
+    team.device, module, body = maps.device, f.symbols.module, inside.function
+    parallel.launch(builder, module, body, count, team)
+    maps.call("exit")
+
+    if f.options.offload:
+        offload = module.offload = module.offload or Offload(module.name)
+        pointers = [v.type for v in inside.captured if isinstance(v.type, PointerType)]
+        if all(type.qualifiers & types.RESTRICT for type in pointers):
+            offload.disjoint[body] = {p.aux for p in body.entry.params[1:] if p.type is PTR}
 
 
 def _is_translated(variable: Object, construct: LoopConstruct) -> bool:
