@@ -7,7 +7,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c c
 # Under PYTHONDONTWRITEBYTECODE, each run of the compiler would otherwise compile its own source.
 BYTECODE := $(BIN)/python -m compileall -q src
 
-.PHONY: test-stress bench-python demo test test-install test-projects lint bench bench-instructions rules csmith fuzz-vectorizer
+.PHONY: test-stress bench-openmp bench-python demo test test-install test-projects lint bench bench-instructions rules csmith fuzz-vectorizer
 
 demo: .venv/.saphir
 	@$(REQUIRE) binutils libc6-dev libgcc
@@ -40,6 +40,11 @@ bench-python: .venv/.saphir
 	$(INSTALL) -e '.[bench]'
 	@$(BYTECODE)
 	$(BIN)/python -m benchmarks.python_calls
+
+bench-openmp: .venv/.dev
+	@$(REQUIRE) binutils libc6-dev gcc
+	@$(BYTECODE)
+	$(BIN)/python -m benchmarks.openmp $(FLAGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check

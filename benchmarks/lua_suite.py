@@ -46,7 +46,10 @@ def main(arguments: list[str] | None = None) -> int:
     options = parser.parse_args(arguments)
     machine = options.target
     choices = [(f"-O{level}", *options.flags) for level in options.levels.split(",")]
-    compilers = [peer(machine.gcc, *flags) if options.gcc else saphir(*flags, *machine.flags) for flags in choices]
+    compilers = [
+        peer(machine.gcc, *flags) if options.gcc else saphir(*flags, *machine.flags)
+        for flags in choices
+    ]
     try:
         steps = len(lua_program({}).sources) + 1
     except lua_source.DownloadError as error:

@@ -36,6 +36,8 @@ The language:
   -fno-strict-aliasing  any pointer may point to an object of any type
   -ffp-contract=fast  fuse a * b + c into one rounding; the default is off
   -ffast-math         regroup float sums, disregard NaNs, and vectorize math calls
+  -fopenmp            compile OpenMP's loops, and link the thread pool
+  -foffload=nvptx-none|hsa  also compile target loops for a device; hsa runs gccbrig
 
 The code:
   -O0 -O1 -O2 -O3 -Os how hard to optimize, or to do so for size; the default is -O0

@@ -76,7 +76,7 @@ def embed_kernels(module: Module, offload: Offload, context: Context) -> None:
     resident: list[int | Symbol] = []
     for variable in offload.resident:
         resident += [data.text(code.variables[variable.name]), variable, variable.size]
-    words = [is_hsa, data.constant(contents), len(contents)]
+    words: list[int | Symbol] = [is_hsa, data.constant(contents), len(contents)]
     words += [data.table(described), len(offload.kernels)]
     words += [data.table(resident), len(offload.resident), 0]
     image = module.symbols.get(IMAGE)

@@ -115,8 +115,9 @@ static void copy_block(Block *block, char *start, long size, int is_inward) {
     if (start < block->start) start = block->start;
     for (Attachment *skipped = block->attachments; start < end; skipped = skipped->next) {
         char *stop = skipped && skipped->pointer < end ? skipped->pointer : end;
-        if (start < stop && is_inward) driver->copy_in(on_device(block, start), start, stop - start);
-        else if (start < stop) driver->copy_out(start, on_device(block, start), stop - start);
+        char *copy = on_device(block, start);
+        if (start < stop && is_inward) driver->copy_in(copy, start, stop - start);
+        else if (start < stop) driver->copy_out(start, copy, stop - start);
         if (!skipped) break;
         if (start < skipped->pointer + sizeof(void *)) start = skipped->pointer + sizeof(void *);
     }

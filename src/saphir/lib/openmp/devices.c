@@ -1,4 +1,4 @@
-/* The part of the OpenMP run time that offloads, as one object. A program has at most one device. */
+/* The part of the OpenMP run time that offloads, as one object. There is at most one device. */
 
 #include <omp.h>
 
@@ -71,7 +71,8 @@ Driver *__saphir_choose_device(const char *where, long number, int is_wanted, in
     if (!reason && number == 1) return NULL; /* The host comes after the devices. */
     if (!reason && number) reason = "none has that number";
     if (reason && __saphir_variable_is("OMP_TARGET_OFFLOAD", "mandatory"))
-        __saphir_fail("%s: OMP_TARGET_OFFLOAD is MANDATORY, but there is no device: %s", where, reason);
+        __saphir_fail("%s: OMP_TARGET_OFFLOAD is MANDATORY, but there is no device: %s", where,
+                      reason);
     if (!reason && lacks_code) /* On the host, it would miss the data that is on the device. */
         __saphir_fail("%s: this loop was compiled without -foffload, unlike others", where);
     return reason ? NULL : driver;
@@ -160,12 +161,16 @@ void __saphir_device_copy(char *to, const char *from, size_t size, int is_inward
 HIDDEN int omp_get_num_devices(void) { return !__saphir_missing_device(); }
 HIDDEN int omp_get_initial_device(void) { return omp_get_num_devices(); }
 
-static int is_host(int number) { return number == INITIAL_DEVICE || number == omp_get_num_devices(); }
+static int is_host(int number) {
+    return number == INITIAL_DEVICE || number == omp_get_initial_device();
+}
+
 static int is_device(int number) { return number == 0 && omp_get_num_devices(); }
 
 HIDDEN void *omp_target_alloc(size_t size, int number) {
     if (!size) return NULL;
-    return is_host(number) ? malloc(size) : is_device(number) ? __saphir_device_allocate(size) : NULL;
+    if (is_host(number)) return malloc(size);
+    return is_device(number) ? __saphir_device_allocate(size) : NULL;
 }
 
 HIDDEN void omp_target_free(void *memory, int number) {

@@ -53,8 +53,8 @@ static char *hsa_allocate(size_t size) {
 }
 
 static void hsa_release(char *memory) { free(memory); }
-static void hsa_copy_in(char *device, const void *host, size_t size) { memcpy(device, host, size); }
-static void hsa_copy_out(void *host, const char *device, size_t size) { memcpy(host, device, size); }
+static void hsa_copy_in(char *to, const void *from, size_t size) { memcpy(to, from, size); }
+static void hsa_copy_out(void *to, const char *from, size_t size) { memcpy(to, from, size); }
 
 static void hsa_run(Kernel *kernel, void *arguments, int groups, int group_size) {
     Packet packet = {

@@ -23,16 +23,18 @@ static Block *present_block(Map *map) {
     if (map->size < 0)
         __saphir_fail("%s: a section has a negative length or is not contiguous", directive);
     Block *block = is_question(map) ? NULL : find_block(map->start, map->size);
-    if (!block || (block->start <= map->start && map->start + map->size <= block->end)) return block;
+    if (!block) return NULL;
     long rest = map->start + map->size - block->end;
+    if (block->start <= map->start && rest <= 0) return block;
     if (map->kind & IMPLICIT && (rest <= 0 || !find_block(block->end, rest))) return block;
     __saphir_fail("%s: only a part of these %ld bytes is on the device", directive, map->size);
 }
 
+/* Will a larger map of the same directive make a block that holds this one? */
 static int lies_in_another(Map *map, Map *maps, long count) {
     for (Map *other = maps; other < maps + count; other++)
-        if (other->size > map->size && !(other->kind & IMPLICIT && find_block(other->start, other->size)) &&
-            other->start <= map->start && map->start + map->size <= other->start + other->size)
+        if (other->size > map->size && other->start <= map->start &&
+            map->start + map->size <= other->start + other->size && !present_block(other))
             return 1;
     return 0;
 }

@@ -97,9 +97,13 @@ static inline void *system_get(SystemKey key) { return pthread_getspecific(key);
 static inline void system_set(SystemKey key, void *value) { pthread_setspecific(key, value); }
 
 static inline void *system_open_library(const char *name) { return dlopen(name, RESOLVE_NOW); }
-static inline void system_share_math_library(void) { dlopen("libm.so.6", RESOLVE_NOW | SHARE_SYMBOLS); }
 static inline void *system_find(void *library, const char *name) { return dlsym(library, name); }
 static inline const char *system_library_error(void) { return dlerror(); }
+
+/* Lets all libraries that are loaded later find the math functions. */
+static inline void system_share_math_library(void) {
+    dlopen("libm.so.6", RESOLVE_NOW | SHARE_SYMBOLS);
+}
 
 /* Loads a shared library from memory. The file stays open, so that no other gets its name. */
 static inline void *system_load_library(const char *bytes, size_t size) {

@@ -1,0 +1,73 @@
+"""Parallel loops on one thread and on several, against gcc: `python -m benchmarks.openmp`.
+
+Each figure is the least wall time of several runs, so the machine must be quiet.
+"""
+
+from __future__ import annotations
+
+import argparse
+import math
+import os
+import shlex
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from statistics import geometric_mean
+
+from benchmarks.catalog import PROGRAMS
+
+_COMPILERS = {"gcc": ["gcc"], "saphir": [sys.executable, "-m", "saphir", "cc"]}
+_TOLERANCE = 1e-9  # A reduction may be regrouped.
+
+# For each loop, the seconds of each compiler with each number of threads.
+Times = dict[str, dict[tuple[str, int], float]]
+
+
+def measure(flags: list[str], threads: int, runs: int) -> Times:
+    """The builds take turns, so that noise hits them alike. The first run's checksums are right."""
+    times: Times = {}
+    checksums: dict[str, float] = {}
+    with tempfile.TemporaryDirectory(prefix="saphir-bench-") as folder:
+        for name, command in _COMPILERS.items():
+            output = ["-o", str(Path(folder, name)), "-lm"]
+            subprocess.run([*command, *flags, str(PROGRAMS / "openmp.c"), *output], check=True)
+        for key in [(name, count) for count in (1, threads) for name in _COMPILERS] * runs:
+            environment = {**os.environ, "OMP_NUM_THREADS": str(key[1])}
+            lines = subprocess.check_output([Path(folder, key[0])], env=environment, text=True)
+            for loop, seconds, checksum in map(str.split, lines.splitlines()):
+                expected = checksums.setdefault(loop, float(checksum))
+                if not math.isclose(float(checksum), expected, rel_tol=_TOLERANCE):
+                    sys.exit(f"{loop} gave {checksum} under {key[0]}, and not {expected}")
+                row = times.setdefault(loop, {})
+                row[key] = min(row.get(key, math.inf), float(seconds))
+    return times
+
+
+def report(times: Times, threads: int) -> str:
+    lines = [
+        f"| Loop | 1 thread (ms) | {threads} threads (ms) | Gain | gcc's gain | Against gcc |",
+        "|---|--:|--:|--:|--:|--:|",
+    ]
+    ratios = []
+    for loop, row in times.items():
+        alone, together, theirs = row["saphir", 1], row["saphir", threads], row["gcc", threads]
+        ratios.append((alone / together, row["gcc", 1] / theirs, theirs / together))
+        figures = " | ".join(f"{ratio:.2f}" for ratio in ratios[-1])
+        lines.append(f"| {loop} | {alone * 1e3:.0f} | {together * 1e3:.0f} | {figures} |")
+    means = " | ".join(f"{geometric_mean(column):.2f}" for column in zip(*ratios, strict=True))
+    return "\n".join([*lines, f"| Geometric mean | | | {means} |"])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--runs", type=int, default=5)
+    parser.add_argument("--threads", type=int, default=2)
+    parser.add_argument("--flags", default="-O3", help="for both compilers, besides -fopenmp")
+    options = parser.parse_args()
+    flags = ["-fopenmp", *shlex.split(options.flags)]
+    print(report(measure(flags, options.threads, max(options.runs, 1)), options.threads))
+
+
+if __name__ == "__main__":
+    main()
