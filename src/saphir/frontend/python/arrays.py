@@ -8,7 +8,7 @@ from saphir.frontend.python.translation import HEADER
 from saphir.frontend.python.types import BOOL_, Array, Number, Record, Type
 from saphir.frontend.python.values import Val, integer, make_tuple, word
 from saphir.ir import ops
-from saphir.ir.graph import Value, access, const
+from saphir.ir.graph import TRUE, Value, access, const
 from saphir.ir.types import I8
 
 TYPE_CHECKING = False
@@ -65,6 +65,14 @@ class View:
             m.fail(ValueError, "assignment destination is read-only")
         m.note_write(self.owner)
 
+    def is_contiguous(self, m: Machine, order: str = "C") -> Value:
+        if self.order == order or (self.order == "C" and len(self.shape) < 2):
+            return TRUE
+        dense = dense_strides(m, self.shape, self.dtype, order)
+        axes = zip(self.shape, self.strides, dense, strict=True)
+        fits = [m.any_of([m.test(ops.EQ, n, ONE), m.test(ops.EQ, a, b)]) for n, a, b in axes]
+        return m.any_of([m.all_of(fits), m.test(ops.EQ, size_of(m, self.shape), ZERO)])
+
     def extent(self, m: Machine) -> tuple[Value, Value]:
         """Return where its bytes start and end, as integers. For an empty one they mean nothing."""
         low = high = m.pure(ops.PTRTOINT, ZERO.type, self.data)
@@ -95,19 +103,25 @@ def dense_strides(m: Machine, shape: Sequence[Value], dtype: Number, order: str)
     return (strides[::-1] if order == "C" else strides)[: len(shape)]
 
 
-def new(
-    m: Machine, dtype: Number, shape: Sequence[Value], zeroed: bool = False, order: str = "C"
-) -> Val:
+def checked_shape(m: Machine, dtype: Number, shape: Sequence[Value]) -> tuple[list[Value], Value]:
+    """Refuse a shape that no array can have. Return it with its bounds, and the size in bytes."""
     lengths = []
     for length in shape:
         m.check(m.test(ops.SLE, ZERO, length), ValueError, "negative dimensions are not allowed")
         m.check(m.test(ops.SLE, length, word(LONGEST)), ValueError, _TOO_BIG)
         lengths.append(m.bounded(length, 0, LONGEST))
     size = word(dtype.size)
-    for length in lengths[::-1] if order == "C" else lengths:
+    for length in lengths[::-1]:
         if m.exact_bounds(ops.MUL, length, size)[1] >> 63:
             m.check(m.opposite(m.test(ops.SMUL_OVERFLOW, length, size)), ValueError, _TOO_BIG)
         size = m.mul(length, size)
+    return lengths, size
+
+
+def new(
+    m: Machine, dtype: Number, shape: Sequence[Value], zeroed: bool = False, order: str = "C"
+) -> Val:
+    lengths, size = checked_shape(m, dtype, shape)
     owner = m.allocate(size, zeroed)
     parts = (owner, m.at(owner, HEADER), *lengths, *dense_strides(m, lengths, dtype, order))
     return Val(Array(dtype, len(lengths), order), parts)

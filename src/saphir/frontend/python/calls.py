@@ -172,7 +172,8 @@ def _call_library(m: Machine, function: Any, args: list[Val], keywords: dict[str
 
             return call_outlined(m, function, m.settings, bound)
         return inline(m, function, function.__code__, m.settings, bound, [])
-    _bind_function(m, function, args, keywords, skipped=1)
+    if not function.__code__.co_flags & CO_VARKEYWORDS:
+        _bind_function(m, function, args, keywords, skipped=1)
     row = [*args, *keywords.values()]
 
     def run(row: list[Val]) -> Val:

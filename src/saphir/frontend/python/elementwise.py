@@ -2,29 +2,43 @@
 
 An "expression" record holds its shape and its operands. Its `info` is the kernel, and the types of
 the kernel's operands and result. Shapes are checked, and scalars converted, as the tree is built,
-so errors come in Python's order.
+so errors come in Python's order. `sweeps.py` turns a tree into loops.
+
+A kernel is a ufunc's name, a function of the library's, or one of two more:
+
+    a number    The index of each element along this axis, counted from the end. It has no operands.
+    "gather"    The first operand is a "table" record around an array, and the others index that.
 """
 
 from __future__ import annotations
 
-from saphir.frontend.python import arrays, kernels
+from saphir.frontend.python import kernels
 from saphir.frontend.python.arrays import View, shape_tuple
-from saphir.frontend.python.conversions import for_arithmetic, for_storing, is_number, numbers
-from saphir.frontend.python.emitter import ONE, ZERO
+from saphir.frontend.python.conversions import for_arithmetic, is_number, numbers
+from saphir.frontend.python.emitter import ONE
 from saphir.frontend.python.machine import Machine
 from saphir.frontend.python.promotion import resolve
-from saphir.frontend.python.typeof import to_dtype
-from saphir.frontend.python.types import INT, NONE, UINT64, Array, Number, Type, Union
-from saphir.frontend.python.unions import KINDS, cast, numbers_together
-from saphir.frontend.python.values import NOTHING, Val, record, static
+from saphir.frontend.python.types import BOOL_, FLOAT, INT, NONE, UINT64, Array, Number, Type, Union
+from saphir.frontend.python.unions import KINDS, cast
+from saphir.frontend.python.values import Val, known, record
 from saphir.ir import ops
-from saphir.ir.graph import FALSE, Value
+from saphir.ir.graph import TRUE, Value
+from saphir.ir.types import I1
 from saphir.support.diagnostics import CompileError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
+    from collections.abc import Sequence
     from typing import Any
+
+# The operator `**` has these shortcuts in NumPy, which differ from `pow` at the edges.
+_POWERS: dict[tuple[Type, object], str] = {
+    (INT, 2): "square",
+    (INT, -1): "reciprocal",
+    (FLOAT, 0.5): "sqrt",
+}
+_CHEAP = ("add", "subtract", "multiply", "negative", "positive", *kernels.COMPARISONS)
+SEQUENCES = ("tuple", "list", "list display", "range")
 
 
 def is_array(val: Val) -> bool:
@@ -49,7 +63,7 @@ def as_operand(m: Machine, val: Val) -> Val:
     """Return a number, an integer of over 64 bits, or an array with at least one axis."""
     if isinstance(val.type, Array) and val.type.ndim == 0:
         return View(val).load(m, [])
-    if val.type.family in ("tuple", "list", "list display", "range"):
+    if val.type.family in SEQUENCES:
         return m.invoke("numpy.array", val)
     if is_array(val) or isinstance(val.type, Union) or val.type.family in ("number", "int"):
         return val
@@ -58,17 +72,28 @@ def as_operand(m: Machine, val: Val) -> Val:
 
 def call_ufunc(m: Machine, ufunc: Any, args: list[Val], keywords: dict[str, Val]) -> Val:
     name, count = ufunc.__name__, ufunc.nin
+    if ufunc.signature is not None or ufunc.nout > 1:
+        raise m.error(f"numpy.{name} is not supported in compiled code")
     outputs = [*args[count:], *[val for key, val in keywords.items() if key == "out"]]
-    if keywords.keys() - {"out"} or len(args) < count or len(outputs) > 1 or ufunc.nout > 1:
+    if keywords.keys() - {"out"} or len(args) < count or len(outputs) > 1:
         raise m.error(f"numpy.{name} takes {count} operands here, and at most 'out'")
     out = outputs[0] if outputs and outputs[0].type != NONE else None
     if out is None:
-        return apply(m, name, args[:count])
-    return m.dispatch(out, lambda own: apply(m, name, args[:count], evaluate(m, own)))
+        return _apply(m, name, args[:count], None)
+    return m.dispatch(out, lambda own: _apply(m, name, args[:count], evaluate(m, own)))
 
 
 def apply(m: Machine, name: str, operands: list[Val], out: Val | None = None) -> Val:
-    """Translate a call of the ufunc of this name."""
+    """Translate an operator on arrays, by the name of its ufunc."""
+    if name == "power" and is_array(operands[0]) and operands[1].type in (INT, FLOAT):
+        base, exponent = operands
+        shortcut = _POWERS.get((exponent.type, known(exponent)))
+        if shortcut == "square" or (shortcut and dtype_of(base).kind in "fc"):
+            return _apply(m, shortcut, [base], out)
+    return _apply(m, name, operands, out)
+
+
+def _apply(m: Machine, name: str, operands: list[Val], out: Val | None) -> Val:
     operands = [as_operand(m, val) for val in operands]
     for n, val in enumerate(operands):
         if not isinstance(val.type, Union):
@@ -85,16 +110,23 @@ def apply(m: Machine, name: str, operands: list[Val], out: Val | None = None) ->
                 return member
 
         if not is_number(val) or len({sort(member) for member in val.type.members}) > 1:
-            return m.dispatch_nth(operands, n, lambda row: apply(m, name, row, out), sort)
+            return m.dispatch_nth(operands, n, lambda row: _apply(m, name, row, out), sort)
     types = resolve(name, tuple([_types(val)[0] for val in operands]), m)
     if name in kernels.COMPARISONS and any(val.type.family == "int" for val in operands):
         types = (*[UINT64 if UINT64 in types else type for type in types[:2]], types[2])
-    result = expression(m, name, types, operands)
-    if out is None:
-        return result
+    is_uniform = name == "power" and types[0].kind == "f" and not is_array(operands[1])
+    kernel = "power_by_scalar" if is_uniform and is_array(operands[0]) else name
+    result = expression(m, kernel, types, operands)
+    return result if out is None else deliver(m, name, result, out)
+
+
+def deliver(m: Machine, name: str, result: Val, out: Val) -> Val:
+    """Store a function's result in its argument `out`."""
+    from saphir.frontend.python.sweeps import assign
+
     if not isinstance(out.type, Array):
         raise m.error(f"'out' must be an array, not '{out.type}'")
-    source, target = types[-1], out.type.dtype
+    source, target = dtype_of(result), out.type.dtype
     if KINDS[source.kind] > KINDS[target.kind] or (source.kind, target.kind) == ("i", "u"):
         raise m.error(
             f"cannot cast the output of '{name}' from {source} to {target} with casting rule "
@@ -128,148 +160,75 @@ def expression(m: Machine, kernel: Any, types: tuple[Number, ...], operands: lis
     if not any(map(is_array, operands)):
         return kernels.compute(m, kernel, operands, types[-1])
     shape = broadcast(m, [shape_of(val) for val in operands if is_array(val)])
+    # What is broadcast would be worked out again for each row.
+    operands = [
+        evaluate(m, val) if len(shape_of(val)) < len(shape) and _is_costly(val) else val
+        for val in operands
+    ]
+    return node(kernel, types, shape, operands)
+
+
+def node(kernel: Any, types: tuple[Number, ...], shape: list[Value], operands: list[Val]) -> Val:
     return record("expression", [shape_tuple(shape), *operands], (kernel, types))
 
 
-def _spelled(shape: Sequence[Value]) -> list[str | Value]:
+def _is_costly(val: Val) -> bool:
+    if val.type.family != "expression" or isinstance(val.info[0], int):
+        return False
+    return val.info[0] not in _CHEAP or any(map(_is_costly, val.items()[1:]))
+
+
+def converted(m: Machine, val: Val, dtype: Number) -> Val:
+    """Translate `astype`, as an expression."""
+    if not is_array(val):
+        return cast(m, val, dtype)
+    return node("positive", (dtype, dtype), shape_of(val), [val])
+
+
+def positions(shape: list[Value], axis: int) -> Val:
+    """Return each element's index along an axis."""
+    return node(axis % len(shape) - len(shape), (INT.dtype,), shape, [])
+
+
+def gathered(table: Val, shape: list[Value], indices: list[Val]) -> Val:
+    """Return `table[indices]`. They must be in bounds, and broadcast to the shape."""
+    types = (BOOL_, *[INT.dtype] * len(indices), dtype_of(table))
+    return node("gather", types, shape, [record("table", [table]), *indices])
+
+
+def evaluate(m: Machine, val: Val) -> Val:
+    """Give an expression an array of its own. Anything else is returned as it is."""
+    if val.type.family != "expression":
+        return val
+    from saphir.frontend.python.sweeps import copy, layout
+
+    return copy(m, val, dtype_of(val), layout(val))
+
+
+def spelled(shape: Sequence[Value]) -> list[str | Value]:
     pieces = [piece for length in shape for piece in (length, ",")]
     return ["(", *(pieces[:-1] if len(shape) > 1 else pieces), ")"]
 
 
-def broadcast(m: Machine, shapes: list[list[Value]]) -> list[Value]:
+def broadcast(m: Machine, shapes: list[list[Value]], error: type = ValueError) -> list[Value]:
     result = [ONE] * max(map(len, shapes))
     agree = []
     for shape in shapes:
         for axis, length in enumerate(shape, len(result) - len(shape)):
             so_far = result[axis]
-            result[axis] = m.pick(m.test(ops.EQ, so_far, ONE), length, so_far)
-            agree.append(_fits(m, length, result[axis]))
-    words = [piece for shape in shapes for piece in (*_spelled(shape), " ")]
-    m.check(
-        m.all_of(agree), ValueError, "operands could not be broadcast together with shapes ", *words
-    )
+            if length is not ONE and are_equal(m, length, so_far) is not TRUE:
+                result[axis] = m.pick(m.test(ops.EQ, so_far, ONE), length, so_far)
+            agree.append(fits(m, length, result[axis]))
+    words = [piece for shape in shapes for piece in (*spelled(shape), " ")]
+    m.check(m.all_of(agree), error, "operands could not be broadcast together with shapes ", *words)
     return result
 
 
-def _fits(m: Machine, length: Value, wanted: Value) -> Value:
-    return m.any_of([m.test(ops.EQ, length, wanted), m.test(ops.EQ, length, ONE)])
+def are_equal(m: Machine, a: Value, b: Value) -> Value:
+    """Compare two lengths. That costs nothing once this path has checked it."""
+    tests = [m.computed.get((ops.EQ, I1, 0, *pair)) for pair in ((a, b), (b, a))]
+    return TRUE if any(("holds", test) in m.computed for test in tests) else m.test(ops.EQ, a, b)
 
 
-def stretched(m: Machine, array: Val, shape: Sequence[Value]) -> View:
-    """View an array in a shape that it is known to broadcast to."""
-    view = View(array)
-    added = len(shape) - len(view.shape)
-    strides = [ZERO] * added
-    for length, wanted, stride in zip(view.shape, shape[added:], view.strides, strict=True):
-        is_whole = FALSE if length is ONE else m.test(ops.EQ, length, wanted)
-        strides.append(m.mul(m.resized(is_whole, stride.type, False), stride))
-    view.shape, view.strides, view.order = list(shape), strides, "A"
-    return view
-
-
-def reader(m: Machine, val: Val, shape: Sequence[Value]) -> Callable[[Sequence[Value]], Val]:
-    """Prepare to read a value, broadcast to a shape. Return what emits one element."""
-    if isinstance(val.type, Array):
-        view = stretched(m, val, shape)
-        return lambda indices: view.load(m, indices)
-    if val.type.family != "expression":
-        return lambda indices: val
-    kernel, types = val.info
-    readers = [reader(m, operand, shape) for operand in val.items()[1:]]
-
-    def read(indices: Sequence[Value]) -> Val:
-        args = [cast(m, own(indices), type) for own, type in zip(readers, types, strict=False)]
-        return kernels.compute(m, kernel, args, types[-1])
-
-    return read
-
-
-def sweep(
-    m: Machine,
-    shape: Sequence[Value],
-    body: Callable[[list[Value], Val], Val],
-    carried: Val = NOTHING,
-    order: str = "C",
-) -> Val:
-    """Translate `carried = body(indices, carried)` for each element of a shape."""
-    lengths = list(shape if order != "F" else shape[::-1])
-
-    def nest(indices: list[Value], current: Val) -> Val:
-        if len(indices) == len(lengths):
-            return body(indices if order != "F" else indices[::-1], current)
-        return m.repeat(lengths[len(indices)], lambda i, own: nest([*indices, i], own), current)
-
-    return nest([], carried)
-
-
-def evaluate(m: Machine, val: Val) -> Val:
-    """Give an expression an array of its own. Anything else is returned as it is."""
-    return copy(m, val, dtype_of(val)) if val.type.family == "expression" else val
-
-
-def copy(m: Machine, val: Val, dtype: Number, order: str = "C") -> Val:
-    result = arrays.new(m, dtype, shape_of(val), order=order)
-    _fill(m, View(result), val, shape_of(val))
-    return result
-
-
-def _fill(m: Machine, target: View, source: Val, shape: Sequence[Value]) -> None:
-    read = reader(m, source, shape)
-
-    def body(indices: list[Value], nothing: Val) -> Val:
-        target.store(m, indices, cast(m, read(indices), target.dtype))
-        return nothing
-
-    sweep(m, shape, body, order=target.order)
-
-
-def leaves(val: Val) -> list[Val]:
-    """List the arrays that a value reads."""
-    if val.type.family == "expression":
-        return [leaf for operand in val.items()[1:] for leaf in leaves(operand)]
-    return [val] if isinstance(val.type, Array) else []
-
-
-def assign(m: Machine, array: Val, source: Val, is_output: bool = False) -> Val:
-    """Translate `array[...] = source`, which reads all of the source before it writes."""
-    if isinstance(source.type, Union) and not is_number(source):
-        return m.dispatch(source, lambda own: assign(m, array, own), numbers_together)
-    target = View(array)
-    target.will_write(m)
-    if source.parts == array.parts:  # As after `a[i:j] += b`.
-        return NOTHING
-    if source.type.family in ("tuple", "list", "list display", "range"):
-        source = m.invoke("numpy.array", source, static(to_dtype(target.dtype)))
-    source = as_operand(m, source) if not is_array(source) else source
-    if not is_array(source):
-        _fill(m, target, for_storing(m, source, target.dtype), target.shape)
-        return NOTHING
-    shape, wanted = shape_of(source), _spelled(target.shape)
-    extra = max(len(shape) - len(target.shape), 0)
-    target.shape, target.strides = [ONE] * extra + target.shape, [ZERO] * extra + target.strides
-    fits = m.all_of(_fits(m, *pair) for pair in zip(shape[::-1], target.shape[::-1], strict=False))
-    words = "could not broadcast input array from shape ", *_spelled(shape), " into shape ", *wanted
-    m.check(FALSE if is_output and extra else fits, ValueError, *words)
-
-    def write(source: Val) -> Val:
-        _fill(m, target, source, target.shape)
-        return NOTHING
-
-    clashes = m.any_of(_clashes(m, target, leaf) for leaf in leaves(source))
-    return m.choose(
-        clashes, lambda: write(copy(m, source, target.dtype)), lambda: write(source), unlikely=True
-    )
-
-
-def _clashes(m: Machine, target: View, leaf: Val) -> Value:
-    """Could writing the target change an element of this array before it is read?"""
-    own = View(leaf)
-    if not m.may_overlap(target.owner, own.owner):
-        return FALSE
-    view = stretched(m, leaf, target.shape)
-    pairs = zip([view.data, *view.strides], [target.data, *target.strides], strict=True)
-    in_step = m.all_of(m.test(ops.EQ, *pair) for pair in pairs)
-    if own.dtype.size != target.dtype.size:
-        in_step = FALSE
-    (low, high), (start, end) = own.extent(m), target.extent(m)
-    return m.all_of([m.opposite(in_step), m.test(ops.ULT, low, end), m.test(ops.ULT, start, high)])
+def fits(m: Machine, length: Value, wanted: Value) -> Value:
+    return m.any_of([are_equal(m, length, wanted), m.test(ops.EQ, length, ONE)])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from saphir.frontend.python import elementwise
+from saphir.frontend.python import elementwise, sweeps
 from saphir.frontend.python.arrays import View
 from saphir.frontend.python.conversions import as_index, for_storing, is_integer, is_number, numbers
 from saphir.frontend.python.emitter import LONGEST, ONE, ZERO
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
 _ELLIPSIS = Static(...)
-_EVERYTHING = record("slice", [NOTHING] * 3)
+EVERYTHING = record("slice", [NOTHING] * 3)
 
 
 def position(m: Machine, index: Value, length: Value, message: Sequence[str | Value]) -> Value:
@@ -51,7 +51,7 @@ def position(m: Machine, index: Value, length: Value, message: Sequence[str | Va
     return found
 
 
-def _position(m: Machine, index: Val, length: Value, axis: int) -> Value:
+def checked_position(m: Machine, index: Val, length: Value, axis: int) -> Value:
     if any(number.kind == "b" for number in numbers(index)):
         raise m.error("a single True or False as an index adds an axis; convert it with int()")
     if index.type is UINT64:
@@ -135,7 +135,7 @@ def _subscripts(m: Machine, index: Val, ndim: int) -> list[Val] | None:
     if len(dots) > 1:
         raise m.error("an index can only have a single ellipsis ('...')")
     at = dots[0] if dots else len(items)
-    return items[:at] + [_EVERYTHING] * (ndim - used) + items[at + 1 :]
+    return items[:at] + [EVERYTHING] * (ndim - used) + items[at + 1 :]
 
 
 def _mixed_item(index: Val) -> int | None:
@@ -161,10 +161,13 @@ def _is_element(index: Val, items: list[Val]) -> bool:
 
 
 def _positions(m: Machine, items: list[Val], shape: list[Value]) -> list[Value]:
-    return [_position(m, i, n, axis) for axis, (i, n) in enumerate(zip(items, shape, strict=True))]
+    return [
+        checked_position(m, i, n, axis)
+        for axis, (i, n) in enumerate(zip(items, shape, strict=True))
+    ]
 
 
-def _view(m: Machine, array: Val, items: list[Val]) -> Val:
+def view_of(m: Machine, array: Val, items: list[Val]) -> Val:
     source, view = View(array), View(array)
     view.shape, view.strides = [], []
     starts: list[Value] = []
@@ -177,7 +180,7 @@ def _view(m: Machine, array: Val, items: list[Val]) -> Val:
         axis = len(starts)
         length, stride = source.shape[axis], source.strides[axis]
         if item.type.family != "slice":
-            starts.append(_position(m, item, length, axis))
+            starts.append(checked_position(m, item, length, axis))
             pattern += "i"
             continue
         start, count, step = slice_of(m, item, length)
@@ -201,8 +204,8 @@ def get(m: Machine, array: Val, index: Val) -> Val:
     if items is None:
         return m.invoke("ndarray.get_fancy", array, index)
     if _is_element(index, items):
-        return elementwise.reader(m, array, shape)(_positions(m, items, shape))
-    return _view(m, elementwise.evaluate(m, array), items)
+        return sweeps.reader(m, array, shape)(_positions(m, items, shape))
+    return view_of(m, elementwise.evaluate(m, array), items)
 
 
 def put(m: Machine, array: Val, index: Val, value: Val) -> Val:
@@ -221,5 +224,5 @@ def put(m: Machine, array: Val, index: Val, value: Val) -> Val:
     elif _is_element(index, items):
         raise m.error("setting an array element with a sequence; index the value too")
     else:
-        elementwise.assign(m, _view(m, array, items), value)
+        sweeps.assign(m, view_of(m, array, items), value)
     return NOTHING

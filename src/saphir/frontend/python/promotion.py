@@ -8,6 +8,10 @@ from saphir.frontend.python.typeof import class_of, from_dtype, to_dtype
 from saphir.frontend.python.types import BOOL_, INT64, UINT64, Number
 from saphir.support.diagnostics import CompileError
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
 _resolved: dict[tuple[str, tuple[Number, ...]], tuple[Number, ...]] = {}
 
 
@@ -22,6 +26,14 @@ def resolve(
         except CompileError as error:
             raise CompileError(error.message, None if m is None else m.location) from None
     return _resolved[key]
+
+
+def common(numbers: Iterable[Number]) -> Number:
+    """Return the dtype of an array that holds them all."""
+    import numpy
+
+    samples = [class_of(number)() if number.weak else to_dtype(number) for number in numbers]
+    return from_dtype(numpy.result_type(*samples))
 
 
 def _ask(name: str, operands: tuple[Number, ...]) -> tuple[Number, ...]:

@@ -1,0 +1,112 @@
+"""How intrinsics read the arguments that NumPy's functions share."""
+
+from __future__ import annotations
+
+import numpy
+
+from saphir.frontend.python import elementwise
+from saphir.frontend.python.conversions import as_index
+from saphir.frontend.python.machine import Machine
+from saphir.frontend.python.typeof import from_dtype
+from saphir.frontend.python.types import NONE, Number, Static
+from saphir.frontend.python.values import UNKNOWN, Val, known, word
+from saphir.ir import ops
+from saphir.ir.graph import Value
+from saphir.support.diagnostics import CompileError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+DISPLAYS = ("tuple", "list display")
+
+
+def fixed(m: Machine, val: Val, name: str) -> Any:
+    """Return an argument that decides the type of the result."""
+    if known(val) is UNKNOWN:
+        raise m.error(f"'{name}' must be a constant, since the type of the result depends on it")
+    return known(val)
+
+
+def dtype_argument(m: Machine, val: Val, default: Number | None = None) -> Number:
+    if default is not None and val.type == NONE:
+        return default.dtype
+    if not isinstance(val.type, Static):
+        raise m.error(f"a dtype must be known while compiling, and this is '{val.type}'")
+    try:
+        return from_dtype(numpy.dtype(val.type.value))
+    except (TypeError, CompileError) as error:
+        raise m.error(str(error.args[0])) from None
+
+
+def order_argument(m: Machine, val: Val, model: Val | None = None) -> str:
+    """Return "C" or "F". Given a `model`, "K" follows it."""
+    from saphir.frontend.python.sweeps import layout
+
+    order = fixed(m, val, "order") or ("K" if model else "C")
+    if order not in ("C", "F", *(["K"] if model else [])):
+        raise m.error(f"order={order!r} is not supported here; use 'C' or 'F'")
+    return layout(model) if model and order == "K" else str(order)
+
+
+def several(val: Val) -> list[Val]:
+    """Return the items of a tuple or a display, or else the value alone."""
+    return val.items() if val.type.family in DISPLAYS else [val]
+
+
+def shape_argument(m: Machine, val: Val) -> list[Value]:
+    if val.type.family in ("list", "ndarray", "expression"):
+        raise m.error("the length of a shape must be known while compiling; use a tuple")
+    return [as_index(m, item) for item in several(val)]
+
+
+def operand(m: Machine, val: Val) -> Val:
+    """Return an array with axes, an expression, or one of NumPy's scalars."""
+    val = elementwise.as_operand(m, val)
+    if val.type.family == "int":
+        raise m.error("an integer of over 64 bits cannot be used here; convert it with uint64()")
+    return val if elementwise.is_array(val) else Val(val.number.dtype, val.parts)
+
+
+def array_argument(m: Machine, val: Val) -> Val:
+    """Return an array that has memory."""
+    if val.type.family == "ndarray":
+        return val
+    return elementwise.evaluate(m, m.invoke("numpy.array", val))
+
+
+def checked_axis(m: Machine, axis: Val, ndim: int) -> Value:
+    given = as_index(m, axis)
+    position = m.pick(m.test(ops.SLT, given, word(0)), m.op(ops.ADD, given, word(ndim)), given)
+    words = "axis ", given, f" is out of bounds for array of dimension {ndim}"
+    m.check(m.test(ops.ULT, position, word(ndim)), numpy.exceptions.AxisError, *words)
+    return position
+
+
+def by_axis(m: Machine, axis: Val, ndim: int, act: Callable[[int], Val]) -> Val:
+    """Translate `act` for each axis that an argument may name."""
+    position = checked_axis(m, axis, ndim)
+
+    def attempt(n: int) -> Val:
+        if n == ndim - 1:
+            return act(n)
+        return m.choose(m.test(ops.EQ, position, word(n)), lambda: act(n), lambda: attempt(n + 1))
+
+    return attempt(0)
+
+
+def by_axes(m: Machine, axes: Val, ndim: int, act: Callable[[list[int]], Val]) -> Val:
+    """Like `by_axis`, for one axis, a tuple of them, or None for all."""
+    if axes.type == NONE:
+        return act(list(range(ndim)))
+    items = several(axes)
+
+    def attempt(found: list[int]) -> Val:
+        if len(found) < len(items):
+            return by_axis(m, items[len(found)], ndim, lambda n: attempt([*found, n]))
+        if len(set(found)) < len(found):
+            m.fail(ValueError, "duplicate value in 'axis'")
+        return act(found)
+
+    return attempt([])

@@ -1,0 +1,180 @@
+"""Arrays from other things: numbers, nested sequences, and arrays of another dtype or order."""
+
+from __future__ import annotations
+
+from saphir.frontend.python import arrays, elementwise, indexing, operations, sweeps
+from saphir.frontend.python.arrays import View
+from saphir.frontend.python.conversions import for_storing, is_number, numbers
+from saphir.frontend.python.elementwise import dtype_of, is_array, shape_of
+from saphir.frontend.python.emitter import ZERO
+from saphir.frontend.python.library import intrinsic, traits
+from saphir.frontend.python.library.arguments import DISPLAYS, dtype_argument, fixed, order_argument
+from saphir.frontend.python.machine import Machine
+from saphir.frontend.python.promotion import common
+from saphir.frontend.python.types import FLOAT64, NONE, UINT64, Number, Union
+from saphir.frontend.python.unions import by_dtype, numbers_together
+from saphir.frontend.python.values import NOTHING, Val, constant, integer, known, record, word
+from saphir.ir import ops
+from saphir.ir.graph import Value
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+_TRUE = constant(True)
+_RAGGED = "setting an array element with a sequence. The requested array has an inhomogeneous shape"
+
+
+@intrinsic("fuses")
+def array(
+    m: Machine, object: Val, dtype: Val = NOTHING, *, copy: Val = _TRUE, order: Val = NOTHING
+) -> Val:
+    wanted, a = fixed(m, copy, "copy"), object
+    if wanted is not None and not wanted:
+        raise m.error("copy=False is not supported; use numpy.asarray")
+    layout = order_argument(m, order, a)
+    if a.type.family == "range":
+        a = m.invoke("numpy.arange", *a.items())
+    if not is_array(a):
+        return _from_items(m, a, None if dtype.type == NONE else dtype_argument(m, dtype), layout)
+    to = dtype_argument(m, dtype, dtype_of(a))
+    if wanted or to is not dtype_of(a) or a.type.family == "expression":
+        return sweeps.copy(m, a, to, layout)
+    if known(order) in (None, "K"):
+        return a
+    view = View(a)
+    is_dense = view.is_contiguous(m, layout)
+
+    def relabelled() -> Val:
+        if view.order != layout:
+            view.order, view.strides = layout, arrays.dense_strides(m, view.shape, to, layout)
+        return view.val()
+
+    return m.choose(is_dense, relabelled, lambda: sweeps.copy(m, a, to, layout))
+
+
+def _shown(val: Val) -> list[Val]:
+    """List what nested tuples and displays hold."""
+    if val.type.family not in DISPLAYS:
+        return [val]
+    return [leaf for item in val.items() for leaf in _shown(item)]
+
+
+def _replaced(val: Val, old: Val, new: Val) -> Val:
+    if val.type.family in DISPLAYS:
+        return record("tuple", [_replaced(item, old, new) for item in val.items()])
+    return new if (val.type, val.parts) == (old.type, old.parts) else val
+
+
+def _from_items(m: Machine, val: Val, dtype: Number | None, order: str) -> Val:
+    def again(leaf: Val) -> Callable[[Val], Val]:
+        return lambda own: _from_items(m, _replaced(val, leaf, own), dtype, order)
+
+    if val.type.family == "list":
+        return _from_list(m, val, dtype, order)
+    leaves = _shown(val)
+    for leaf in leaves:
+        if isinstance(leaf.type, Union) and not is_number(leaf):
+            return m.dispatch(leaf, again(leaf), numbers_together)
+        if leaf.type.family in ("list", "range"):
+            return again(leaf)(m.invoke("numpy.array", leaf))
+    if dtype is None:
+        options = [_dtypes(m, leaf) for leaf in leaves]
+        found = common([own[0] for own in options] or [FLOAT64])
+        for leaf, own in zip(leaves, options, strict=True):
+            if common([found, *own]) is not found:
+                return m.dispatch(leaf, again(leaf), by_dtype)
+    result = arrays.new(m, dtype or found, _shape(m, val), order=order)
+    _store(m, result, [], val)
+    return result
+
+
+def _dtypes(m: Machine, leaf: Val) -> list[Number]:
+    if is_array(leaf):
+        return [dtype_of(leaf)]
+    if leaf.type.family == "int":
+        return [UINT64]
+    if not is_number(leaf):
+        raise m.error(f"an array cannot hold '{leaf.type}'")
+    return sorted({number.dtype for number in numbers(leaf)}, key=lambda number: number.rank)
+
+
+def _shape(m: Machine, val: Val) -> list[Value]:
+    if val.type.family not in DISPLAYS:
+        return shape_of(val)
+    shapes = [_shape(m, item) for item in val.items()]
+    for shape in shapes[1:]:
+        _check_same(m, shape, shapes[0])
+    return [word(len(shapes)), *(shapes[0] if shapes else [])]
+
+
+def _check_same(m: Machine, shape: list[Value], wanted: list[Value]) -> None:
+    if len(shape) != len(wanted):
+        m.fail(ValueError, _RAGGED)
+    for pair in zip(shape, wanted, strict=True):
+        m.check(elementwise.are_equal(m, *pair), ValueError, _RAGGED)
+
+
+def _store(m: Machine, result: Val, index: list[Value], val: Val) -> None:
+    view = View(result)
+    if val.type.family in DISPLAYS:
+        for n, item in enumerate(val.items()):
+            _store(m, result, [*index, word(n)], item)
+    elif is_array(val):
+        for n, length in zip(index, view.shape, strict=False):
+            m.assume(m.test(ops.ULT, n, length))
+        rest = [indexing.EVERYTHING] * len(shape_of(val))
+        sweeps.fill(m, View(indexing.view_of(m, result, [*map(integer, index), *rest])), val)
+    else:
+        view.store(m, index, for_storing(m, val, view.dtype))
+
+
+def _from_list(m: Machine, val: Val, dtype: Number | None, order: str) -> Val:
+    """The first item decides the shape. An empty list gives float64, whatever it would hold."""
+    length = operations.call_method(m, val, "__len__").value
+
+    def item(index: Value) -> Val:
+        own = operations.get_item(m, val, integer(index))
+        return own if is_number(own) else m.invoke("numpy.asarray", own)
+
+    def filled() -> Val:
+        first = item(ZERO)
+        options = [dtype] if dtype else _dtypes(m, first)
+        if len(options) > 1:
+            raise m.error(f"the items of this list are '{first.type}'; give the array a dtype")
+        result = arrays.new(m, options[0], [length, *shape_of(first)], order=order)
+
+        def body(index: Value, nothing: Val) -> Val:
+            own = item(index)
+            _check_same(m, shape_of(own), shape_of(first))
+            _store(m, result, [index], own)
+            return nothing
+
+        m.repeat(length, body)
+        return result
+
+    is_empty = m.test(ops.EQ, length, ZERO)
+    return m.choose(is_empty, lambda: arrays.new(m, dtype or FLOAT64, [ZERO]), filled)
+
+
+@traits("fuses")
+def asarray(a: Any, dtype: Any = None, order: Any = None) -> Any:
+    return array(a, dtype, copy=None, order=order)
+
+
+@traits("fuses")
+def ascontiguousarray(a: Any, dtype: Any = None) -> Any:
+    result = array(a, dtype, copy=None, order="C")
+    return result if result.ndim else result[None]
+
+
+@traits("fuses")
+def asfortranarray(a: Any, dtype: Any = None) -> Any:
+    result = array(a, dtype, copy=None, order="F")
+    return result if result.ndim else result[None]
+
+
+@traits("fuses")
+def copy(a: Any, order: str = "K") -> Any:
+    return array(a, order=order)
