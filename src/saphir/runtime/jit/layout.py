@@ -40,13 +40,14 @@ class StateFields(Structure):
     arguments, result        of a request to Python
     error_*                  the exception that a request raised
     pooled, pool_limit       the bytes in `bins`, which list freed blocks by size
+    is_first                 it has the large pool, so it goes where the next call takes it
     live                     the head of the ring of blocks that the call has allocated
     """
 
     _fields_ = [
         ("details", c_int64 * DETAIL_WORDS),
         *_words("alarm deepest stack_floor self arguments result"),
-        *_words("error_type error_value error_traceback pooled pool_limit"),
+        *_words("error_type error_value error_traceback pooled pool_limit is_first"),
         ("live", Block),
         ("bins", c_int64 * BINS),
     ]

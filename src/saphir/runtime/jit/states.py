@@ -22,7 +22,7 @@ _POOL_OF_OTHERS = 32 << 20
 _STACK_RESERVE = 256 << 10  # For a few more frames, and whatever they call.
 
 _states: dict[int, State] = {}
-# The addresses of those that no call is using. Stubs take the last, and put it back.
+# The addresses of those that no call is using. A call takes the last.
 _idle: list[int] = []
 _thread = _local()
 
@@ -39,7 +39,8 @@ class State(layout.StateFields):
         self.alarm = 1
         self.self = id(self)
         self.live.next = self.live.previous = self.ring
-        self.pool_limit = _POOL_OF_OTHERS if _states else _POOL_OF_FIRST
+        self.is_first = not _states
+        self.pool_limit = _POOL_OF_FIRST if self.is_first else _POOL_OF_OTHERS
         symbols.keep_for_ever(self)
         _states[self.address] = self
 
@@ -73,7 +74,7 @@ def take() -> State:
 
 
 def put_back(state: State) -> None:
-    _idle.append(state.address)
+    _idle.insert(sys.maxsize if state.is_first else 0, state.address)
 
 
 def _poll(state: State) -> None:

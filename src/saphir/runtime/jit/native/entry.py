@@ -75,7 +75,7 @@ def write(
     out.join(done, NULL if result is None else box(out, result, memory, 0)[0])
     if allocates:
         out.external(layout.SWEEP, VOID, state)
-    out.api("PyList_Append", I32, out.python_object("idle_states"), number)
+    _put_back(out, number, state)
     for value in (number, *held):
         out.api("Py_DecRef", VOID, value)
     out.ret([done.params[0]])
@@ -113,6 +113,16 @@ def _take_state(out: Routine, declined: Block) -> tuple[Value, Value]:
     out.put(state, State.deepest, word(layout.SHALLOW))
     out.put(state, State.stack_floor, word(0))
     return number, state
+
+
+def _put_back(out: Routine, number: Value, state: Value) -> None:
+    idle, done = out.python_object("idle_states"), out.block_with()
+    other = out.when(out.is_set(out.get(state, State.is_first)))
+    out.api("PyList_Append", I32, idle, number)
+    out.jump(done)
+    out.move_to_end(other)
+    out.api("PyList_Insert", I32, idle, word(0), number)
+    out.join(done)
 
 
 def _raise(out: Routine, state: Value, status: Value, make_error: int) -> None:
