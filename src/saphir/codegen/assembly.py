@@ -50,6 +50,7 @@ class AssemblySelection:
         self.registers: list[_Register] = []
         self.operands: list[tuple[Operand, _Register | None]] = []
         self.flags: list[tuple[str, Value]] = []
+        self.depths: dict[int, int] = {}  # By operand, for those that the target puts on a stack.
 
     def error(self, message: str) -> CompileError:
         return CompileError(message, self.selector.location)
@@ -132,8 +133,10 @@ class AssemblySelection:
         text, value = letters(constraint), result or arg
         assert value is not None
         size = value.type.size
+        if len(self.operands) in self.depths:
+            return Operand(templates.STACK, self.depths[len(self.operands)], size), None
         if value.type is F80:
-            raise self.error("an asm can take a long double only in memory")
+            raise self.error(f"a long double cannot meet the constraint '{constraint}'")
         if text.startswith("@cc") and result is not None and result.type.is_int:
             condition = self.condition(text[3:])
             if condition is None:
@@ -180,9 +183,11 @@ class AssemblySelection:
         found: list[tuple[int, ...]]
         if text.startswith("{"):
             found = [(self._named(text.strip("{}")),)]
+        elif text in self.classes:  # It may have several letters.
+            found = [self.classes[text]]
         else:
             found = [self.classes[letter] for letter in text if letter in self.classes]
-            found += [self.floats] * (bool(set(text) & set("gX")) and type.size > 8)
+        found += [self.floats] * (text[:1] != "{" and bool(set(text) & set("gX")) and type.size > 8)
         found = [choices for choices in found if type.size <= 8 or choices[0] in self.floats]
         if not found:
             raise self.error(f"this operand of the asm cannot meet the constraint '{constraint}'")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from saphir.codegen.machine import Instruction
+from saphir.codegen.output import SERIAL
 from saphir.ir.assembly import Assembly
 from saphir.ir.module import Symbol
 from saphir.support.diagnostics import CompileError
@@ -15,6 +16,7 @@ OUTPUT = "output"  # In that of a definition.
 MEMORY = "memory"  # At a symbol, or where a use points.
 CONSTANT = "constant"  # A number, or a symbol plus a number.
 FLAGS = "flags"
+STACK = "stack"  # So deep in a stack of registers, such as the x87's.
 
 _PIECE = re.compile(r"%([a-zA-Z]?)(\d+)|%(.?)|\|[^}]*}|([{}])", re.DOTALL)
 
@@ -47,11 +49,10 @@ class TemplateWriter:
 
     has_dialects = False  # Braces hold the text for each syntax, as in `{AT&T|Intel}`.
 
-    def __init__(self, instruction: Instruction, labels: list[int], serial: int) -> None:
+    def __init__(self, instruction: Instruction, labels: list[int]) -> None:
         self.instruction = instruction
         self.template: Template = instruction.immediate
         self.labels = labels
-        self.serial = serial
         self.parts: list[str | Symbol | int] = []
 
     def run(self) -> list[str | Symbol | int]:
@@ -62,7 +63,7 @@ class TemplateWriter:
             if match[2]:
                 self._operand(match[1], int(match[2]))
             elif match[0] == "%=":
-                self.parts.append(str(self.serial))
+                self.parts.append(SERIAL)
             elif match[3] in ("%", "{", "|", "}"):
                 self.parts.append(match[3])
             elif match[0][0] == "%":
@@ -80,9 +81,7 @@ class TemplateWriter:
     def _operand(self, modifier: str, number: int) -> None:
         operands = self.template.operands
         if number >= len(operands):
-            # As in gcc, each "+" hides one more operand ahead of the labels.
-            hidden = [c for c in self.template.assembly.constraints if c.startswith("+")]
-            label = number - len(operands) - len(hidden)
+            label = number - len(operands)
             if modifier != "l" or not 0 <= label < len(self.labels):
                 raise self.error(f"the asm has no operand {number}")
             self.parts.append(self.labels[label])

@@ -52,7 +52,7 @@ def write_template(out: Writer, instruction: Instruction) -> None:
         for words in _statements(template.assembly):
             out.op(words.replace(" ", "_") + "_")
     else:
-        output.inline(_Writer(instruction, labels, output.new_label()).run(), instruction.location)
+        output.inline(_Writer(instruction, labels).run(), instruction.location)
     if labels:
         taken, done = instruction.def_regs[template.taken], output.new_label()
         out.constant(taken, 0)

@@ -9,49 +9,26 @@ from __future__ import annotations
 import re
 
 from saphir.codegen.machine import Instruction
-from saphir.codegen.output import SERIAL, Output
+from saphir.codegen.output import Output
+from saphir.codegen.templates import (
+    CONSTANT,
+    INPUT,
+    MEMORY,
+    OUTPUT,
+    STACK,
+    Operand,
+    Template,
+    TemplateWriter,
+)
 from saphir.ir.assembly import Assembly, is_memory
-from saphir.ir.module import Symbol
-from saphir.support.diagnostics import CompileError
 from saphir.targets.x86_64.instructions import FORMS, Row
 from saphir.targets.x86_64.output import Memory
 from saphir.targets.x86_64.registers import NAMES, XMM0
 
-# Where an operand is.
-INPUT = "input"  # In the register of a use.
-OUTPUT = "output"  # In that of a definition.
-MEMORY = "memory"  # At a symbol, or where a use points.
-CONSTANT = "constant"  # A number, or a symbol plus a number.
-FLAGS = "flags"
-
 _BARE = "cpuid xgetbv rdtsc rdtscp pause nop mfence lfence sfence ud2 int3 vzeroupper"
 _WITH_MEMORY = re.compile(r"(ldmxcsr|stmxcsr|clflush|lock cmpxchg16b) %(\d\d?)")
-_PIECE = re.compile(r"%([a-zA-Z]?)(\d+)|%(.?)|\|[^}]*}|([{}])", re.DOTALL)
 _SIZES = {"b": 1, "w": 2, "k": 4, "q": 8, "x": 16, "t": 32, "g": 64}
 _SUFFIXES = {1: "b", 2: "w", 4: "l", 8: "q"}
-
-
-class Operand:
-    """`number` indexes the uses or the definitions, or is a constant that `symbol` is added to."""
-
-    __slots__ = ("number", "place", "size", "symbol")
-
-    def __init__(self, place: str, number: int, size: int, symbol: Symbol | None = None) -> None:
-        self.place = place
-        self.number = number
-        self.size = size
-        self.symbol = symbol
-
-
-class Template:
-    """With labels, the definition numbered `taken` learns which one the template took."""
-
-    __slots__ = ("assembly", "operands", "taken")
-
-    def __init__(self, assembly: Assembly, operands: list[Operand], taken: int) -> None:
-        self.assembly = assembly
-        self.operands = operands
-        self.taken = taken
 
 
 def known_rows(assembly: Assembly) -> list[tuple[Row, int]] | None:
@@ -92,48 +69,13 @@ def write_template(instruction: Instruction, output: Output) -> None:
         output.bind(done)
 
 
-class _Writer:
-    """Cuts a template into text, symbols and local labels."""
+class _Writer(TemplateWriter):
+    has_dialects = True
 
-    def __init__(self, instruction: Instruction, labels: list[int]) -> None:
-        self.instruction = instruction
-        self.template: Template = instruction.immediate
-        self.labels = labels
-        self.parts: list[str | Symbol | int] = []
-
-    def run(self) -> list[str | Symbol | int]:
-        text, done, in_choice = self.template.assembly.template, 0, False
-        while match := _PIECE.search(text, done):
-            self.parts.append(text[done : match.start()])
-            done = match.end()
-            if match[2]:
-                self._operand(match[1], int(match[2]))
-            elif match[0] == "%=":
-                self.parts.append(SERIAL)
-            elif match[3] in ("%", "{", "|", "}"):
-                self.parts.append(match[3])
-            elif match[0][0] == "%":
-                raise self._error(f"'{match[0]}' means nothing in an asm")
-            elif in_choice or match[0] == "{":  # Of `{AT&T|Intel}`, only the first is kept.
-                in_choice = match[0] == "{"
-            else:
-                done = match.start() + 1
-                self.parts.append(match[0][0])
-        return [*self.parts, text[done:]]
-
-    def _error(self, message: str) -> CompileError:
-        return CompileError(message, self.instruction.location)
-
-    def _operand(self, modifier: str, number: int) -> None:
-        operands = self.template.operands
-        if number >= len(operands):
-            label = number - len(operands)
-            if modifier != "l" or not 0 <= label < len(self.labels):
-                raise self._error(f"the asm has no operand {number}")
-            self.parts.append(self.labels[label])
-            return
-        operand = operands[number]
-        if modifier == "z" and operand.place != MEMORY and operand.size in _SUFFIXES:
+    def operand(self, operand: Operand, modifier: str, number: int) -> None:
+        if operand.place == STACK and modifier in ("", "y"):
+            self.parts.append(f"%st({operand.number})")
+        elif modifier == "z" and operand.place != MEMORY and operand.size in _SUFFIXES:
             self.parts.append(_SUFFIXES[operand.size])
         elif operand.place == MEMORY and modifier in ("", "H", "h", "a", "P", *_SIZES):
             self._memory(operand, 8 * (modifier == "H"))
@@ -150,7 +92,7 @@ class _Writer:
         ):
             self._register(operand, modifier)
         else:
-            raise self._error(f"'%{modifier}{number}' cannot be applied to this operand of the asm")
+            raise self.error(f"'%{modifier}{number}' cannot be applied to this operand of the asm")
 
     def _memory(self, operand: Operand, offset: int) -> None:
         if operand.symbol is None:
@@ -176,7 +118,7 @@ class _Writer:
         elif modifier == "h" and register < 4:
             name = NAMES[1][register][0] + "h"
         elif modifier == "h" or size > 8:
-            raise self._error(
+            raise self.error(
                 f"'%{modifier}' cannot be applied to the register {NAMES[8][register]}"
             )
         else:

@@ -83,6 +83,19 @@ APART double floats(double x, four *v) {
   return x + (bits >> 52);
 }
 
+APART long double x87(long double x, double y) {
+  long double angle, sine;
+  float cosine;
+  int whole;
+  for (int i = 0; i < 9; i++) { /* A register left on the stack each time would overflow it. */
+    __asm__("fpatan" : "=t"(angle) : "0"(x), "u"(y) : "st(1)");
+    __asm__("fsincos" : "=t"(cosine), "=u"(sine) : "0"(angle));
+    __asm__("fmul %1, %0" : "+t"(x) : "f"(y));
+    __asm__("fistl %0" : "=m"(whole) : "t"(x));
+  }
+  return sine * 10 + cosine + whole;
+}
+
 APART int jumps(int x) {
   __asm__ goto("cmpl $1, %0; jl %l[less]; jg %l[more]" : : "r"(x) : "cc" : less, more);
   return 0;
@@ -121,7 +134,7 @@ int main(void) {
   printf("%ld %ld %g", clobbers(1, 2, 3, 4.0), system_call(), floats(1.5, &v));
   printf(" %d\n", v[3]);
   printf("%d %d %d %d\n", jumps(0), jumps(1), jumps(5), count_down(3) + count_down(4));
-  printf("%ld\n", crowded(cells));
+  printf("%ld %.4Lf\n", crowded(cells), x87(2, 1.25));
   __get_cpuid(0, &highest, &name[0], &name[2], &name[1]);
   __builtin_cpu_init();
   printf("%s %d %d\n", (char *)name, !!__builtin_cpu_is("intel"), !!__builtin_cpu_is("amd"));
