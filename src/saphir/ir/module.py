@@ -290,7 +290,7 @@ def returns_twice(call: Value) -> bool:
 
 def is_convergent(call: Value) -> bool:
     """Might this call wait at a barrier? `analysis/convergence.py` marks the functions."""
-    known = direct_callee(call) or (call.block and call.block.function)
+    known = direct_callee(call) or (None if call.block is None else call.block.function)
     return known is not None and "convergent" in known.attributes
 
 

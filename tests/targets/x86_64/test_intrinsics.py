@@ -12,7 +12,7 @@ import subprocess
 
 import pytest
 
-from tests.helpers import ROOT, needs, needs_avx2, saphir
+from tests.helpers import ROOT, build_and_run, needs, needs_avx2, saphir
 
 pytestmark = [needs_avx2, needs("gcc")]
 
@@ -194,6 +194,28 @@ def test_against_gcc(cases, theirs, flags, lacking, step, tmp_path):
                 break
     assert len(chosen) > 100
     assert wrong == []
+
+
+def test_the_state_of_the_processor(tmp_path):
+    source = tmp_path / "state.c"
+    source.write_text("""
+        #include <x86intrin.h>
+        int main(void) {
+          unsigned saved = _mm_getcsr(), core;
+          volatile float half = 2.5f;
+          float *p = _mm_malloc(9, 64);
+          int rounded;
+          __m128 a = _mm_setr_ps(0, 1, 2, 3), b = a + 4, c = a + 8, d = a + 12;
+          _MM_SET_ROUNDING_MODE(_MM_ROUND_UP);
+          rounded = _mm_cvtss_si32(_mm_set_ss(half));
+          _mm_setcsr(saved);
+          _mm_sfence(), _mm_lfence(), _mm_mfence(), _mm_pause(), _mm256_zeroupper();
+          _mm_clflush(p), _mm_prefetch(p, _MM_HINT_T0);
+          _MM_TRANSPOSE4_PS(a, b, c, d);
+          if ((long)p % 64 || !__rdtsc() || !__rdtscp(&core) || !(_xgetbv(0) & 1)) return 1;
+          return rounded + 10 * b[2];
+        }""")
+    assert build_and_run(source, tmp_path, "-O2", "-std=c89", "-Wall", "-Werror").returncode == 93
 
 
 def test_an_instruction_needs_its_feature(tmp_path):

@@ -2,7 +2,8 @@
 
 static unsigned cpuid(unsigned leaf, int which) {
   unsigned words[4];
-  __asm__("cpuid" : "=a"(words[0]), "=b"(words[1]), "=c"(words[2]), "=d"(words[3]) : "a"(leaf), "c"(0));
+  __asm__("cpuid" : "=a"(words[0]), "=b"(words[1]), "=c"(words[2]), "=d"(words[3])
+          : "a"(leaf), "c"(0));
   return words[which];
 }
 

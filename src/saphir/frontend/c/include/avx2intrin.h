@@ -176,7 +176,7 @@
   __builtin_ir_as((T){0}, "gather", (const void *)(p), mask, index, (long)(scale))
 #define __mm_gather(R, T, p, index, scale) ((R)__mm_gather_where(T, ~(T){0}, p, index, scale))
 #define __mm_gather_or(R, T, a, p, index, mask, scale) __mm_with(T, (T)(mask), \
-  __mm_blendv(R, T, a, __mm_gather_where(T, __x, p, index, scale), __x))
+  __mm_blendv(R, T, a, __mm_gather_where(T, __mm_x, p, index, scale), __mm_x))
 #define __mm_two(a) __mm_first(__v4si, 2, a)
 #define _mm_i32gather_epi32(p, index, scale) \
   __mm_gather(__m128i, __v4si, p, (__v4si)(index), scale)

@@ -81,8 +81,8 @@ __mm_types(32, __v32qi, __v32qs, __v32qu, __v16hi, __v16hu, __v8si, __v8su, __v4
 #define _CMP_TRUE_US 31
 #define _mm_cmp_ps(a, b, imm) __mm_with_imm(__m128, __v4sf, "cmpps", a, b, imm)
 #define _mm_cmp_pd(a, b, imm) __mm_with_imm(__m128d, __v2df, "cmppd", a, b, imm)
-#define _mm_cmp_ss(a, b, imm) __mm_with(__m128, a, _mm_move_ss(__x, _mm_cmp_ps(__x, b, imm)))
-#define _mm_cmp_sd(a, b, imm) __mm_with(__m128d, a, _mm_move_sd(__x, _mm_cmp_pd(__x, b, imm)))
+#define _mm_cmp_ss(a, b, imm) __mm_with(__m128, a, _mm_move_ss(__mm_x, _mm_cmp_ps(__mm_x, b, imm)))
+#define _mm_cmp_sd(a, b, imm) __mm_with(__m128d, a, _mm_move_sd(__mm_x, _mm_cmp_pd(__mm_x, b, imm)))
 #define _mm256_cmp_ps(a, b, imm) __mm_with_imm(__m256, __v8sf, "cmpps", a, b, imm)
 #define _mm256_cmp_pd(a, b, imm) __mm_with_imm(__m256d, __v4df, "cmppd", a, b, imm)
 #define _mm256_movemask_ps(a) __mm_signs(__v8si, a)
@@ -240,7 +240,7 @@ __mm_types(32, __v32qi, __v32qs, __v32qu, __v16hi, __v16hu, __v8si, __v8su, __v4
 #define _mm256_stream_pd _mm256_storeu_pd
 #define _mm256_stream_si256 _mm256_storeu_si256
 #define _mm256_storeu2_m128(p, q, a) __mm_with(__m256, (__m256)(a), \
-  _mm_storeu_ps(q, __mm_half(__m128, __x, 0)), _mm_storeu_ps(p, __mm_half(__m128, __x, 1)))
+  _mm_storeu_ps(q, __mm_half(__m128, __mm_x, 0)), _mm_storeu_ps(p, __mm_half(__m128, __mm_x, 1)))
 #define _mm256_storeu2_m128d _mm256_storeu2_m128
 #define _mm256_storeu2_m128i _mm256_storeu2_m128
 #define _mm_maskload_ps(p, mask) __mm_maskload(__m128, __v4si, p, mask)
@@ -254,8 +254,8 @@ __mm_types(32, __v32qi, __v32qs, __v32qu, __v16hi, __v16hu, __v8si, __v8su, __v4
 
 /* No variable loses its value to these. */
 #define __mm_clear(text) __extension__({ \
-    __asm__ __volatile__(text : : : "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", \
-                         "xmm8", "xmm9", "xmm10", "xmm11", "xmm12", "xmm13", "xmm14", "xmm15"); \
+    __asm__ __volatile__(text : : : "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", \
+      "xmm7", "xmm8", "xmm9", "xmm10", "xmm11", "xmm12", "xmm13", "xmm14", "xmm15"); \
   })
 #define _mm256_zeroupper() __mm_clear("vzeroupper")
 #define _mm256_zeroall() __mm_clear("vzeroall")

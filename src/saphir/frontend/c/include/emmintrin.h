@@ -24,7 +24,8 @@
 #define _mm_div_sd(a, b) __mm_lowest(__m128d, "fdiv", a, b)
 #define _mm_min_sd(a, b) __mm_lowest(__m128d, "fmin", a, b)
 #define _mm_max_sd(a, b) __mm_lowest(__m128d, "fmax", a, b)
-#define _mm_sqrt_sd(a, b) __mm_insert(__m128d, __v2df, a, __builtin_ir("fsqrt", _mm_cvtsd_f64(b)), 0)
+#define _mm_sqrt_sd(a, b) \
+  __mm_insert(__m128d, __v2df, a, __builtin_ir("fsqrt", _mm_cvtsd_f64(b)), 0)
 
 #define _mm_cmpeq_pd(a, b) __mm_infix(__m128d, __v2df, a, ==, b)
 #define _mm_cmpneq_pd(a, b) __mm_infix(__m128d, __v2df, a, !=, b)
@@ -38,7 +39,7 @@
 #define _mm_cmpord_pd(a, b) __mm_with_imm(__m128d, __v2df, "cmppd", a, b, 7)
 #define _mm_cmpngt_pd(a, b) _mm_cmpnlt_pd(b, a)
 #define _mm_cmpnge_pd(a, b) _mm_cmpnle_pd(b, a)
-#define __mm_sd(f, a, b) __mm_with_both(__m128d, a, b, _mm_move_sd(__x, f(__x, __y)))
+#define __mm_sd(f, a, b) __mm_with_both(__m128d, a, b, _mm_move_sd(__mm_x, f(__mm_x, __mm_y)))
 #define _mm_cmpeq_sd(a, b) __mm_sd(_mm_cmpeq_pd, a, b)
 #define _mm_cmpneq_sd(a, b) __mm_sd(_mm_cmpneq_pd, a, b)
 #define _mm_cmplt_sd(a, b) __mm_sd(_mm_cmplt_pd, a, b)

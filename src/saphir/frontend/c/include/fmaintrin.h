@@ -7,9 +7,10 @@
 /* s and t are the signs of the product and of the addend. */
 #define __mm_fma(T, s, t, a, b, c) __builtin_ir("fma", s(T)(a), (T)(b), t(T)(c))
 #define __mm_fma_lowest(T, s, t, a, b, c) __mm_with(T, a, \
-  __mm_insert(T, T, __x, __builtin_ir("fma", s __x[0], ((T)(b))[0], t((T)(c))[0]), 0))
+  __mm_insert(T, T, __mm_x, __builtin_ir("fma", s __mm_x[0], ((T)(b))[0], t((T)(c))[0]), 0))
 /* Negates the even lanes if `blend` is 0x55, and the odd ones if it is 0xAA. */
-#define __mm_negate(T, N, blend, c) __mm_with(T, c, __mm_pick(T, T, N, __mm_blend, blend, __x, -__x))
+#define __mm_negate(T, N, blend, c) \
+  __mm_with(T, c, __mm_pick(T, T, N, __mm_blend, blend, __mm_x, -__mm_x))
 
 #define _mm_fmadd_ps(a, b, c) __mm_fma(__m128, +, +, a, b, c)
 #define _mm_fmsub_ps(a, b, c) __mm_fma(__m128, +, -, a, b, c)

@@ -46,8 +46,8 @@ typedef float __v2sf __attribute__((__vector_size__(8)));
 #define __mm_convert(R, U, a) ((R)__builtin_convertvector(a, U))
 #define __mm_signs(T, a) __builtin_ir_as(0, "mask_bits", (T)(a))
 #define __mm_blendv(R, T, a, b, mask) ((R)__builtin_ir("select", (T)(mask), (T)(b), (T)(a)))
-#define __mm_with(T, a, ...) __extension__({ T __x = (a); __VA_ARGS__; })
-#define __mm_with_both(T, a, b, ...) __extension__({ T __x = (a), __y = (b); __VA_ARGS__; })
+#define __mm_with(T, a, ...) __extension__({ T __mm_x = (a); __VA_ARGS__; })
+#define __mm_with_both(T, a, b, ...) __extension__({ T __mm_x = (a), __mm_y = (b); __VA_ARGS__; })
 
 /* Memory, with no promise of its alignment or its type. */
 #define __mm_load(T, p) __builtin_ir_as((T){0}, "load", (const void *)(p))
@@ -74,7 +74,8 @@ typedef float __v2sf __attribute__((__vector_size__(8)));
 #define __mm_shuffle(R, T, a, b, ...) ((R)__builtin_shufflevector((T)(a), (T)(b), __VA_ARGS__))
 #define __mm_pick(R, T, N, f, n, a, b) __mm_shuffle(R, T, a, b, __mm_each##N(f, 0, N, (n)))
 #define __mm_permute(R, T, N, f, n, a) __mm_pick(R, T, N, f, n, a, (T){0})
-#define __mm_first(T, N, a) __builtin_shufflevector((T)(a), (T){0}, __mm_each##N(__mm_from, 0, N, 0))
+#define __mm_first(T, N, a) \
+  __builtin_shufflevector((T)(a), (T){0}, __mm_each##N(__mm_from, 0, N, 0))
 #define __mm_each2(f, i, N, n) f((i), N, n), f((i + 1), N, n)
 #define __mm_each4(f, i, N, n) __mm_each2(f, i, N, n), __mm_each2(f, i + 2, N, n)
 #define __mm_each8(f, i, N, n) __mm_each4(f, i, N, n), __mm_each4(f, i + 4, N, n)

@@ -51,7 +51,7 @@
 #define _mm_cmpgt_epi64(a, b) __mm_infix(__m128i, __v2di, a, >, b)
 
 #define __mm_testnzc(R, testz, testc, a, b) \
-  __mm_with_both(R, a, b, !testz(__x, __y) & !testc(__x, __y))
+  __mm_with_both(R, a, b, !testz(__mm_x, __mm_y) & !testc(__mm_x, __mm_y))
 #define _mm_testz_si128(a, b) (__mm_signs(__v4si, ((__v4si)(a) & (__v4si)(b)) == 0) == 15)
 #define _mm_testc_si128(a, b) _mm_testz_si128(~(__v4si)(a), b)
 #define _mm_testnzc_si128(a, b) __mm_testnzc(__m128i, _mm_testz_si128, _mm_testc_si128, a, b)
@@ -116,10 +116,10 @@
 #define _SIDD_BIT_MASK 0x00
 #define _SIDD_UNIT_MASK 0x40
 #define __mm_strings(R, name, output, clobber, a, b, imm, ...) __extension__({ \
-    R __result; \
-    __asm__(name " %3, %2, %1" : output(__result) \
+    R __mm_result; \
+    __asm__(name " %3, %2, %1" : output(__mm_result) \
             : "x"((__m128i)(a)), "x"((__m128i)(b)), "i"((imm) & 255), ##__VA_ARGS__ : clobber); \
-    __result; \
+    __mm_result; \
   })
 #define __mm_lengths(R, name, output, clobber, a, m, b, n, imm) \
   __mm_strings(R, name, output, clobber, a, b, imm, "a"((int)(m)), "d"((int)(n)))
@@ -130,12 +130,18 @@
 #define _mm_cmpistro(a, b, imm) __mm_strings(int, "pcmpistri", "=@cco", "rcx", a, b, imm)
 #define _mm_cmpistrs(a, b, imm) __mm_strings(int, "pcmpistri", "=@ccs", "rcx", a, b, imm)
 #define _mm_cmpistrz(a, b, imm) __mm_strings(int, "pcmpistri", "=@ccz", "rcx", a, b, imm)
-#define _mm_cmpestrm(a, m, b, n, imm) __mm_lengths(__m128i, "pcmpestrm", "=Yz", "cc", a, m, b, n, imm)
+#define _mm_cmpestrm(a, m, b, n, imm) \
+  __mm_lengths(__m128i, "pcmpestrm", "=Yz", "cc", a, m, b, n, imm)
 #define _mm_cmpestri(a, m, b, n, imm) __mm_lengths(int, "pcmpestri", "=c", "cc", a, m, b, n, imm)
-#define _mm_cmpestra(a, m, b, n, imm) __mm_lengths(int, "pcmpestri", "=@cca", "rcx", a, m, b, n, imm)
-#define _mm_cmpestrc(a, m, b, n, imm) __mm_lengths(int, "pcmpestri", "=@ccc", "rcx", a, m, b, n, imm)
-#define _mm_cmpestro(a, m, b, n, imm) __mm_lengths(int, "pcmpestri", "=@cco", "rcx", a, m, b, n, imm)
-#define _mm_cmpestrs(a, m, b, n, imm) __mm_lengths(int, "pcmpestri", "=@ccs", "rcx", a, m, b, n, imm)
-#define _mm_cmpestrz(a, m, b, n, imm) __mm_lengths(int, "pcmpestri", "=@ccz", "rcx", a, m, b, n, imm)
+#define _mm_cmpestra(a, m, b, n, imm) \
+  __mm_lengths(int, "pcmpestri", "=@cca", "rcx", a, m, b, n, imm)
+#define _mm_cmpestrc(a, m, b, n, imm) \
+  __mm_lengths(int, "pcmpestri", "=@ccc", "rcx", a, m, b, n, imm)
+#define _mm_cmpestro(a, m, b, n, imm) \
+  __mm_lengths(int, "pcmpestri", "=@cco", "rcx", a, m, b, n, imm)
+#define _mm_cmpestrs(a, m, b, n, imm) \
+  __mm_lengths(int, "pcmpestri", "=@ccs", "rcx", a, m, b, n, imm)
+#define _mm_cmpestrz(a, m, b, n, imm) \
+  __mm_lengths(int, "pcmpestri", "=@ccz", "rcx", a, m, b, n, imm)
 
 #endif

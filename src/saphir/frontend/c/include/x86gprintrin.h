@@ -34,12 +34,12 @@ typedef unsigned long long __mm_u64;
 /* Fields of bits. */
 #define _andn_u32(x, y) (~(__mm_u32)(x) & (__mm_u32)(y))
 #define _andn_u64(x, y) (~(__mm_u64)(x) & (__mm_u64)(y))
-#define _blsi_u32(x) __mm_with(__mm_u32, x, __x & -__x)
-#define _blsi_u64(x) __mm_with(__mm_u64, x, __x & -__x)
-#define _blsr_u32(x) __mm_with(__mm_u32, x, __x & (__x - 1))
-#define _blsr_u64(x) __mm_with(__mm_u64, x, __x & (__x - 1))
-#define _blsmsk_u32(x) __mm_with(__mm_u32, x, __x ^ (__x - 1))
-#define _blsmsk_u64(x) __mm_with(__mm_u64, x, __x ^ (__x - 1))
+#define _blsi_u32(x) __mm_with(__mm_u32, x, __mm_x & -__mm_x)
+#define _blsi_u64(x) __mm_with(__mm_u64, x, __mm_x & -__mm_x)
+#define _blsr_u32(x) __mm_with(__mm_u32, x, __mm_x & (__mm_x - 1))
+#define _blsr_u64(x) __mm_with(__mm_u64, x, __mm_x & (__mm_x - 1))
+#define _blsmsk_u32(x) __mm_with(__mm_u32, x, __mm_x ^ (__mm_x - 1))
+#define _blsmsk_u64(x) __mm_with(__mm_u64, x, __mm_x ^ (__mm_x - 1))
 #define __andn_u32 _andn_u32
 #define __andn_u64 _andn_u64
 #define __blsi_u32 _blsi_u32
@@ -82,9 +82,9 @@ typedef unsigned long long __mm_u64;
 
 /* Arithmetic in several words. The upper half of W holds the carry. */
 #define __mm_carry(W, T, op, carry, x, y, p) __extension__({ \
-    W __sum = (W)(T)(x) op (T)(y) op ((unsigned char)(carry) != 0); \
-    *(p) = (T)__sum; \
-    (unsigned char)(__sum >> 8 * sizeof(T) & 1); \
+    W __mm_sum = (W)(T)(x) op (T)(y) op ((unsigned char)(carry) != 0); \
+    *(p) = (T)__mm_sum; \
+    (unsigned char)(__mm_sum >> 8 * sizeof(T) & 1); \
   })
 #define _addcarry_u32(carry, x, y, p) __mm_carry(__mm_u64, __mm_u32, +, carry, x, y, p)
 #define _addcarry_u64(carry, x, y, p) __mm_carry(__uint128_t, __mm_u64, +, carry, x, y, p)
@@ -93,13 +93,13 @@ typedef unsigned long long __mm_u64;
 #define _addcarryx_u32 _addcarry_u32
 #define _addcarryx_u64 _addcarry_u64
 #define _mulx_u64(x, y, p) __mm_with(__uint128_t, (__uint128_t)(__mm_u64)(x) * (__mm_u64)(y), \
-  *(p) = (__mm_u64)(__x >> 64), (__mm_u64)__x)
+  *(p) = (__mm_u64)(__mm_x >> 64), (__mm_u64)__mm_x)
 
 /* The processor's state. */
 #define __mm_read_pair(text, ...) __extension__({ \
-    __mm_u32 __low, __high; \
-    __asm__ __volatile__(text : "=a"(__low), "=d"(__high) __VA_ARGS__); \
-    (__mm_u64)__high << 32 | __low; \
+    __mm_u32 __mm_eax, __mm_edx; \
+    __asm__ __volatile__(text : "=a"(__mm_eax), "=d"(__mm_edx) __VA_ARGS__); \
+    (__mm_u64)__mm_edx << 32 | __mm_eax; \
   })
 #define __rdtsc() __mm_read_pair("rdtsc", )
 #define __rdtscp(p) __mm_read_pair("rdtscp", , "=c"(*(p)))

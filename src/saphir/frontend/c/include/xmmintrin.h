@@ -32,7 +32,7 @@
 
 /* The lowest lane alone. The others are those of the first operand. */
 #define __mm_lowest(T, name, a, b) \
-  __mm_with_both(T, a, b, __mm_insert(T, T, __x, __builtin_ir(name, __x[0], __y[0]), 0))
+  __mm_with_both(T, a, b, __mm_insert(T, T, __mm_x, __builtin_ir(name, __mm_x[0], __mm_y[0]), 0))
 #define _mm_add_ss(a, b) __mm_lowest(__m128, "fadd", a, b)
 #define _mm_sub_ss(a, b) __mm_lowest(__m128, "fsub", a, b)
 #define _mm_mul_ss(a, b) __mm_lowest(__m128, "fmul", a, b)
@@ -40,9 +40,9 @@
 #define _mm_min_ss(a, b) __mm_lowest(__m128, "fmin", a, b)
 #define _mm_max_ss(a, b) __mm_lowest(__m128, "fmax", a, b)
 #define _mm_sqrt_ss(a) \
-  __mm_with(__m128, a, __mm_insert(__m128, __v4sf, __x, __builtin_ir("fsqrt", __x[0]), 0))
-#define _mm_rcp_ss(a) __mm_with(__m128, a, _mm_move_ss(__x, _mm_rcp_ps(__x)))
-#define _mm_rsqrt_ss(a) __mm_with(__m128, a, _mm_move_ss(__x, _mm_rsqrt_ps(__x)))
+  __mm_with(__m128, a, __mm_insert(__m128, __v4sf, __mm_x, __builtin_ir("fsqrt", __mm_x[0]), 0))
+#define _mm_rcp_ss(a) __mm_with(__m128, a, _mm_move_ss(__mm_x, _mm_rcp_ps(__mm_x)))
+#define _mm_rsqrt_ss(a) __mm_with(__m128, a, _mm_move_ss(__mm_x, _mm_rsqrt_ps(__mm_x)))
 
 /* Comparisons. */
 #define _mm_cmpeq_ps(a, b) __mm_infix(__m128, __v4sf, a, ==, b)
@@ -57,7 +57,7 @@
 #define _mm_cmpord_ps(a, b) __mm_with_imm(__m128, __v4sf, "cmpps", a, b, 7)
 #define _mm_cmpngt_ps(a, b) _mm_cmpnlt_ps(b, a)
 #define _mm_cmpnge_ps(a, b) _mm_cmpnle_ps(b, a)
-#define __mm_ss(f, a, b) __mm_with_both(__m128, a, b, _mm_move_ss(__x, f(__x, __y)))
+#define __mm_ss(f, a, b) __mm_with_both(__m128, a, b, _mm_move_ss(__mm_x, f(__mm_x, __mm_y)))
 #define _mm_cmpeq_ss(a, b) __mm_ss(_mm_cmpeq_ps, a, b)
 #define _mm_cmpneq_ss(a, b) __mm_ss(_mm_cmpneq_ps, a, b)
 #define _mm_cmplt_ss(a, b) __mm_ss(_mm_cmplt_ps, a, b)
@@ -144,8 +144,8 @@ enum _mm_hint {
 
 /* The control and status register. */
 #define _mm_getcsr() \
-  __extension__({ unsigned __csr; __asm__ __volatile__("stmxcsr %0" : "=m"(__csr)); __csr; })
-#define _mm_setcsr(x) __mm_with(unsigned, x, __asm__ __volatile__("ldmxcsr %0" : : "m"(__x)))
+  __mm_with(unsigned, 0, __asm__ __volatile__("stmxcsr %0" : "=m"(__mm_x)); __mm_x)
+#define _mm_setcsr(x) __mm_with(unsigned, x, __asm__ __volatile__("ldmxcsr %0" : : "m"(__mm_x)))
 #define __mm_set_field(mask, x) _mm_setcsr((_mm_getcsr() & ~(mask)) | (x))
 #define _MM_EXCEPT_INVALID 0x01
 #define _MM_EXCEPT_DENORM 0x02
