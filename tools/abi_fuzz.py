@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import argparse
 import random
-import shutil
 import sys
 import tempfile
 from dataclasses import dataclass
@@ -136,7 +135,9 @@ def generate(seed: int, count: int) -> dict[str, str]:
     }
 
 
-def check(sources: dict[str, str], level: str, march: str = "", machine: Machine = HOST) -> list[str]:
+def check(
+    sources: dict[str, str], level: str, march: str = "", machine: Machine = HOST
+) -> list[str]:
     """Build the two files both ways round, and return what went wrong."""
     problems, flags = [], [*machine.flags, *[f"-march={march}"] * bool(march)]
     with tempfile.TemporaryDirectory(prefix="saphir-abi-") as name:
@@ -175,7 +176,9 @@ def main(arguments: list[str] | None = None) -> int:
     with progress_display() as progress:
         for seed in progress.track(range(options.first_seed, options.first_seed + options.count)):
             sources = generate(seed, options.signatures)
-            problems = [p for level in "02" for p in check(sources, level, options.march, options.target)]
+            problems = [
+                p for level in "02" for p in check(sources, level, options.march, options.target)
+            ]
             if problems:
                 failed += 1
                 folder = options.keep / str(seed)

@@ -95,7 +95,9 @@ def _under_saphir(source: Path, level: str, settings: Settings, scratch: Path) -
     return run(command, settings.timeout * _INTERPRETER_SLOWDOWN, folder)
 
 
-def _build_and_run(command: list[str], machine: Machine, timeout: float, scratch: Path) -> Outcome | str:
+def _build_and_run(
+    command: list[str], machine: Machine, timeout: float, scratch: Path
+) -> Outcome | str:
     # Each run has a folder of its own, so it cannot see the files that another has left.
     folder = Path(tempfile.mkdtemp(dir=scratch))
     built = run([*command, "-w", "-lm", "-o", folder / "program"], _COMPILE_TIMEOUT)
