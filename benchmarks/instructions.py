@@ -2,6 +2,9 @@
 
 By default, the programs in `programs/decided/` are compared with gcc's. With `--ablate`, each pass
 is turned off in turn, on short runs of those programs, of the scalar ones and of Lua.
+
+With `--target`, the scalar programs are compared with gcc -O2 and the vector ones with gcc -O3,
+under qemu. A vector program counts for what it executes beyond a run of one round.
 """
 
 from __future__ import annotations
@@ -24,11 +27,14 @@ from benchmarks import lua_source
 from benchmarks.catalog import PROGRAMS
 from saphir.opt.pipeline import PASS_NAMES
 from tools.commands import SAPHIR_CC, Outcome, progress_display, run
+from tools.machines import Machine, add_target_option
 
 _CACHE = Path(__file__).resolve().parent / ".cache" / "instructions"
 _TIMEOUT = 900
 _COMMON = ("-O2", "-fno-tree-vectorize", "-ffp-contract=off", "-w")
 _SHRINK = "-DSHRINK=200"
+# For another machine: each group's level, and the most that its mean ratio may be.
+_GOALS = {"scalar": ("-O2", 1.15), "vector": ("-O3", 1.25), "kernels": ("-O3", 1.25)}
 
 # Turning one of these off leaves no optimizer to measure, or changes nothing.
 _NOT_ABLATED = ("unreachable", "always-inline", "drop-inline-only", "build-ssa", "vectorize")
@@ -141,6 +147,67 @@ def _compare(workloads: list[_Workload], scratch: Path) -> None:
     print(f"| Geometric mean | | | {geometric_mean(ratios):.3f} |")
 
 
+@functools.cache
+def _plugin(qemu: str, scratch: Path) -> Path:
+    """Build the plugin that counts. qemu 9 raised the version of its interface."""
+    major = re.search(rb"version (\d+)", _succeed([qemu, "--version"]).stdout)
+    version = 2 if major and int(major[1]) >= 9 else 1
+    source, plugin = Path(__file__).with_name("qemu_count.c"), scratch / "count.so"
+    _succeed(["gcc", "-O2", "-shared", "-fPIC", f"-DVERSION={version}", source, "-o", plugin])
+    return plugin
+
+
+def _emulated(source: Path, compiler: list[str], machine: Machine, scratch: Path) -> Count:
+    """Count a short run, less that of one round or, for a scalar program, of nothing at all."""
+    qemu, *flags = machine.runner
+    counter: list[str | Path] = [qemu, *flags, "-plugin", _plugin(qemu, scratch)]
+    nothing, executable = scratch / "nothing.c", scratch / source.stem
+    nothing.write_text("int main(void) { return 0; }\n")
+    counts, output = [], ""
+    for file, shrink in (
+        (source, 100),
+        (nothing if source.parent.name == "scalar" else source, 10**9),
+    ):
+        _succeed(
+            [
+                *compiler,
+                "-ffp-contract=off",
+                "-w",
+                f"-DSHRINK={shrink}",
+                file,
+                "-lm",
+                "-o",
+                executable,
+            ]
+        )
+        outcome = _succeed([*counter, executable])
+        counts.append(int(outcome.stderr.rpartition(b"summary: ")[2]))
+        output += outcome.stdout.decode(errors="replace")
+    # A program may have too few rounds to leave any out.
+    return Count(counts[0] - counts[1] if counts[0] > 1.01 * counts[1] else counts[0], output)
+
+
+def _compare_emulated(names: Sequence[str], machine: Machine, scratch: Path) -> bool:
+    """Return whether each group meets its goal."""
+    is_met = True
+    for group, (level, goal) in _GOALS.items():
+        ratios = []
+        for workload in _workloads([group], names):
+            if not ratios:
+                print(f"\n| Program | gcc {level} | saphir {level} | Ratio |\n|---|--:|--:|--:|")
+            theirs = _emulated(workload.sources[0], [machine.gcc, level], machine, scratch)
+            ours = _emulated(
+                workload.sources[0], [*SAPHIR_CC, *machine.flags, level], machine, scratch
+            )
+            ratios.append(_ratio(workload, ours, theirs, "under saphir"))
+            counts = f"{theirs.instructions:,} | {ours.instructions:,}"
+            print(f"| {workload.name} | {counts} | {ratios[-1]:.3f} |", flush=True)
+        if ratios:
+            print(f"| Geometric mean (goal: {goal}) | | | {geometric_mean(ratios):.3f} |")
+            is_met &= geometric_mean(ratios) <= goal
+    return is_met
+
+
 def _ablate(workloads: list[_Workload], passes: Sequence[str], scratch: Path) -> None:
     ratios: dict[str, dict[str, float]] = {name: {} for name in passes}
     seconds: Counter[str] = Counter()
@@ -180,19 +247,26 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser.add_argument(
         "--only", action="append", choices=passes, metavar="PASS", help="turn off only this pass"
     )
+    add_target_option(parser)
     options = parser.parse_args(arguments)
+    is_emulated = options.target.is_foreign
     names, ablate = options.names, options.ablate or options.only
-    for tool in ("valgrind", "gcc"):
+    if is_emulated and ablate:
+        parser.error("passes can be turned off only for this machine")
+    for tool in ("gcc",) if is_emulated else ("valgrind", "gcc"):
         if shutil.which(tool) is None:
             parser.error(f"{tool} is not installed")
-    known = {workload.name for workload in _workloads(["decided", "scalar"], [])}
+    groups = list(_GOALS) if is_emulated else ["decided", "scalar"]
+    known = {workload.name for workload in _workloads(groups, [])}
     for name in names:
-        if name not in {*known, "decided", "scalar", *(["lua"] if ablate else [])}:
+        if name not in {*known, *groups, *(["lua"] if ablate else [])}:
             parser.error(f"no program or group is called {name!r}")
 
     try:
         with tempfile.TemporaryDirectory(prefix="saphir-count-") as folder:
             scratch = Path(folder)
+            if is_emulated:
+                return int(not _compare_emulated(names, options.target, scratch))
             if ablate:
                 workloads = _workloads(["decided", "scalar"], names, _SHRINK)
                 workloads += [_lua(scratch)] if not names or "lua" in names else []

@@ -9,21 +9,31 @@ from pathlib import Path
 
 import pytest
 
+from saphir.targets.aarch64.target import AArch64
 from saphir.targets.x86_64.target import X86_64
 
 ROOT = Path(__file__).parent.parent
 PROGRAMS = ROOT / "tests" / "programs"
 
 IS_X86_64 = platform.machine() == "x86_64"
+RUNS_CODE = platform.machine() in ("x86_64", "aarch64")
 needs_x86_64 = pytest.mark.skipif(not IS_X86_64, reason="the host cannot run x86-64 code")
 needs_avx2 = pytest.mark.skipif(
     not IS_X86_64 or "avx2" not in X86_64("native").features, reason="the host has no AVX2"
 )
 
 
+def target_for(march):
+    return AArch64(march) if march.startswith("arm") else X86_64(march)
+
+
+def can_run(march):
+    target = target_for(march)
+    return target.name == platform.machine() and target.features <= type(target)("native").features
+
+
 def needs_march(march):
-    runs = IS_X86_64 and X86_64(march).features <= X86_64("native").features
-    return pytest.mark.skipif(not runs, reason=f"the host cannot run -march={march}")
+    return pytest.mark.skipif(not can_run(march), reason=f"the host cannot run -march={march}")
 
 
 def needs(program):

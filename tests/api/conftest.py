@@ -1,13 +1,13 @@
 import pytest
 
-from tests.helpers import IS_X86_64
+from tests.helpers import RUNS_CODE
 
 
 @pytest.fixture(scope="session", autouse=True)
 def environment(tmp_path_factory):
     """Turn the compiler's checks on, and keep out of the user's cache."""
-    if not IS_X86_64:
-        pytest.skip("the host cannot run x86-64 code")
+    if not RUNS_CODE:
+        pytest.skip("the host cannot run our code")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("SAPHIR_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
         patch.setenv("SAPHIR_VERIFY", "1")

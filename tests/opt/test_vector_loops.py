@@ -18,10 +18,10 @@ from saphir.ir.interpreter import Interpreter
 from saphir.runtime.loader import load
 from saphir.support.options import Context, Options
 from saphir.targets.x86_64.target import X86_64
-from tests.helpers import IS_X86_64, needs_x86_64
+from tests.helpers import can_run, needs_x86_64, target_for
 from tests.opt.vector_loops import TRIPS, VectorLoop
 
-MARCHES = ["x86-64", "x86-64-v3", "x86-64-v4"]
+MARCHES = ["x86-64", "x86-64-v3", "x86-64-v4", "armv8-a"]
 BATCH = 20
 FIRST_BATCH = int(os.environ.get("SAPHIR_FIRST_BATCH", "0"))
 BATCHES = range(FIRST_BATCH, FIRST_BATCH + int(os.environ.get("SAPHIR_BATCHES", "1")))
@@ -90,7 +90,7 @@ def build(loops, march, folder, make):
     path = folder / "loops.c"
     path.write_text("".join(texts))
     plain, optimizing = (Context(Options(level, march, verify=level > 0)) for level in (0, 2))
-    programs = [make(str(path), X86_64(march), context) for context in (plain, optimizing)]
+    programs = [make(str(path), target_for(march), context) for context in (plain, optimizing)]
     return *programs, vectorized(optimizing)
 
 
@@ -109,7 +109,7 @@ def loops_of(batch, march, count=BATCH):
 @pytest.mark.parametrize("batch", BATCHES)
 @pytest.mark.parametrize("march", MARCHES)
 def test_natively(march, batch, tmp_path):
-    if not IS_X86_64 or not X86_64(march).features <= X86_64("native").features:
+    if not can_run(march):
         pytest.skip(f"the host cannot run code for {march}")
     loops, fenced = loops_of(batch, march), Fenced()
     plain, optimized, count = build(

@@ -211,5 +211,5 @@ def test_errors_name_the_culprit():
 
 def test_another_host_is_refused(monkeypatch):
     monkeypatch.setattr(sys, "platform", "darwin")
-    with pytest.raises(CompileError, match="needs x86-64 Linux"):
+    with pytest.raises(CompileError, match="needs x86-64 or AArch64 Linux"):
         load([], [])

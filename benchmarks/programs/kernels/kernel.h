@@ -18,7 +18,7 @@ static inline int opaque(int number) {
     for (int index = 0; index < (count); index++)                                    \
         name[index] = (type)random_between(low, high)
 
-#define REPEAT(rounds) for (int round = 0; round < (rounds); round++)
+#define REPEAT(rounds) for (int round = 0; round < SCALED(rounds); round++)
 
 /* Makes a pointer unknown, so that a call which only reads it cannot leave its loop. */
 #define AFRESH(pointer) ((pointer) + opaque(0))

@@ -17,7 +17,7 @@ int main(void) {
         a[i] = (uint8_t)random_bits();
         b[i] = (uint8_t)random_bits();
     }
-    for (int round = 0; round < ROUNDS; round++) {
+    for (int round = 0; round < SCALED(ROUNDS); round++) {
         a[random_below(n)] = (uint8_t)round;
         blend(out, a, b, n);
         record(out[random_below(n)]);

@@ -20,7 +20,7 @@ int main(void) {
     int *out = allocate(n, sizeof(int));
     for (int i = 0; i < n; i++)
         in[i] = random_below(2000) - 1000;
-    for (int round = 0; round < ROUNDS; round++) {
+    for (int round = 0; round < SCALED(ROUNDS); round++) {
         clamp(out, in, -(round % 900), round % 700, n);
         record(out[random_below(n)]);
     }

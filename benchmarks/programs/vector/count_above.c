@@ -16,7 +16,7 @@ int main(void) {
     float *samples = allocate(n, sizeof(float));
     for (int i = 0; i < n; i++)
         samples[i] = (float)random_between(-1, 1);
-    for (int round = 0; round < ROUNDS; round++) {
+    for (int round = 0; round < SCALED(ROUNDS); round++) {
         record(count_above(samples, (float)random_between(-1, 1), n));
     }
     return report();

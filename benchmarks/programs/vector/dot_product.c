@@ -18,7 +18,7 @@ int main(void) {
         a[i] = random_below(1000);
         b[i] = random_below(1000) - 500;
     }
-    for (int round = 0; round < ROUNDS; round++) {
+    for (int round = 0; round < SCALED(ROUNDS); round++) {
         a[random_below(n)] = round % 1000;
         record(dot_product(a, b, n));
     }

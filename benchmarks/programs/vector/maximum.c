@@ -16,7 +16,7 @@ int main(void) {
     int *items = allocate(n, sizeof(int));
     for (int i = 0; i < n; i++)
         items[i] = random_below(1000000);
-    for (int round = 0; round < ROUNDS; round++) {
+    for (int round = 0; round < SCALED(ROUNDS); round++) {
         int place = random_below(n);
         items[place] = random_below(1000000);
         record(maximum(items, n));

@@ -17,7 +17,7 @@ int main(void) {
         voice[i] = (short)(random_below(2000) - 1000);
         music[i] = (short)(random_below(20000) - 10000);
     }
-    for (int round = 0; round < ROUNDS; round++) {
+    for (int round = 0; round < SCALED(ROUNDS); round++) {
         mix(out, voice, music, (short)(round % 16), n);
         record(out[random_below(n)]);
     }

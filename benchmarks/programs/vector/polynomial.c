@@ -16,7 +16,7 @@ int main(void) {
     float *out = allocate(n, sizeof(float));
     for (int i = 0; i < n; i++)
         in[i] = (float)random_between(-1, 1);
-    for (int round = 0; round < ROUNDS; round++) {
+    for (int round = 0; round < SCALED(ROUNDS); round++) {
         in[random_below(n)] = (float)(round % 100) / 100;
         polynomial(out, in, n);
         record_real(out[random_below(n)]);

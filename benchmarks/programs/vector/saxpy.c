@@ -16,7 +16,7 @@ int main(void) {
         x[i] = (float)random_between(-1, 1);
         y[i] = (float)random_between(-1, 1);
     }
-    for (int round = 0; round < ROUNDS; round++) {
+    for (int round = 0; round < SCALED(ROUNDS); round++) {
         saxpy(y, x, (float)random_between(-1, 1), n);
     }
     for (int i = 0; i < n; i++)

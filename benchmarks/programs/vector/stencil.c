@@ -14,7 +14,7 @@ int main(void) {
     float *odd = allocate(n, sizeof(float));
     for (int i = 0; i < n; i++)
         even[i] = odd[i] = (float)random_between(10, 90);
-    for (int round = 0; round < ROUNDS; round++) {
+    for (int round = 0; round < SCALED(ROUNDS); round++) {
         diffuse(odd, even, n);
         diffuse(even, odd, n);
     }

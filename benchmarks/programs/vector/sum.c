@@ -15,7 +15,7 @@ int main(void) {
     int *items = allocate(n, sizeof(int));
     for (int i = 0; i < n; i++)
         items[i] = random_below(1000);
-    for (int round = 0; round < ROUNDS; round++) {
+    for (int round = 0; round < SCALED(ROUNDS); round++) {
         items[random_below(n)] = round % 1000;
         record(sum(items, n));
     }

@@ -12,12 +12,12 @@ from saphir.frontend.c.translate import translate_with
 from saphir.frontend.c.types import ArrayType, CType, FunctionType, PointerType, RecordType
 from saphir.ir.module import EXTERNAL, WEAK, Module
 from saphir.ir.target import Target
-from saphir.ir.types import F32, F64, F80
 from saphir.runtime.calls import shapes
 from saphir.runtime.calls.shapes import Shape
 from saphir.support.diagnostics import CompileError
 from saphir.support.location import Source
 from saphir.support.options import Context
+from saphir.targets import host_loading
 
 
 def read_c(source: Source, target: Target, context: Context, interface: Interface) -> Module:
@@ -139,7 +139,7 @@ def _members(type: RecordType, start: int) -> list[tuple[str, int, Shape]]:
 def _kind(type: CType) -> str:
     if type.plain is types.VOID:
         return shapes.VOID
-    if type.is_floating and type.ir in (F32, F64, F80):
+    if type.is_floating and type.ir.name in ("f32", "f64", host_loading().LONG_DOUBLE):
         return shapes.FLOAT
     if not type.is_integer or type.size > 8:
         return shapes.OPAQUE

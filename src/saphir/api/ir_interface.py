@@ -5,10 +5,11 @@ from __future__ import annotations
 from saphir.api.interface import Interface, function_shape
 from saphir.ir.module import EXTERNAL, WEAK, Function, Module, Variable
 from saphir.ir.parser import parse_module
-from saphir.ir.types import F32, F64, F80, I1, PTR, Aggregate, Type
+from saphir.ir.types import F80, I1, PTR, Aggregate, Type
 from saphir.runtime.calls import shapes
 from saphir.runtime.calls.shapes import Shape
 from saphir.support.location import Source
+from saphir.targets import host_loading
 
 _RESULT_SPACING = 16  # Room for any scalar.
 
@@ -54,7 +55,7 @@ def _shape(type: Type | Aggregate) -> Shape:
     if type is PTR:
         # The IR does not say whether a pointer is written through, so it may be.
         return shapes.pointer_to(shapes.ANYTHING, type.name)
-    if type in (F32, F64, F80):
+    if type.name in ("f32", "f64", host_loading().LONG_DOUBLE):
         return Shape(shapes.FLOAT, type.name, 16 if type is F80 else type.size)
     if type.is_int and not type.is_vector and type.bits <= 64:
         return Shape(shapes.BOOL if type is I1 else shapes.SIGNLESS, type.name, type.size)

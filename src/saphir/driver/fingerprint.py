@@ -6,17 +6,18 @@ import os
 import sys
 
 from saphir import __version__
+from saphir.targets import host_triple
 
 PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 
-_CPU_FIELDS = (b"vendor_id", b"cpu family", b"model", b"flags")
+_CPU_FIELDS = (b"vendor_id", b"cpu family", b"model", b"flags", b"Features", b"CPU part")
 
 _known: list[str] = []
 
 
 def fingerprint() -> str:
     if not _known:
-        python = sys.implementation.cache_tag, sys.abiflags
+        python = sys.implementation.cache_tag, sys.abiflags, host_triple()
         _known.append(repr((__version__, _build(), python, _c_library(), _processor())))
     return _known[0]
 
@@ -44,7 +45,7 @@ def _c_library() -> str | None:
 
 
 def _processor() -> list[bytes]:
-    """Return the lines that describe the first CPU. Without them, we compile for any x86-64."""
+    """Return the lines that describe the first CPU. Without them, we compile for the baseline."""
     lines = []
     try:
         with open("/proc/cpuinfo", "rb") as file:

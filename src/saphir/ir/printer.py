@@ -95,7 +95,8 @@ def _parameter_type(type: Type | Aggregate) -> str:
     if isinstance(type, Type):
         return type.name
     fields = "".join([f", {field} at {offset}" for offset, field in type.fields])
-    return f"{{size {type.size}, align {type.align}{fields}}}"
+    members = f", member_align {type.member_align}" * (type.member_align != type.align)
+    return f"{{size {type.size}, align {type.align}{members}{fields}}}"
 
 
 def _signature(signature: Signature, arguments: list[str]) -> str:

@@ -137,12 +137,15 @@ class Line:
         size = self.keyed("size")
         self.expect(",")
         align = self.keyed("align")
-        fields = []
+        fields, member_align = [], 0
         while self.accept(","):
+            if self.peek() == "member_align":
+                member_align = self.keyed("member_align")
+                continue
             type = self.type()
             fields.append((self.keyed("at"), type))
         self.expect("}")
-        return Aggregate(size, align, tuple(fields))
+        return Aggregate(size, align, tuple(fields), member_align)
 
     def result_types(self) -> tuple[Type, ...]:
         if not self.accept("->"):

@@ -34,6 +34,7 @@ class Target:
             ("reg_save_area", "pointer"),
         )
         self.va_list_is_array = True
+        self.memory_letters = ""  # Its own constraints for an operand of an asm that is in memory.
         # The sizes of vector that fill a register and are worth trying, narrowest first.
         self.vector_widths: tuple[int, ...] = ()
         # The preferred one of those, or 0 for none.

@@ -98,17 +98,21 @@ class Aggregate:
 
     No value has this type: the IR passes a pointer to the bytes. `fields` lists the scalars
     inside by offset, flattened, and overlapping for unions. No ABI looks into an aggregate of more
-    than `LARGEST_DESCRIBED` bytes, so those list none.
+    than `LARGEST_DESCRIBED` bytes, so those list none. `member_align` is the greatest alignment of
+    a member, which an attribute of the whole does not raise.
     """
 
-    __slots__ = ("align", "fields", "size")
+    __slots__ = ("align", "fields", "member_align", "size")
 
     LARGEST_DESCRIBED = 64
 
-    def __init__(self, size: int, align: int, fields: tuple[tuple[int, Type], ...]) -> None:
+    def __init__(
+        self, size: int, align: int, fields: tuple[tuple[int, Type], ...], member_align: int = 0
+    ) -> None:
         self.size = size
         self.align = align
         self.fields = fields
+        self.member_align = member_align or align
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Aggregate) and self._key() == other._key()
@@ -117,7 +121,7 @@ class Aggregate:
         return hash(self._key())
 
     def _key(self) -> tuple[object, ...]:
-        return self.size, self.align, self.fields
+        return self.size, self.align, self.fields, self.member_align
 
 
 class Signature:

@@ -2,21 +2,24 @@
 
 The image has three segments, each starting on a page of its own: code with the call stubs,
 constants with the global offset table, and variables.
+
+The target's `loading` module says which relocations go `VIA_GOT` and which are `CALLS`, and gives
+the `STUB` that jumps through an entry, with its relocations. Its `patch` fills in the field at an
+address so that it refers to a target, and returns whether that is within reach.
 """
 
 from __future__ import annotations
 
+import os
+
 from saphir.objects import model
 from saphir.objects.model import ObjectFile, ObjectSymbol, Section
-from saphir.support.diagnostics import CompileError, InternalError
-from saphir.targets.x86_64 import relocations
+from saphir.support.diagnostics import CompileError
+from saphir.targets import host_loading
 
-PAGE = 4096
+PAGE = os.sysconf("SC_PAGESIZE") if hasattr(os, "sysconf") else 4096
 
 CODE, CONSTANTS, VARIABLES = range(3)
-
-_STUB = b"\xff\x25\0\0\0\0\xcc\xcc"  # jmp *entry(%rip), padded with traps.
-_VIA_GOT = (relocations.GOTPCREL, relocations.GOTPCRELX, relocations.REX_GOTPCRELX)
 
 
 class Image:
@@ -24,6 +27,7 @@ class Image:
 
     __slots__ = (
         "_bounds",
+        "_cpu",
         "_got",
         "_got_entries",
         "_offsets",
@@ -39,6 +43,7 @@ class Image:
 
     def __init__(self, objects: list[ObjectFile]) -> None:
         _reject_thread_locals(objects)
+        self._cpu = host_loading()
         self.exports = _global_definitions(objects)
         self._bounds: dict[str, tuple[int, int]] = {}  # The span of the sections of each name.
         self._offsets: dict[Section, int] = {}
@@ -52,6 +57,7 @@ class Image:
         sections = [s for obj in objects for s in obj.sections.values() if s.flags & model.ALLOC]
         self._got = Section(".got", model.PROGBITS, model.ALLOC)
         self._stubs = Section(".plt", model.PROGBITS, model.ALLOC | model.EXECUTE)
+        self._stubs.align = 16
         self._got_entries: dict[ObjectSymbol, int] = {}
         self._stub_entries: dict[ObjectSymbol, int] = {}
         for section in sections:
@@ -68,27 +74,27 @@ class Image:
         return symbol if symbol.binding == model.LOCAL else self.exports.get(symbol.name)
 
     def _make_entries(self, section: Section) -> None:
-        """Other libraries may be beyond the reach of 32 bits, so calls to them go by a stub."""
+        """Other libraries may be beyond the reach of a call, so calls to them go by a stub."""
         for _, type, symbol, _ in section.relocations:
-            if type in _VIA_GOT:
+            if type in self._cpu.VIA_GOT:
                 self._got_entry(symbol)
             elif (
-                type == relocations.PLT32
+                type in self._cpu.CALLS
                 and self._definition(symbol) is None
                 and symbol not in self._stub_entries
             ):
                 stub = self._stub_entries[symbol] = self._stubs.size
-                self._stubs.data += _STUB
+                self._stubs.data += self._cpu.STUB
                 entry = self._got_entry(symbol)
-                self._stubs.relocations.append(
-                    (stub + 2, relocations.PC32, self._got.start, entry - 4)
-                )
+                for offset, kind, addend in self._cpu.STUB_RELOCATIONS:
+                    relocation = (stub + offset, kind, self._got.start, entry + addend)
+                    self._stubs.relocations.append(relocation)
 
     def _got_entry(self, symbol: ObjectSymbol) -> int:
         entry = self._got_entries.get(symbol)
         if entry is None:
             entry = self._got_entries[symbol] = self._got.reserve(8, 8)
-            self._got.relocations.append((entry, relocations.ABSOLUTE, symbol, 0))
+            self._got.relocations.append((entry, self._cpu.ARCHITECTURE.absolute64, symbol, 0))
         return entry
 
     def _lay_out(self, sections: list[Section]) -> None:
@@ -129,24 +135,19 @@ class Image:
             for offset, type, symbol, addend in section.relocations:
                 place = start + offset
                 value = self._target(type, symbol, base) + addend
-                if type == relocations.ABSOLUTE:
+                if type == self._cpu.ARCHITECTURE.absolute64:
                     memory[place : place + 8] = (value % (1 << 64)).to_bytes(8, "little")
-                    continue
-                value -= base + place
-                if not -(1 << 31) <= value < 1 << 31:
+                elif not self._cpu.patch(memory, place, type, value, base + place):
                     name = symbol.name or section.name
-                    raise CompileError(f"'{name}' is more than 2 GiB from the code that uses it")
-                memory[place : place + 4] = value.to_bytes(4, "little", signed=True)
+                    raise CompileError(f"'{name}' is too far from the code that uses it")
 
     def _target(self, type: int, symbol: ObjectSymbol, base: int) -> int:
-        if type in _VIA_GOT:
+        if type in self._cpu.VIA_GOT:
             return base + self._offsets[self._got] + self._got_entries[symbol]
-        if type not in (relocations.ABSOLUTE, relocations.PC32, relocations.PLT32):
-            raise InternalError(f"the loader met the relocation type {type}")
         definition = self._definition(symbol)
         if definition is not None:
             return base + self.offset(definition)
-        if type == relocations.PLT32:
+        if type in self._cpu.CALLS:
             return base + self._offsets[self._stubs] + self._stub_entries[symbol]
         boundary = self._boundary(symbol.name)
         return self.imports[symbol.name] if boundary is None else base + boundary

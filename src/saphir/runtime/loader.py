@@ -10,7 +10,6 @@ from saphir.objects.model import LOCAL, ObjectFile
 from saphir.runtime import nonshared, perf
 from saphir.runtime.linker import CODE, CONSTANTS, Image
 from saphir.runtime.process import (
-    PROT_EXEC,
     PROT_READ,
     Libraries,
     Mapping,
@@ -92,7 +91,7 @@ def _map(image: Image) -> Mapping:
     try:
         memory = (ctypes.c_char * image.size).from_address(mapping.base)
         image.write(memoryview(memory).cast("B"), mapping.base)
-        mapping.protect(*image.segments[CODE], PROT_READ | PROT_EXEC)
+        mapping.make_executable(*image.segments[CODE])
         mapping.protect(*image.segments[CONSTANTS], PROT_READ)
     except BaseException:
         mapping.unmap()

@@ -1,13 +1,13 @@
 """Stand-ins for `libc_nonshared.a`: the functions that libc.so leaves to each module.
 
-Each one adds an argument and jumps to a function that libc.so does export.
+Each one adds an argument and calls a function that libc.so does export.
 """
 
 from __future__ import annotations
 
 from saphir.objects import model
 from saphir.objects.model import ObjectFile
-from saphir.targets.x86_64 import relocations
+from saphir.targets import compile_to_object, host_loading, make_target
 
 # Its address tells libc which module registered a handler.
 HANDLE = "__dso_handle"
@@ -25,7 +25,6 @@ _VERSIONED = {
     "lstat": "__lxstat",
     "fstatat": "__fxstatat",
 }
-_STAT_VERSION = 1
 
 
 def is_provided(name: str) -> bool:
@@ -34,12 +33,13 @@ def is_provided(name: str) -> bool:
 
 def handle_object() -> ObjectFile:
     """Define the handle, which points to itself."""
-    obj = ObjectFile("libc_nonshared", relocations.MACHINE)
+    architecture = host_loading().ARCHITECTURE
+    obj = ObjectFile("libc_nonshared", architecture.machine)
     handle = obj.symbol(HANDLE)
     handle.binding = model.WEAK
     handle.section = obj.section(".data", model.PROGBITS, model.ALLOC | model.WRITE)
     handle.section.relocations.append(
-        (handle.section.reserve(8, 8), relocations.ABSOLUTE, handle, 0)
+        (handle.section.reserve(8, 8), architecture.absolute64, handle, 0)
     )
     return obj
 
@@ -47,28 +47,25 @@ def handle_object() -> ObjectFile:
 def nonshared_object(names: list[str]) -> ObjectFile:
     """Define the functions that `names` lists."""
     # Loading code from the cache must not pay for importing the compiler.
-    from saphir.ir.module import EXTERNAL, WEAK, Function, Module, Symbol, Variable
-    from saphir.ir.types import Signature
-    from saphir.targets.x86_64.assembler import Assembler
-    from saphir.targets.x86_64.instructions import FORMS
-    from saphir.targets.x86_64.output import Memory
-    from saphir.targets.x86_64.registers import R8, RCX, RDI, RDX, RSI
+    from saphir.ir.builder import Builder
+    from saphir.ir.graph import NULL, const
+    from saphir.ir.module import EXTERNAL, WEAK, Function, Module, Variable
+    from saphir.ir.types import I32, PTR, Signature
+    from saphir.support.options import Context
 
-    arguments = (RDI, RSI, RDX, RCX, R8)
-    module, out = Module("libc_nonshared"), Assembler()
+    module, context = Module("libc_nonshared"), Context()
     handle = Variable(HANDLE, EXTERNAL, 8, 8)
+    module.add(handle)
     for name in names:
-        out.begin_function(Function(name, Signature(()), WEAK))
-        if name in _REGISTRARS:
-            callee, passed, count = _REGISTRARS[name]
-            for register in arguments[passed : count - 1]:
-                out.emit(FORMS["mov32_ri"], register, 0)
-            out.emit(FORMS["lea64_rm"], arguments[count - 1], Memory(symbol=handle))
+        callee, passed, count = _REGISTRARS.get(name) or (_VERSIONED[name.removesuffix("64")], 4, 0)
+        function = Function(name, Signature((PTR,) * passed, (I32,)), WEAK)
+        at = Builder(function.new_entry())
+        if count:
+            args = [*at.block.params, *[NULL] * (count - 1 - passed), handle.address]
         else:
-            callee = _VERSIONED[name.removesuffix("64")]
-            for n in range(len(arguments) - 1, 0, -1):
-                out.emit(FORMS["mov64_rr"], arguments[n], arguments[n - 1])
-            out.emit(FORMS["mov32_ri"], RDI, _STAT_VERSION)
-        out.emit(FORMS["jmp_l"], Symbol(callee, EXTERNAL))
-        out.end_function()
-    return out.finish(module)
+            args = [const(I32, host_loading().STAT_VERSION), *at.block.params]
+        signature = Signature(tuple([arg.type for arg in args]), (I32,))
+        target = module.symbols.setdefault(callee, Function(callee, signature))
+        at.ret([at.call(target.address, signature, args)])
+        module.add(function)
+    return compile_to_object(module, make_target(context.options), context)

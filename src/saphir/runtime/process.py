@@ -9,6 +9,7 @@ from ctypes import c_char_p, c_int, c_long, c_size_t, c_void_p
 
 from saphir.objects.model import encode_name
 from saphir.support.diagnostics import CompileError
+from saphir.targets import host_loading, host_triple
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,15 +35,13 @@ _C_LIBRARIES = {
     "rt": "librt.so.1",
     "util": "libutil.so.1",
 }
-_LIBRARY_FOLDERS = ("/usr/local/lib", "/usr/lib/x86_64-linux-gnu", "/usr/lib64", "/usr/lib")
+_LIBRARY_FOLDERS = ("/usr/local/lib", f"/usr/lib/{host_triple()}", "/usr/lib64", "/usr/lib")
 
 _functions: dict[tuple[object, ...], Any] = {}
 
 
 def check_host() -> None:
-    machine = os.uname().machine if sys.platform == "linux" else sys.platform
-    if machine != "x86_64" or sys.maxsize < 1 << 32:
-        raise CompileError(f"running code in this process needs x86-64 Linux, not {machine}")
+    host_loading()
 
 
 def c_function(name: str, result: Any, *parameters: Any) -> Any:
@@ -133,6 +132,17 @@ class Mapping:
         mprotect = c_function("mprotect", c_int, c_void_p, c_size_t, c_int)
         if mprotect(self.base + start, end - start, protection):
             raise _system_error("cannot change the protection of the loaded code")
+
+    def make_executable(self, start: int, end: int) -> None:
+        """New code may still be in the data cache, and old code in the instruction cache."""
+        if not host_loading().HAS_COHERENT_CODE:
+            try:
+                flush = ctypes.CDLL("libgcc_s.so.1")["__clear_cache"]
+            except OSError:
+                pass  # Linux also does this for a fresh page when it first becomes executable.
+            else:
+                flush(c_void_p(self.base + start), c_void_p(self.base + end))
+        self.protect(start, end, PROT_READ | PROT_EXEC)
 
     def unmap(self) -> None:
         self._munmap(self._start, self._length)

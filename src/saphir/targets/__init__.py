@@ -71,17 +71,27 @@ def _describe(triple: str, options: Options) -> Target:
 
 def compile_to_object(module: Module, target: Target, context: Context) -> ObjectFile:
     """Generate code. This uses up the bodies of the module's functions."""
-    obj: ObjectFile = _backend(target).compile_to_object(module, target, context)
+    obj: ObjectFile = _module(target.name, "backend").compile_to_object(module, target, context)
     return obj
 
 
 def compile_to_assembly(module: Module, target: Target, context: Context) -> str:
     """Like `compile_to_object`, but return text for the GNU assembler."""
-    text: str = _backend(target).compile_to_assembly(module, target, context)
+    text: str = _module(target.name, "backend").compile_to_assembly(module, target, context)
     return text
 
 
-def _backend(target: Target) -> ModuleType:
-    name = f"saphir.targets.{target.name}.backend"
+def host_loading() -> ModuleType:
+    """Return what the in-process linker must know of this machine."""
+    triple = host_triple()
+    if triple not in _TRIPLES:
+        raise CompileError(
+            f"running code in this process needs x86-64 or AArch64 Linux, not {triple}"
+        )
+    return _module(triple.partition("-")[0], "loading")
+
+
+def _module(cpu: str, part: str) -> ModuleType:
+    name = f"saphir.targets.{cpu}.{part}"
     __import__(name)
     return sys.modules[name]

@@ -13,6 +13,8 @@ from saphir.runtime.loader import load
 from saphir.support.options import Context, Options
 from saphir.targets.x86_64.backend import compile_to_object
 from saphir.targets.x86_64.target import X86_64
+from tests.helpers import target_for
+from tests.targets.aarch64 import emulation
 
 STRIDE = 520  # Between operands in memory, which leaves them unaligned and with room to spare.
 OPERANDS = 4
@@ -137,11 +139,9 @@ def check(trees, march, seed, trials=12, level=0, pattern=random_pattern):
         places = [at.offset(function.entry.params[0], n * STRIDE) for n in range(OPERANDS)]
         at.store(places[0], tree.build(at, places, {}))
         at.ret([])
-    library = run_natively(module, march, level)
 
-    rng, compared = random.Random(seed), 0
+    rng, cases, wanted = random.Random(seed), [], []
     for number, tree in enumerate(trees):
-        native = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(library.address(f"f{number}"))
         types = {operand.index: operand.type for operand in tree.operands()}
         for _ in range(trials if types else 1):
             inputs = {index: pattern(rng, type) for index, type in types.items()}
@@ -155,14 +155,24 @@ def check(trees, march, seed, trials=12, level=0, pattern=random_pattern):
             for index, type in types.items():
                 data = semantics.to_bytes(type, inputs[index])
                 before[index * STRIDE : index * STRIDE + len(data)] = data
-            memory = ctypes.create_string_buffer(bytes(before), len(before))
-            native(memory)
-            size = tree.type.size
-            actual = semantics.from_bytes(I8 if tree.type is I1 else tree.type, memory.raw[:size])
-            assert _canonical(tree.type, actual) == _canonical(tree.type, expected), (tree, inputs)
-            assert memory.raw[size:] == before[size:], tree
-            compared += 1
-    assert compared > len(trees)
+            cases.append((number, bytes(before)))
+            wanted.append((tree, inputs, expected))
+    run = _run_each if target_for(march).name == "x86_64" else emulation.run_each
+    results = run(module, march, level, cases)
+    for (tree, inputs, expected), (_, before), after in zip(wanted, cases, results, strict=True):
+        size = tree.type.size
+        actual = semantics.from_bytes(I8 if tree.type is I1 else tree.type, after[:size])
+        assert _canonical(tree.type, actual) == _canonical(tree.type, expected), (tree, inputs)
+        assert after[size:] == before[size:], tree
+    assert len(cases) > len(trees)
+
+
+def _run_each(module, march, level, cases):
+    library = run_natively(module, march, level)
+    for number, before in cases:
+        memory = ctypes.create_string_buffer(before, len(before))
+        ctypes.CFUNCTYPE(None, ctypes.c_void_p)(library.address(f"f{number}"))(memory)
+        yield memory.raw
 
 
 def _canonical(type, pattern):

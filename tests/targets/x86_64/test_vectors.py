@@ -14,7 +14,7 @@ from saphir.ir import floats, ops
 from saphir.ir.types import F32, F64, F80, I1, I8, I16, I32, I64, PTR, VOID, vector
 from saphir.support.diagnostics import CompileError
 from saphir.targets.x86_64.target import X86_64
-from tests.helpers import needs_march
+from tests.helpers import needs_march, target_for
 from tests.targets.x86_64.expressions import Apply, Branch, Constant, Operand, check, random_pattern
 from tests.targets.x86_64.test_opcodes import INTEGERS, leaf, operations, random_graphs
 
@@ -34,7 +34,7 @@ def some(rng, choices, count):
 
 def counts_for(rng, march, bits):
     """One full register, and one other size."""
-    full = min(8 * X86_64(march).vector_bytes // max(bits, 8), 64)
+    full = min(8 * target_for(march).vector_bytes // max(bits, 8), 64)
     return [full, *some(rng, [n for n in COUNTS if n != full and n <= 4 * full], 1)]
 
 
@@ -188,7 +188,7 @@ def test_shuffles(march):
 def test_random_graphs(march):
     trees = []
     for lanes in COUNTS if THOROUGH else [4, 16]:
-        target = X86_64(march)
+        target = target_for(march)
         recipes = [
             (op, vector(result, lanes), [vector(type, lanes) for type in types], 0)
             for op, result, types, flags in operations(INTEGERS, [F32, F64])

@@ -1,8 +1,7 @@
 """Addresses at which native code can call Python.
 
 A function pointer carries no context, so each callback needs code of its own: a trampoline, which
-pushes its own address and calls a stub. To the stub, the pushed words and the caller's return
-address are a structure passed on the stack, ahead of the real arguments, which stay where they are.
+hands its own address to a stub. The real arguments stay where they are.
 
 ctypes' callbacks would need memory that is writable and executable at once. Our trampolines are
 all alike, so a page of them is written once, and each reads its stub from the page after it.
@@ -16,23 +15,15 @@ from collections import deque
 from ctypes import c_void_p
 
 from saphir.runtime.linker import PAGE
-from saphir.runtime.process import PROT_EXEC, PROT_READ, Mapping
+from saphir.runtime.process import Mapping
+from saphir.targets import host_loading
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-PUSHED = 32
 # A frame has a cell for the result, one for the trampoline's address, and one for each argument.
 CELL = 16
-
-_TRAMPOLINE = (
-    b"\x4c\x8d\x1d\xf9\xff\xff\xff"  # lea (this instruction), %r11
-    b"\x41\x53\x41\x53\x41\x53"  # push %r11, three times to keep the stack aligned
-    b"\x41\xff\x93\x00\x10\x00\x00"  # call *4096(%r11)
-    b"\x48\x83\xc4\x18"  # add $24, %rsp
-    b"\xc3"  # ret
-).ljust(32, b"\xcc")
 
 # A freed trampoline waits behind this many others, so that a stale pointer gets an error.
 _QUARANTINE = 4096
@@ -93,7 +84,7 @@ def _allocate() -> int:
         try:
             return (_freed if len(_freed) > _QUARANTINE else _fresh).popleft()
         except IndexError:
-            pages = Mapping(2 * PAGE, PAGE)
-            ctypes.memmove(pages.base, _TRAMPOLINE * (PAGE // len(_TRAMPOLINE)), PAGE)
-            pages.protect(0, PAGE, PROT_READ | PROT_EXEC)
-            _fresh.extend(range(pages.base, pages.base + PAGE, len(_TRAMPOLINE)))
+            pages, code = Mapping(2 * PAGE, PAGE), host_loading().trampoline(PAGE)
+            ctypes.memmove(pages.base, code * (PAGE // len(code)), PAGE)
+            pages.make_executable(0, PAGE)
+            _fresh.extend(range(pages.base, pages.base + PAGE, len(code)))

@@ -10,10 +10,11 @@ from saphir.ir import ops
 from saphir.ir.builder import Builder
 from saphir.ir.graph import NULL, Block, Value, const
 from saphir.ir.module import INTERNAL, Module
-from saphir.ir.types import F32, F64, F80, I1, I8, I32, I64, PTR, VOID, Aggregate, Signature, Type
+from saphir.ir.types import F64, I1, I8, I32, I64, PTR, VOID, Aggregate, Signature, Type
 from saphir.runtime.calls import callbacks, cpython, shapes
 from saphir.runtime.calls.shapes import Shape
 from saphir.runtime.calls.writer import FASTCALL, Writer
+from saphir.targets import host_loading
 
 _DECLINED = const(PTR, PTR.mask)  # In place of an address.
 
@@ -70,7 +71,7 @@ def _carries(shape: Shape, type: Type | Aggregate) -> bool:
     if shape.kind == shapes.POINTER:
         return type is PTR
     if shape.kind == shapes.FLOAT:
-        return type in (F32, F64, F80)
+        return type.name in ("f32", "f64", host_loading().LONG_DOUBLE)
     return shape.kind in shapes.INTEGERS and type.is_int and not type.is_vector and type.bits <= 64
 
 
@@ -254,8 +255,9 @@ def _to_pointer(module: Module) -> Value:
 
 def _write_callback(module: Module, name: str, signature: Signature) -> None:
     """Put the arguments in a frame for `callbacks.dispatch`, and return what that leaves there."""
-    pushed = Aggregate(callbacks.PUSHED, 8, ((0, I64), (8, I64), (16, I64), (24, I64)))
-    extended = Signature((pushed, *signature.params), signature.results, signature.returned)
+    size = host_loading().PUSHED
+    pushed = [Aggregate(size, 8, tuple([(at, I64) for at in range(0, size, 8)]))] if size else []
+    extended = Signature((*pushed, *signature.params), signature.results, signature.returned)
     out = Writer(module, name, extended)
     values = list(out.function.entry.params)
     frame = out.slot(callbacks.CELL * (len(signature.params) + 2), callbacks.CELL)
@@ -264,7 +266,10 @@ def _write_callback(module: Module, name: str, signature: Signature) -> None:
         result, result_size = values.pop(0), signature.returned.size
         out.store(frame, result)
     out.emit(ops.MEMSET, VOID, [result, const(I8, 0), const(I64, result_size)])
-    values[0] = out.load(PTR, values[0])
+    chain = (
+        out.load(PTR, values.pop(0)) if pushed else out.emit(ops.NATIVE, PTR, [], "static_chain")
+    )
+    values.insert(0, chain)
     for index, value in enumerate(values, 1):
         out.store(out.offset(frame, callbacks.CELL * index), value)
 

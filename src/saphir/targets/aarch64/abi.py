@@ -59,7 +59,7 @@ def _homogeneous(aggregate: Aggregate) -> list[Part]:
 
 def natural_alignment(param: Type | Aggregate) -> int:
     """Return the alignment that places an argument, which is at most that of the stack."""
-    return min(param.size if isinstance(param, Type) else param.align, 16)
+    return min(param.size if isinstance(param, Type) else param.member_align, 16)
 
 
 class Arguments:

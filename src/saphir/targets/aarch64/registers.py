@@ -13,7 +13,7 @@ SP = 95
 RESULT_POINTER = 8  # Holds the address of a result that is returned in memory.
 # Never allocated: the emitter builds far offsets and constants in it. So do a linker's veneers.
 SCRATCH = 16
-CALLEE = 17  # Holds the address of a tail call's callee.
+CALLEE = 17  # Holds the address of a tail call's callee, or of a trampoline to its stub.
 PLATFORM = 18  # Some systems keep it for themselves.
 FP = 29
 LR = 30

@@ -47,6 +47,7 @@ class AArch64(Target):
         self.unnamed_bit_fields_align = not is_apple
         self.va_list_members = () if is_apple else _VA_LIST
         self.va_list_is_array = False
+        self.memory_letters = "Q"
         self.vector_bytes = 16 if "simd" in self.features else 0
         self.vector_widths = (16,) if self.vector_bytes else ()
         self.vector_registers = self.float_registers = 32

@@ -18,7 +18,9 @@ _MODIFIERS = "=+&%"
 _REFERENCE = re.compile(r"%%|%([a-zA-Z]?)(?:\[([^\]]*)\]|([0-9]+))")
 
 
-def operand(token: Token, constraint: str, expr: Expr, is_output: bool) -> tuple[str, Expr]:
+def operand(
+    token: Token, constraint: str, expr: Expr, is_output: bool, memory_letters: str
+) -> tuple[str, Expr]:
     constraint = "".join(constraint.split())
     if is_output != ("=" in constraint or "+" in constraint):
         message = (
@@ -32,7 +34,7 @@ def operand(token: Token, constraint: str, expr: Expr, is_output: bool) -> tuple
     type = expr.type
     is_unwieldy = isinstance(type, RecordType) and type.size not in (1, 2, 4, 8)
     allows_memory = not letters.startswith(("@", "[")) and not set(letters).isdisjoint("mogX")
-    if set(letters) <= set("moV<>,") or (
+    if set(letters) <= set("moV<>," + memory_letters) or (
         allows_memory and (is_unwieldy or (is_output and type.size < 0))
     ):
         is_bit_field = isinstance(expr, tree.Member) and bool(expr.field.parts)

@@ -17,8 +17,13 @@ typedef double double_t;
 #define FP_ZERO 2
 #define FP_SUBNORMAL 3
 #define FP_NORMAL 4
+#ifdef __aarch64__
+#define FP_ILOGB0 (-__INT_MAX__)
+#define FP_ILOGBNAN __INT_MAX__
+#else
 #define FP_ILOGB0 (-__INT_MAX__ - 1)
 #define FP_ILOGBNAN (-__INT_MAX__ - 1)
+#endif
 
 #define MATH_ERRNO 1
 #define MATH_ERREXCEPT 2

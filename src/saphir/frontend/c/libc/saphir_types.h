@@ -1,4 +1,4 @@
-/* <saphir_types.h>: what several headers of the C library define, as glibc does on x86-64. */
+/* <saphir_types.h>: what several headers of the C library define, as glibc does. */
 
 #ifndef _SAPHIR_LIBC_SAPHIR_TYPES_H
 #define _SAPHIR_LIBC_SAPHIR_TYPES_H

@@ -4,7 +4,11 @@
 #define _SAPHIR_LIBC_SETJMP_H
 
 typedef struct {
+#ifdef __aarch64__
+    long __words[39];
+#else
     long __words[25];
+#endif
 } jmp_buf[1], sigjmp_buf[1];
 
 int _setjmp(jmp_buf), __sigsetjmp(sigjmp_buf, int);

@@ -45,7 +45,9 @@ def passed_as(type: CType, token: Token) -> Type | Aggregate:
     if type.size <= Aggregate.LARGEST_DESCRIBED:
         _collect_scalars(type, 0, fields, token)
         fields.sort(key=lambda field: field[0])
-    return Aggregate(type.size, type.plain.align, tuple(dict.fromkeys(fields)))
+    members = type.record.fields + type.record.unnamed_bits if isinstance(type, RecordType) else []
+    member_align = max([member.align for member in members], default=0)
+    return Aggregate(type.size, type.plain.align, tuple(dict.fromkeys(fields)), member_align)
 
 
 def _collect_scalars(

@@ -57,4 +57,5 @@ def _item(
         p.expect("(")
         expr = expressions.expression(p)
         p.expect(")")
-        result.operands.append(check.operand(token, constraint, expr, section == _OUTPUTS))
+        letters = p.checker.target.memory_letters
+        result.operands.append(check.operand(token, constraint, expr, section == _OUTPUTS, letters))

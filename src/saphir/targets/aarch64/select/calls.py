@@ -60,6 +60,7 @@ class Calls(Idioms):
         super().__init__(function, analyses)
         self._is_apple = "apple" in analyses.target.features
         self._own = _Layout(function.signature, self._is_apple)
+        self.static_chain = NONE
         self._save_area: Slot | None = None
         self.machine.incoming.size = self._own.taken.stack
 
@@ -75,6 +76,8 @@ class Calls(Idioms):
     def enter(self) -> None:
         params = [self.registers[param.id] for param in self.machine.source.entry.params]
         incoming = [(params[i], fixed) for i, fixed in self._own.in_registers if params[i] != NONE]
+        if self.static_chain != NONE:
+            incoming.append((self.static_chain, CALLEE))
         if self._save_area is not None:
             incoming += self._save_registers(self._save_area)
         constraint = Constraint(defs=tuple([fixed for _, fixed in incoming]))

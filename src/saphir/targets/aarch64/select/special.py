@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from saphir.codegen.legalize.thread_locals import LOOK_UP
 from saphir.codegen.machine import CALL, Address, Constraint, Instruction
+from saphir.codegen.select import NONE
 from saphir.ir import ops
 from saphir.ir.graph import Value
 from saphir.ir.types import I64, PTR, VOID
@@ -101,9 +102,17 @@ class Special(Calls):
         return pointer
 
     def native(self, value: Value) -> None:
-        """A shared library calls the variable's descriptor, which keeps the other registers."""
-        if value.aux != LOOK_UP or value.args[0].op is not ops.SYMBOL:
+        if value.aux == "static_chain" and value.type is PTR:
+            if self.static_chain == NONE:
+                self.static_chain = self.new_register(PTR)
+            self.emit("MOV64", PTR, [self.static_chain], self.result)
+        elif value.aux == LOOK_UP and value.args and value.args[0].op is ops.SYMBOL:
+            self._look_up(value)
+        else:
             raise CompileError(f"AArch64 has no instruction '{value.aux}'", self.location)
+
+    def _look_up(self, value: Value) -> None:
+        """A shared library calls the variable's descriptor, which keeps the other registers."""
         distance = self.new_register(PTR)
         self.append(CALL, [distance], [], Constraint(defs=(X[0],)))
         self.code[-1].address = Address(symbol=value.args[0].aux, relocation="tlsdesc")
