@@ -166,6 +166,8 @@ class Predicates:
     def _at_most(self, small: Recurrence | None, large: Recurrence | None) -> list[Proviso] | None:
         if small is None or large is None or small.higher or large.higher:
             return None
+        if large.base.terms and _is_just_below_zero(small.base):
+            return None  # As `i - 1` is at first. No length is that large.
         horizons = small.horizons + large.horizons
         if small.is_invariant() and large.is_invariant() and not horizons:
             return [(small.base, large.base)]
@@ -208,6 +210,10 @@ class Predicates:
             quarter = number(bound.type, bound.type.mask >> 2)
             found += [(part, quarter) for part in (*extremes, moving.step)]
         return found
+
+
+def _is_just_below_zero(sum: Sum) -> bool:
+    return not sum.terms and sum.type.bits >= 32 and -1024 <= sum.constant < 0
 
 
 def _stays_below(moving: Recurrence, limit: Sum, last: Sum) -> list[Proviso]:

@@ -242,3 +242,11 @@ def test_checks_that_leave_a_loop_still_hold(a, first, shift):
         if a[i] > 0 and a[i + shift] > -9:
             count += 1
     return count
+
+
+@agrees((FLOATS, 2), (EMPTY, 2), (EMPTY, 0), (FLOATS, 0))
+def test_a_float_that_may_be_numpys_divides_by_its_own_rules(a, n):
+    total = 0.0
+    for x in a:
+        total += x
+    return total / n, total * 2.0 < 1.0

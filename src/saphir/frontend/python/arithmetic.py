@@ -20,6 +20,7 @@ from saphir.frontend.python.types import (
     INT,
     INT64,
     Number,
+    Type,
     Union,
 )
 from saphir.frontend.python.unions import KINDS, by_dtype, by_type, is_one_of
@@ -65,6 +66,10 @@ _FUNCTIONS = {
 _Plan = tuple[tuple[Number, ...], bool]
 
 
+def _is_weak(type: Type) -> bool:
+    return isinstance(type, Number) and type.weak
+
+
 def _plan(name: str, left: Number, right: Number) -> _Plan:
     # A float64 is a float, so a complex number on the left takes it as its own.
     if not (left.weak and right.weak) and not (left is COMPLEX and right is FLOAT64):
@@ -108,7 +113,7 @@ def binary(m: Machine, name: str, left: Val, right: Val) -> Val:
     a, b = for_arithmetic(m, left, types[0]), for_arithmetic(m, right, types[1])
     weak = TRUE if is_python else FALSE
     if plans[1:]:
-        weak = m.all_of(is_one_of(m, val, _WEAK.values().__contains__) for val in (left, right))
+        weak = m.all_of(is_one_of(m, val, _is_weak) for val in (left, right))
     if weak is FALSE:
         return kernels.compute(m, name, [a, b], types[2])
     result = _in_python(m, name, a, b, types[2], weak)
