@@ -8,6 +8,7 @@ import pytest
 
 import saphir
 from saphir.cli.main import main
+from tests import helpers
 from tests.helpers import needs
 from tests.openmp.support import PROGRAMS, build, run
 
@@ -135,6 +136,37 @@ def test_without_the_flag_directives_are_ignored(tmp_path):
     source = tmp_path / "plain.c"
     source.write_text("#ifndef _OPENMP\nint main(void) {\n#pragma omp task\nreturn 0; }\n#endif\n")
     assert main(["cc", str(source), "-o", str(tmp_path / "plain")]) == 0
+
+
+def test_the_math_header_works_with_fast_math(tmp_path):
+    source = "#include <math.h>\nint main(int n, char **words) { return exp(n) > 3; }"
+    assert run(build(source, tmp_path / "program", "-ffast-math")).returncode == 0
+
+
+@needs("gcc")
+def test_loops_from_gcc_need_a_library_of_their_own(tmp_path):
+    theirs = tmp_path / "theirs.c"
+    theirs.write_text("""int count(void) {
+        int n = 0;
+    #pragma omp parallel for reduction(+ : n) num_threads(2)
+        for (int i = 0; i < 9; i++) n++;
+        return n;
+    }""")
+    results = []
+    for flag, name in (("-shared", "theirs.so"), ("-c", "theirs.o")):
+        assert run("gcc", "-fopenmp", "-fPIC", flag, theirs, "-o", tmp_path / name).returncode == 0
+        source = "int count(void);\nint main(void) { return count(); }"
+        results.append(run(build(source, tmp_path / "program", tmp_path / name, "-lgomp")))
+    assert [result.returncode for result in results] == [9, 1]
+    assert "must be in a shared library of its own" in results[1].stderr
+
+
+def test_saphir_run_has_the_pool_and_the_interpreter_has_not(tmp_path):
+    source = tmp_path / "settings.c"
+    source.write_text(SETTINGS.replace("schedule(runtime)", "num_threads(2)"))
+    flags = ["-fopenmp", f"-I{PROGRAMS}", source]
+    assert helpers.saphir("run", *flags).stdout == b"2:000111"
+    assert b"cannot run parallel loops" in helpers.saphir("run", "--interpret", *flags).stderr
 
 
 def random_header(dice, name):

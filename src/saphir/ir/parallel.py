@@ -103,7 +103,7 @@ def launch(builder: Builder, module: Module, body: Function, count: Value, team:
 
 
 def reduce(builder: Builder, module: Module, op: ops.Op, total: Value, part: Value) -> None:
-    """Combine this thread's `part` with what `total` points to.
+    """Replace what `total` points to by `op(part, total)`.
 
     On the host the threads take turns, so a sum of floats is the same in each run of a static
     schedule. On a device, all threads must come here together.
@@ -128,6 +128,16 @@ def product(builder: Builder, counts: list[Value]) -> Value:
 
 def _thread(builder: Builder) -> Value:
     return builder.function.entry.params[0]
+
+
+def _digits(builder: Builder, position: Value, counts: list[Value], type: Type) -> list[Value]:
+    """Split a position in a nest into its indices, by divisions of this type."""
+    rest, digits = builder.resize(position, type, False), []
+    for count in reversed(counts[1:]):
+        count = builder.resize(count, type, False)
+        digits.append(builder.binary(ops.UREM, rest, count))
+        rest = builder.binary(ops.UDIV, rest, count)
+    return [builder.resize(digit, I64, False) for digit in (rest, *reversed(digits))]
 
 
 class Sweep:
@@ -188,12 +198,7 @@ class Sweep:
         builder.store(self._reached, self._end)
         first = self._row.add_param(I64)
         # The mask changes nothing, and shows the optimizer that no index is negative.
-        rest = builder.binary_const(ops.AND, first, _LARGEST)
-        self.starts: list[Value] = []
-        for count in reversed(counts[1:]):
-            self.starts.insert(0, builder.binary(ops.UREM, rest, count))
-            rest = builder.binary(ops.UDIV, rest, count)
-        self.starts.insert(0, rest)
+        self.starts = self._indices(builder.binary_const(ops.AND, first, _LARGEST), counts)
         self._stop = self._end
         if len(counts) > 1:
             left = builder.binary(ops.SUB, self._end, first)
@@ -221,6 +226,20 @@ class Sweep:
     def ran_last(self) -> Value:
         """After the end: was the last iteration of the whole nest this thread's?"""
         return self._builder.compare(ops.EQ, self._builder.load(I64, self._reached), self._total)
+
+    def _indices(self, position: Value, counts: list[Value]) -> list[Value]:
+        builder = self._builder
+        if self._on_host is None or len(counts) == 1:
+            return _digits(builder, position, counts, I64)
+        # A device divides in every iteration, and takes several times as long with 64 bits.
+        wide, narrow, done = [builder.function.new_block() for _ in range(3)]
+        is_large = builder.compare(ops.ULT, const(I64, I32.mask), self._total)
+        builder.branch(builder.binary(ops.OR, self._on_host, is_large), wide, narrow)
+        for block, type in ((wide, I64), (narrow, I32)):
+            builder.move_to_end(block)
+            builder.jump(done, _digits(builder, position, counts, type))
+        builder.move_to_end(done)
+        return [done.add_param(I64) for _ in counts]
 
     def _repeat(self, header: Block, index: Value, limit: Value) -> None:
         builder = self._builder

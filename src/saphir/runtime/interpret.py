@@ -11,6 +11,9 @@ from saphir.ir.interpreter import Interpreter
 from saphir.ir.module import Module
 from saphir.runtime.native_calls import NativeHost
 from saphir.runtime.process import open_library
+from saphir.support.diagnostics import CompileError
+
+_NEED_THREADS = frozenset(["saphir.parallel", "__saphir_run_parallel", "__saphir_run_target"])
 
 # The C library may keep pointers into a program that has ended: a stdio buffer, a signal handler.
 _finished: list[Interpreter] = []
@@ -18,6 +21,8 @@ _finished: list[Interpreter] = []
 
 def interpret_main(module: Module, argv: list[str], libraries: list[str]) -> int:
     """Return the exit status. A library is a path, or a name as it would follow `-l`."""
+    if not _NEED_THREADS.isdisjoint(module.symbols):
+        raise CompileError("the interpreter cannot run parallel loops; leave out -fopenmp")
     # The process comes first: where it has copied one of libc's variables, libc uses that copy.
     process = ctypes.CDLL(None)
     host = NativeHost([process, *map(open_library, ["m", *libraries])])

@@ -81,9 +81,9 @@ static void vectors(int n, int lag) {
         k += 2;
     }
     CHECK(i == n && k == 5 + 2 * n && sum == (n - 1) * (n + 3));
-#pragma omp simd safelen(2)
+#pragma omp simd safelen(2) private(i)
     for (i = 0; i < n - 2; i++) q[i + 1] = p[i] + 1;
-    CHECK(a[98] == 49);
+    CHECK(a[98] == 49 && i == n);
 }
 
 int main(void) {

@@ -44,6 +44,24 @@ static void operators(int n) {
     REDUCES(float complex, *, 2, x *= I);
 }
 
+/* A reduction frees the order, and no more: a NaN is still passed over, or kept. */
+static void not_numbers(int n) {
+    double x[41], greatest = 0, least = NAN;
+    for (int i = 0; i < n; i++) x[i] = i % 3 == 1 ? NAN : i;
+#pragma omp parallel for simd reduction(max : greatest) reduction(min : least) num_threads(1)
+    for (int i = 0; i < n; i++) {
+        if (x[i] > greatest) greatest = x[i];
+        if (x[i] < least) least = x[i];
+    }
+    CHECK(greatest == 39 && isnan(least));
+    for (int end = 20; end < n; end++) {
+        greatest = 0;
+#pragma omp simd reduction(max : greatest)
+        for (int i = 0; i < end; i++) greatest = x[i] > greatest ? x[i] : greatest;
+        CHECK(greatest == end - 1 - (end % 3 == 2));
+    }
+}
+
 static void sections(int n, int width) {
     int bins[8] = {1}, table[3][4] = {0}, varying[width];
     long *heap = calloc(10, sizeof *heap);
@@ -96,6 +114,7 @@ static void chunks(int n, int *from, int *to) {
 int main(void) {
     static int chain[64];
     operators(count);
+    not_numbers(count);
     sections(count, 5);
     privates(count);
     thread_locals();

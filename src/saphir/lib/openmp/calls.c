@@ -109,3 +109,8 @@ static omp_nest_lock_t atomic_lock;
 
 void __saphir_begin_atomic(void) { omp_set_nest_lock(&atomic_lock); }
 void __saphir_end_atomic(void) { omp_unset_nest_lock(&atomic_lock); }
+
+/* gcc's loops would ask the functions above which thread they are, and get wrong answers. */
+HIDDEN void GOMP_parallel(void) {
+    __saphir_fail("code that gcc compiled with -fopenmp must be in a shared library of its own");
+}

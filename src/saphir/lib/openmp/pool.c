@@ -7,7 +7,7 @@
 #include "runtime.h"
 
 #define CACHE_LINE 64
-#define SPINS_PER_LOOK 512 /* Between two looks at the clock. */
+#define SPINS_PER_LOOK 128 /* Between two looks at the clock. */
 #define SPIN_SECONDS 1e-3  /* A wake-up costs a few percent of this. */
 #define GREEDY_SECONDS 2e-5 /* After this, a spinning thread offers its processor to others. */
 
@@ -45,8 +45,8 @@ static Worker *idle;
 static int busy_count;
 
 static void relax(void) {
-#if __has_builtin(__builtin_ia32_pause)
-    __builtin_ia32_pause();
+#ifdef __x86_64__
+    __asm__ volatile("pause");
 #endif
 }
 

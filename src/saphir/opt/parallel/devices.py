@@ -41,7 +41,9 @@ def add_kernel(offload: Offload, extractor: Extractor, body: Function) -> int:
     builder = Builder(kernel.entry)
     builder.location = body.location
     position = builder.slot(I64.size, I64.size)
-    builder.store(position, kernels.grid_index(builder, offload.device, 0))
+    start = kernels.grid_index(builder, offload.device, 0)
+    stride = kernels.grid_size(builder, offload.device, 0)
+    builder.store(position, builder.binary(ops.SUB, start, stride))  # Each range steps first.
     params = [received.get(param) or const(param.type, 0) for param in body.entry.params]
     extractor.copy_body(body, kernel, params)
     for call in team_calls(kernel):
@@ -57,9 +59,9 @@ def _lower_team_call(module: Module, call: Value, position: Value) -> None:
     if name == parallel.ON_HOST:
         call.replace_uses(FALSE)
     elif name == parallel.RANGE:
-        first = builder.load(I64, position)
         stride = kernels.grid_size(builder, module, 0)
-        builder.store(position, builder.binary(ops.ADD, first, stride, ops.NSW | ops.NUW))
+        first = builder.binary(ops.ADD, builder.load(I64, position), stride, ops.NSW)
+        builder.store(position, first)
         more = builder.compare(ops.SLT, first, call.args[2])
         results = (more, first, builder.binary_const(ops.ADD, first, 1))
         for old, new in zip(call.results, results, strict=True):
@@ -91,7 +93,7 @@ def _reduce(module: Module, call: Value, op: ops.Op) -> None:
     builder.jump(retry, [builder.emit(ops.ATOMIC_LOAD, bits, [total], "relaxed")])
     builder.move_to_end(retry)
     expected = retry.add_param(bits)
-    new = builder.binary(op, reinterpret(builder, expected, type), part)
+    new = builder.binary(op, part, reinterpret(builder, expected, type))
     swap = [total, expected, reinterpret(builder, new, bits)]
     found = builder.emit(ops.ATOMIC_CAS, bits, swap, "relaxed")
     builder.branch(builder.compare(ops.EQ, found, expected), done, retry)[1].add_arg(found)

@@ -78,5 +78,5 @@ def _lower_team_call(module: Module, call: Value) -> None:
         call.replace_uses(call_known(builder, module, "__saphir_take_turn", [call.args[1]], I32))
         if name != parallel.TURN:
             op, (total, part) = ops.BY_NAME[name.removeprefix(parallel.REDUCE)], call.args[2:]
-            builder.store(total, builder.binary(op, builder.load(part.type, total), part))
+            builder.store(total, builder.binary(op, part, builder.load(part.type, total)))
     call.remove()

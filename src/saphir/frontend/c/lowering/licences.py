@@ -28,7 +28,7 @@ def license_reductions(f: Lowering, variables: list[Object], head: Block) -> Non
                 if value.op is ops.LOAD and value.args[0] in places:
                     partial_results.add(value)
                 elif _is_float_operation(value) and not partial_results.isdisjoint(value.args):
-                    value.flags |= ops.LICENCES
+                    value.flags |= ops.REASSOC
                     partial_results.add(value)
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from copy import copy
+
 from saphir.frontend.c import types
 from saphir.frontend.c.entities import Addressable, Object
 from saphir.frontend.c.lowering.state import Lowering
@@ -22,7 +24,11 @@ class BodyLowering(Lowering):
     def __init__(self, parent: Lowering, construct: LoopConstruct) -> None:
         body = parallel.new_body(parent.symbols.module, parent.function)
         body.location = construct.token
-        super().__init__(body, parent.symbols, parent.target, parent.options)
+        options = parent.options
+        if options.offload and construct.name.startswith("target"):
+            options = copy(options)
+            options.math_errno = False  # A device has no `errno`.
+        super().__init__(body, parent.symbols, parent.target, options)
         self.builder.location, self.site = construct.token, parent.site
         self._parent = parent
         self._construct = construct

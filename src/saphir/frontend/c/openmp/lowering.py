@@ -40,7 +40,9 @@ def construct(f: Lowering, node: Directive) -> None:
 
 def _simd(f: Lowering, node: LoopConstruct) -> None:
     nest = [counting.count(f, level) for level in node.levels]
-    f.builder.store(f.address_of(node.levels[0].variable), nest[0][0].start)
+    variable = node.levels[0].variable
+    if variable not in node.clauses.listed("private"):  # It is set even if there is no iteration.
+        f.builder.store(f.address_of(variable), nest[0][0].start)
     _Share(f, node, nest, {}).run(is_shared=False)
 
 

@@ -16,6 +16,8 @@ START = "#pragma omp"
 END = "end of the pragma"
 
 _OMP = re.compile(r"omp\b")
+# Under -ffast-math, glibc offers vector versions of its functions so. We need not take them.
+_OFFER = re.compile(r"omp\s+declare\s+simd\b")
 
 
 def expand_macros(text: str, location: Location, expander: Expander) -> str:
@@ -28,6 +30,8 @@ def expand_macros(text: str, location: Location, expander: Expander) -> str:
 def open_pragmas(tokens: list[Token]) -> list[Token]:
     result: list[Token] = []
     for token in tokens:
+        if token.kind == PRAGMA and token.source.is_system and _OFFER.match(token.text):
+            continue
         if token.kind == PRAGMA and _OMP.match(token.text):
             result.append(Token(PUNCTUATOR, START, token.source, token.offset))
             result += _tokenize(token.text, token)

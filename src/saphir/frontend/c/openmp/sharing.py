@@ -178,7 +178,7 @@ class Reduction:
             if is_shared:
                 parallel.reduce(builder, module, op, total, value)
             else:
-                builder.store(total, builder.binary(op, builder.load(type.ir, total), value))
+                builder.store(total, builder.binary(op, value, builder.load(type.ir, total)))
 
     def _multiply_complex(self, type: CType, total: Value, part: Value, is_shared: bool) -> None:
         builder = self._f.builder
