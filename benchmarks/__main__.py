@@ -12,8 +12,8 @@ from pathlib import Path
 from rich.console import Console
 
 from benchmarks.catalog import GROUPS, Program
-from benchmarks.lua_source import DownloadError
 from benchmarks.measure import count_steps, measure
+from benchmarks.packages import DownloadError
 from benchmarks.report import Report
 from benchmarks.stress import growth
 from tools.commands import positive, progress_display, run

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from pathlib import Path
 
-from benchmarks import lua_source
+from benchmarks import packages
 from tools.commands import SAPHIR_CC
 
 PROGRAMS = Path(__file__).resolve().parent / "programs"
@@ -58,11 +58,19 @@ class Group:
         }
         if self is LUA and chosen:
             return [lua_program({name: (str(path),) for name, path in chosen.items()})]
+        if self is PACKAGES:
+            return [_library_program(name, path) for name, path in chosen.items()]
         return [Program(name, (path,), {name: ()}) for name, path in chosen.items()]
 
 
 def lua_program(workloads: dict[str, tuple[str, ...]]) -> Program:
-    return Program("lua", lua_source.sources(lua_source.folder()), workloads, lua_source.FLAGS)
+    return Program("lua", packages.LUA.sources(), workloads, packages.LUA.flags)
+
+
+def _library_program(name: str, workload: Path) -> Program:
+    package = next(package for package in packages.LIBRARIES if package.name == name)
+    flags = (*package.flags, f"-I{package.folder()}")
+    return Program(name, (*package.sources(), workload), {name: ()}, flags)
 
 
 def saphir(*flags: str) -> Compiler:
@@ -91,8 +99,10 @@ _CHECKED_OR_NOT = (
 )
 
 LUA = Group("lua", _AT_O2)
+PACKAGES = Group("packages", _AT_O2)
 GROUPS = (
     LUA,
+    PACKAGES,
     Group("scalar", _AT_O2),
     Group("vector", _WITH_AVX2, _UNVECTORIZED, "avx2"),
     Group("kernels", _FOR_THIS_CPU, against_fastest=True),

@@ -23,7 +23,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import geometric_mean
 
-from benchmarks import lua_source
+from benchmarks import packages
 from benchmarks.catalog import PROGRAMS
 from saphir.opt.pipeline import PASS_NAMES
 from tools.commands import SAPHIR_CC, Outcome, progress_display, run
@@ -41,7 +41,7 @@ _NOT_ABLATED = ("unreachable", "always-inline", "drop-inline-only", "build-ssa",
 # Lua's workload spends nearly all its time in these files. The others are compiled only once.
 _HOT_IN_LUA = ("lvm", "ltable")
 # Lua's hashes would otherwise depend on the clock.
-_LUA_FLAGS = (*lua_source.FLAGS, "-Dluai_makeseed(L)=1")
+_LUA_FLAGS = (*packages.LUA.flags, "-Dluai_makeseed(L)=1")
 
 _TIME = re.compile(r"^(\S+(?: \S+)*) +(\d+\.\d+) s ", re.MULTILINE)
 _CHANGE = re.compile(r"^ *\d+ (\S+): runs that changed", re.MULTILINE)
@@ -127,7 +127,7 @@ def _workloads(groups: Sequence[str], names: Sequence[str], *flags: str) -> list
 
 
 def _lua(scratch: Path) -> _Workload:
-    sources = lua_source.sources(lua_source.folder())
+    sources = packages.LUA.sources()
     cold = [path for path in sources if path.stem not in _HOT_IN_LUA]
     _succeed([*SAPHIR_CC, *_COMMON, *_LUA_FLAGS, "-c", *cold], scratch)
     hot = tuple(path for path in sources if path not in cold)
@@ -274,7 +274,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             else:
                 shrunk = _workloads(["scalar"], names, _SHRINK) if names else []
                 _compare(_workloads(["decided"], names) + shrunk, scratch)
-    except (_Failure, lua_source.DownloadError) as failure:
+    except (_Failure, packages.DownloadError) as failure:
         print(f"error: {failure}", file=sys.stderr)
         return 1
     return 0

@@ -9,7 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import lua_source
+from benchmarks import packages
 from benchmarks.catalog import Compiler, lua_program, peer, saphir
 from benchmarks.measure import Announce, Result, build
 from tools.commands import printable, progress_display, run
@@ -26,7 +26,7 @@ def check(compiler: Compiler, announce: Announce, machine: Machine = HOST) -> st
         if result.failures:
             return result.failures[0]
         announce(f"running the suite from {compiler.label}")
-        tests = shutil.copytree(lua_source.folder() / "testes", Path(name) / "testes")
+        tests = shutil.copytree(packages.LUA.folder() / "testes", Path(name) / "testes")
         # `_U` leaves out the tests that need Lua's internal test library or are not portable.
         lua = [*machine.runner, str(executables[compiler])]
         outcome = run([*lua, "-e_U=true", "all.lua"], _TIMEOUT, tests)
@@ -52,7 +52,7 @@ def main(arguments: list[str] | None = None) -> int:
     ]
     try:
         steps = len(lua_program({}).sources) + 1
-    except lua_source.DownloadError as error:
+    except packages.DownloadError as error:
         print(f"error: {error}", file=sys.stderr)
         return 1
 

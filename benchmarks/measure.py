@@ -66,13 +66,13 @@ def build(
     """Compile each file on its own, as `make` would. Return the executables that could be made."""
     folders = {compiler: Path(tempfile.mkdtemp(dir=scratch)) for compiler in results}
     usages: dict[Compiler, list[Usage]] = {compiler: [] for compiler in results}
-    for source in program.sources:
+    for index, source in enumerate(program.sources):
         for compiler, result in results.items():
             announce(f"compiling {source.name} with {compiler.label}")
             if result.failures:
                 continue
             flags = [*compiler.flags, *program.flags, "-ffp-contract=off", "-w", "-c"]
-            files = [str(source), "-o", f"{folders[compiler] / source.stem}.o"]
+            files = [str(source), "-o", str(folders[compiler] / f"{index:03}.o")]
             try:
                 usages[compiler].append(use([*compiler.command, *flags, *files], _COMPILE_TIMEOUT))
             except Failure as failure:

@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from benchmarks import catalog, instructions, lua_source
+from benchmarks import catalog, instructions, packages
 from benchmarks.__main__ import main
 from benchmarks.catalog import Compiler, Program
 from benchmarks.measure import Failure, count_steps, measure, use
@@ -79,8 +79,8 @@ def test_the_programs_are_clean_standard_c():
 
 def test_a_damaged_download_is_not_unpacked(tmp_path):
     (tmp_path / "lupa-2.8.tar.gz").write_bytes(b"something else")
-    with pytest.raises(lua_source.DownloadError, match="wrong SHA-256"):
-        lua_source.folder(tmp_path)
+    with pytest.raises(packages.DownloadError, match="wrong SHA-256"):
+        packages.LUA.folder(tmp_path)
     assert [path.name for path in tmp_path.iterdir()] == ["lupa-2.8.tar.gz"]
 
 
