@@ -29,12 +29,12 @@ def read_c(source: Source, target: Target, context: Context, interface: Interfac
         if not entity.is_defined or symbol is None or symbol.linkage not in (EXTERNAL, WEAK):
             continue
         if isinstance(entity, entities.Function):
-            shape = _definition(entity, interface)
+            shape = _definition(entity, interface, target)
             file, line, _ = entity.token.resolve()
             comment = _comment_above(lines, line - 1) if file == source.name else ""
             description = f"{_prototype(entity)}\n\n{comment}".rstrip()
         else:
-            shape = _with_callback(entity.type, entity.token, interface)
+            shape = _with_callback(entity.type, entity.token, interface, target)
             description = types.spell(entity.type, entity.name)
         interface.export(entity.name, symbol, shape, description)
     for named in checker.scopes.visible.values():
@@ -47,10 +47,12 @@ def read_c(source: Source, target: Target, context: Context, interface: Interfac
     return module
 
 
-def _definition(function: entities.Function, interface: Interface) -> Shape:
+def _definition(function: entities.Function, interface: Interface, target: Target) -> Shape:
     definition, type = function.definition, function.type
     assert definition is not None and isinstance(type, FunctionType)
-    params = [_with_callback(passed, function.token, interface) for passed in definition.passed]
+    params = [
+        _with_callback(passed, function.token, interface, target) for passed in definition.passed
+    ]
     names = [param.name for param in definition.params]
     return function_shape(str(type), _shape(type.result), params, names)
 
@@ -78,13 +80,13 @@ def _comment_above(lines: list[str], end: int) -> str:
     return "\n".join(text).strip()
 
 
-def _with_callback(type: CType, token: Token, interface: Interface) -> Shape:
+def _with_callback(type: CType, token: Token, interface: Interface, target: Target) -> Shape:
     """Describe a place that Python can fill, where a function pointer needs a stub."""
     shape = _shape(type)
     called = type.target if isinstance(type, PointerType) else None
     if isinstance(called, FunctionType) and called.is_prototyped and not called.is_variadic:
         try:
-            passed = signature(called.result, called.params, None, token)
+            passed = signature(called.result, called.params, None, token, target)
         except CompileError:
             return shape
         shape.inner.stub = interface.stubs.callback(shape.inner, passed)

@@ -44,7 +44,8 @@ class Target:
         self.has_cheap_masks = False
         self.integer_registers = 16
         self.float_registers = 16
-        # The factors by which an address operand can multiply its index for free.
+        # The factors by which an address operand can multiply its index for free. With none, each
+        # array is best walked by a pointer of its own.
         self.index_scales: tuple[int, ...] = (1,)
         # The `native` instruction that divides a high and a low i64 by a third, if there is one.
         self.long_division = ""
@@ -90,6 +91,10 @@ class Target:
                 types.append(passed)
         vectors = [type for type in types if type.is_vector]
         return all(self.passes_whole(v, True) == other.passes_whole(v, True) for v in vectors)
+
+    def packed_parameters(self, signature: Signature) -> list[int]:
+        """Return the indices of those that travel at their own size, even below 32 bits."""
+        return []
 
     def passed_alignment(self, type: Type) -> int:
         """Return the alignment of the structure that a wide scalar or a vector is passed like."""

@@ -113,6 +113,8 @@ def _is_costly(value: Value, loop: Loop, scales: tuple[int, ...]) -> bool:
     base, index = value.args
     if loop.is_invariant(index):
         return index.op is not ops.CONST and base.op is ops.PTRADD and not loop.is_invariant(base)
+    if not scales:
+        return True
     if index.op is ops.SHL and index.args[1].op is ops.CONST:
         if 1 << index.args[1].aux % 64 not in scales:
             return True

@@ -130,7 +130,7 @@ class Mapping:
 
     def protect(self, start: int, end: int, protection: int) -> None:
         mprotect = c_function("mprotect", c_int, c_void_p, c_size_t, c_int)
-        if mprotect(self.base + start, end - start, protection):
+        if end > start and mprotect(self.base + start, end - start, protection):
             raise _system_error("cannot change the protection of the loaded code")
 
     def make_executable(self, start: int, end: int) -> None:

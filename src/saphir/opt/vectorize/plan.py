@@ -160,6 +160,9 @@ class _Planner:
         # Arrays that must be aligned alike are so only as far as `malloc` aligns them.
         width = target.vector_widths[0] if len(plan.paged) > 1 else target.vector_bytes
         lanes = min(width // plan.narrowest.size, _MOST_PIECES * width // plan.widest.size)
+        for root in self._candidate.roots:
+            if root.kind == nodes.GROUPED_SUM:  # Its wide lanes are few.
+                lanes = max(lanes, 2 * ops.GROUPS[root.op][2])
         if plan.paged:
             lanes = width // plan.paged[0].size
         elif self._candidate.shape.inner is not None:

@@ -7,7 +7,7 @@ that pointer then travels in x8.
 from __future__ import annotations
 
 from saphir.codegen.abi import Part, Plan
-from saphir.ir.types import F128, I8, I16, I32, I64, PTR, Aggregate, Signature, Type, vector
+from saphir.ir.types import F128, I8, I16, I32, I64, I128, PTR, Aggregate, Signature, Type, vector
 from saphir.targets.aarch64.registers import V, X
 
 ARGUMENT_REGISTERS = 8  # Of each class.
@@ -154,3 +154,18 @@ def make_plan(original: Signature, is_apple: bool) -> Plan:
             fixed = len(params)
     plan.signature = Signature(tuple(params), results, returned, fixed)
     return plan
+
+
+def named_on_stack(signature: Signature) -> list[int]:
+    """Return the indices of the named parameters for which Apple's rules leave no register."""
+    boxed = [
+        Aggregate(16, 16, ((0, param),)) if param is I128 else param
+        for param in signature.params[: signature.fixed]
+    ]
+    plan, places, found = make_plan(Signature(tuple(boxed)), True), Arguments(True), []
+    lowered = iter(plan.signature.params)
+    for index, parts in enumerate(plan.arguments):
+        pieces = [next(lowered) for _ in range(1 if parts is None else len(parts))]
+        if ON_STACK in [places.take_register(piece, True) for piece in pieces]:
+            found.append(index)
+    return found

@@ -7,7 +7,7 @@ from saphir.ir.builder import Builder
 from saphir.ir.graph import Value
 from saphir.ir.ops import Op
 from saphir.ir.target import Target
-from saphir.ir.types import F32, F64, F128, I64, Aggregate, Type
+from saphir.ir.types import F32, F64, F128, I64, Aggregate, Signature, Type
 from saphir.targets.aarch64 import features
 
 # `__ARM_NEON` is left out: programs that see it include the intrinsics' header.
@@ -52,6 +52,8 @@ class AArch64(Target):
         self.vector_widths = (16,) if self.vector_bytes else ()
         self.vector_registers = self.float_registers = 32
         self.integer_registers = 28
+        # An index leaves no room for an offset, whereas an access advances a pointer for free.
+        self.index_scales = ()
         self._costs: dict[tuple[Op, Type, Type, object], int | None] = {}
 
     def vector_cost(self, op: Op, result: Type, operand: Type, aux: object = None) -> int | None:
@@ -73,6 +75,13 @@ class AArch64(Target):
 
     def passes_whole(self, type: Type, is_named: bool) -> bool:
         return type.bits == 1 or type.size in (8, 16)
+
+    def packed_parameters(self, signature: Signature) -> list[int]:
+        if "apple" not in self.features:
+            return []
+        from saphir.targets.aarch64.abi import named_on_stack
+
+        return named_on_stack(signature)
 
     def swap_pair(
         self, builder: Builder, address: Value, expected: list[Value], new: list[Value]

@@ -12,7 +12,7 @@ from saphir.ir import ops
 from saphir.ir.builder import Builder
 from saphir.ir.graph import Value, const
 from saphir.ir.module import Function
-from saphir.ir.types import F32, F64, F80, I8, I32, I64, PTR, VOID, Signature
+from saphir.ir.types import F32, F64, F80, I8, I16, I32, I64, PTR, VOID, Signature
 
 # For each library function, its opcode and the signature that shows it to be the standard one.
 _OPCODES = {
@@ -63,6 +63,10 @@ def call(f: Lowering, expr: tree.Call) -> Value:
             return const(I64, length)
 
     args = _arguments(f, expr.args)
+    for index in f.target.packed_parameters(called):
+        param = called.params[index]
+        if param is I8 or param is I16:
+            args[index] = builder.resize(args[index], param, False)
     if library in _OPCODES and called == _OPCODES[library][1]:
         op = _OPCODES[library][0]
         if op not in _ONLY_IF_FINITE or f.options.finite_math:
@@ -138,15 +142,15 @@ def _signature(f: Lowering, expr: tree.Call, function: entities.Function | None)
     type, args = pointer.target, [arg.type for arg in expr.args]
     if type.is_prototyped:
         return signature(
-            expr.type, args, len(type.params) if type.is_variadic else None, expr.token
+            expr.type, args, len(type.params) if type.is_variadic else None, expr.token, f.target
         )
     # The callee may be variadic, unless we have its definition.
     if function is not None and function.is_defined:
         symbol = f.symbols.of_entity(function)
-        exact = signature(expr.type, args, None, expr.token)
+        exact = signature(expr.type, args, None, expr.token, f.target)
         if isinstance(symbol, Function) and symbol.signature == exact:
             return exact
-    return signature(expr.type, args, len(args), expr.token)
+    return signature(expr.type, args, len(args), expr.token, f.target)
 
 
 def _inline(

@@ -28,7 +28,7 @@ def lower_unit(
     lowered: list[tuple[Addressable, Symbol, dict[Addressable, Value]]] | None = None,
 ) -> Module:
     """`lowered` receives each definition, with its symbol and the slots of its locals."""
-    symbols = Symbols(name, linked, options)
+    symbols = Symbols(name, linked, options, target)
     for entity in linked:
         if (entity.is_defined or entity.alias) and (_is_exported(entity) or is_kept(entity)):
             symbols.of_entity(entity)

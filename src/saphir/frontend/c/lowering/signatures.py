@@ -4,15 +4,34 @@ from __future__ import annotations
 
 from saphir.frontend.c.tokens import Token
 from saphir.frontend.c.types import ArrayType, ComplexType, CType, RecordType
+from saphir.ir.target import Target
 from saphir.ir.types import F80, I8, I32, Aggregate, Signature, Type
 from saphir.support.diagnostics import CompileError
 
 
-def signature(result: CType, params: list[CType], fixed: int | None, token: Token) -> Signature:
+def signature(
+    result: CType, params: list[CType], fixed: int | None, token: Token, target: Target
+) -> Signature:
     """`fixed` counts the named parameters of a variadic function.
 
     Empty structures are left out, and so are incomplete types, which no call can pass.
     """
+    called = _with_extended_parameters(result, params, fixed, token)
+    packed = target.packed_parameters(called)
+    if packed:
+        exact = [carrier(param) for param in params if param.size > 0]
+        called.params = tuple(
+            [
+                exact[n].ir if n in packed and exact[n].is_scalar else param
+                for n, param in enumerate(called.params)
+            ]
+        )
+    return called
+
+
+def _with_extended_parameters(
+    result: CType, params: list[CType], fixed: int | None, token: Token
+) -> Signature:
     passed = tuple([passed_as(carrier(param), token) for param in params if param.size > 0])
     if fixed is not None:
         fixed = sum([param.size > 0 for param in params[:fixed]])

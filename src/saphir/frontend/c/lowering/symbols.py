@@ -7,6 +7,7 @@ from saphir.frontend.c.entities import Addressable, Definition, Image, Object
 from saphir.frontend.c.lowering.signatures import signature
 from saphir.frontend.c.types import ArrayType, FunctionType
 from saphir.ir import module as ir
+from saphir.ir.target import Target
 from saphir.ir.types import Signature
 from saphir.support.diagnostics import CompileError
 from saphir.support.options import Options
@@ -25,6 +26,7 @@ class Symbols:
         "_options",
         "_owners",
         "_strings",
+        "_target",
         "copies",
         "inquirers",
         "labels",
@@ -32,7 +34,10 @@ class Symbols:
         "pending",
     )
 
-    def __init__(self, name: str, linked: list[Addressable], options: Options) -> None:
+    def __init__(
+        self, name: str, linked: list[Addressable], options: Options, target: Target
+    ) -> None:
+        self._target = target
         self.module = ir.Module(name)
         self._options = options
         self._aliased = {entity.alias for entity in linked}
@@ -141,7 +146,7 @@ class Symbols:
             symbol.common = linkage == ir.EXTERNAL and self._is_common(entity)
         else:
             assert isinstance(entity, entities.Function)
-            symbol = _function(entity, name, linkage)
+            symbol = _function(entity, name, linkage, self._target)
         is_ours = entity.is_defined or bool(entity.alias)
         if linkage != ir.INTERNAL:
             is_emitted = is_ours and linkage != ir.INLINE_ONLY
@@ -227,12 +232,12 @@ def _variable(object: Object, name: str, linkage: str) -> ir.Variable:
     return variable
 
 
-def _function(entity: entities.Function, name: str, linkage: str) -> ir.Function:
+def _function(entity: entities.Function, name: str, linkage: str, target: Target) -> ir.Function:
     type = entity.type
     assert isinstance(type, FunctionType)
     params = type.params if entity.definition is None else entity.definition.passed
     is_open = type.is_variadic or not (type.is_prototyped or entity.is_defined)
-    called = signature(type.result, params, len(params) if is_open else None, entity.token)
+    called = signature(type.result, params, len(params) if is_open else None, entity.token, target)
     function = ir.Function(name, called, linkage)
     attributes = function.attributes
     attributes.update([name for name in entity.attributes if name in ir.ATTRIBUTES])

@@ -108,7 +108,7 @@ class Operands(Selector):
             name = "".join([letters.get(letter, letter.lower()) for letter in stem])
             form = _rows[stem, type.bits, kinds] = row(f"{name}_{kinds}")
         defs = []
-        if form.roles[:1] in ("w", "x"):
+        if "w" in form.roles or form.tied:
             if into == NONE:
                 into = self.new_register(type)
             defs.append(into)
