@@ -28,6 +28,7 @@ ALLOCATE = "saphir.allocate"
 RETAIN = "saphir.retain"
 RELEASE = "saphir.release"
 CHECK_DEPTH = "saphir.check_depth"
+DISTRIBUTIONS = "saphir.random_"  # Then the rest of the name of a C routine of NumPy's.
 
 WORD = 8
 HEADER = 64  # A block's contents start here, aligned to this much.

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import ctypes
 from ctypes import c_void_p, py_object
+from importlib import import_module
 
 import numpy
 
@@ -51,6 +52,9 @@ def address(symbol: str) -> int:
     """Return 0 for a symbol that is not ours."""
     if symbol in _WRITERS:
         return generated(_WRITERS[symbol]).address(symbol)
+    if symbol.startswith(translation.DISTRIBUTIONS):
+        routines = ctypes.CDLL(import_module("numpy.random._generator").__file__)
+        return ctypes.cast(routines[symbol.partition(".")[2]], c_void_p).value or 0
     name = symbol.removeprefix(cpython.PREFIX)
     if name == symbol:
         return 0

@@ -146,3 +146,11 @@ def out_of_line(m: Machine, function: Val, *args: Val) -> Val:
     from saphir.frontend.python.outline import call_outlined
 
     return call_outlined(m, known(function), m.settings, list(args))
+
+
+@intrinsic("mutates")
+def in_numpy(m: Machine, name: Val, *args: Val) -> Val:
+    """Leave a case to NumPy's own routine: see `host.py`."""
+    from saphir.frontend.python.library.host import call_numpy
+
+    return call_numpy(m, known(name), list(args), {})

@@ -25,6 +25,7 @@ NUMPY: dict[str, dict[str, str]] = {
         "creation": "empty zeros ones full empty_like zeros_like ones_like full_like astype scalar "
         "dtype finfo iinfo result_type issubdtype",
         "fancy": "nonzero flatnonzero argwhere take take_along_axis",
+        "iteration": "ndindex ndenumerate unravel_index",
         "joining": "concatenate stack hstack vstack dstack column_stack append roll repeat tile "
         "meshgrid",
         "products": "matmul dot inner vdot outer cross",
@@ -32,12 +33,14 @@ NUMPY: dict[str, dict[str, str]] = {
         "diag fill_diagonal",
         "reductions": f"{_REDUCTIONS} amax=max_ amin=min_ count_nonzero ptp nansum nanprod "
         "nancumsum nancumprod nanmax nanmin nanmean nanvar nanstd",
+        "scans": "cumsum cumprod diff argmax argmin",
+        "sorting": "sort argsort median searchsorted digitize bincount histogram interp",
         "selection": "where clip round=round_ around=round_ real imag angle iscomplexobj isrealobj "
         "isclose allclose array_equal nan_to_num divmod=divmod_",
         "views": "reshape ravel transpose swapaxes moveaxis expand_dims squeeze flip flipud fliplr "
         "broadcast_to diagonal atleast_1d atleast_2d atleast_3d",
-        "host": "histogram histogram2d histogram_bin_edges cov corrcoef convolve correlate einsum "
-        "tensordot kron unique partition argpartition lexsort median nanmedian percentile "
+        "host": "histogram2d histogram_bin_edges cov corrcoef convolve correlate einsum "
+        "tensordot kron unique partition argpartition lexsort nanmedian percentile "
         "nanpercentile quantile nanquantile nanargmax nanargmin average gradient trapezoid polyfit "
         "polyval isin intersect1d union1d setdiff1d delete insert pad unwrap sinc vander geomspace "
         "hanning hamming blackman bartlett kaiser i0 packbits unpackbits modf frexp",
@@ -62,7 +65,10 @@ NUMPY: dict[str, dict[str, str]] = {
         "conjugate conj=conjugate __len__=length __bool__=truth",
         "creation": "copy astype fill",
         "fancy": "get_fancy put_fancy nonzero take",
+        "iteration": "flat",
         "joining": "repeat",
+        "scans": "cumsum cumprod argmax argmin",
+        "sorting": "sort=sort_in_place argsort searchsorted",
         "products": "dot",
         "reductions": _REDUCTIONS,
         "selection": "clip=clipped round=round_",
@@ -72,7 +78,18 @@ NUMPY: dict[str, dict[str, str]] = {
     },
     "number": {"attributes": "dtype itemsize item", "creation": "astype"},
     "flags": {"attributes": "c_contiguous contiguous=c_contiguous f_contiguous writeable"},
-    "ufunc": {"reducing": "reduce", "selection": "outer=ufunc_outer", "fancy": "at=ufunc_at"},
+    "flatiter": {"iteration": "__len__=length __getitem__=get __setitem__=put"},
+    "Generator": {
+        "generators": "random standard_normal standard_exponential uniform normal lognormal "
+        "exponential gamma poisson integers shuffle permutation choice",
+        "host": _hosted(
+            ".",
+            "beta binomial chisquare dirichlet f geometric gumbel hypergeometric laplace logistic "
+            "multinomial multivariate_normal negative_binomial pareto permuted power rayleigh "
+            "standard_cauchy standard_gamma standard_t triangular vonmises wald weibull",
+        ),
+    },
+    "ufunc": {"reducing": "reduce", "scans": "accumulate", "selection": "outer=ufunc_outer", "fancy": "at=ufunc_at"},
     "kernel": {
         "ufuncs": "power float_power=power floor_divide remainder fmod maximum minimum fmax fmin "
         "square reciprocal floor=same ceil=same trunc=same rint conjugate sign heaviside isnan "

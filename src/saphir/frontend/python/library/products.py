@@ -9,7 +9,7 @@ from saphir.frontend.python.elementwise import shape_of, spelled
 from saphir.frontend.python.emitter import ONE
 from saphir.frontend.python.library import intrinsic, traits
 from saphir.frontend.python.library.arguments import operand
-from saphir.frontend.python.library.elements import converted, dtype_kind
+from saphir.frontend.python.library.elements import converted, dtype_kind, in_numpy
 from saphir.frontend.python.library.primitives import refuse
 from saphir.frontend.python.library.reducing import contract
 from saphir.frontend.python.machine import Machine
@@ -160,7 +160,7 @@ def norm(x: Any, ord: Any = None, axis: Any = None, keepdims: bool = False) -> A
     if ord is None and (axis is None or is_vector):
         return _euclidean(x, axis, keepdims)
     if not is_vector:
-        return _matrix_norm(x, ord, axis, keepdims)
+        return in_numpy("linalg.norm", x, ord, axis, keepdims)
     if isinstance(ord, str):
         refuse("invalid norm order '", ord, "' for vectors")
     if ord == 2:
@@ -182,10 +182,3 @@ def _euclidean(x: Any, axis: Any, keepdims: bool) -> Any:
         x = np.asarray(x)
         return np.sqrt(np.sum(x.real * x.real + x.imag * x.imag, axis, keepdims=keepdims))
     return np.sqrt(np.sum(np.square(x), axis, keepdims=keepdims))
-
-
-@intrinsic()
-def _matrix_norm(m: Machine, *args: Val) -> Val:
-    from saphir.frontend.python.library.host import call_numpy
-
-    return call_numpy(m, "linalg.norm", list(args), {})

@@ -9,6 +9,7 @@ from saphir.frontend.python.elementwise import dtype_of, is_array
 from saphir.frontend.python.library import intrinsic, traits
 from saphir.frontend.python.library.elements import converted, dtype_kind, mapped, pick
 from saphir.frontend.python.library.primitives import like, refuse
+from saphir.frontend.python.library.views import padded
 from saphir.frontend.python.machine import Machine
 from saphir.frontend.python.promotion import common
 from saphir.frontend.python.types import BOOL_, INT
@@ -170,8 +171,4 @@ def divmod_(x1: Any, x2: Any, /) -> Any:
 
 def ufunc_outer(ufunc: Any, a: Any, b: Any, /) -> Any:
     b = np.asarray(b)
-    return ufunc(_padded(np.asarray(a), b.ndim), b)
-
-
-def _padded(a: Any, count: int) -> Any:
-    return _padded(a[..., None], count - 1) if count else a
+    return ufunc(padded(np.asarray(a), b.ndim), b)

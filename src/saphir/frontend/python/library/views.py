@@ -345,3 +345,8 @@ def atleast_2d(a: Any, /) -> Any:
 def atleast_3d(a: Any, /) -> Any:
     a = atleast_2d(a)
     return a if a.ndim > 2 else a[..., None]
+
+
+def padded(a: Any, count: int) -> Any:
+    """Add axes of length 1 at the end."""
+    return padded(a[..., None], count - 1) if count else a
