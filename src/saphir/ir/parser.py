@@ -352,12 +352,15 @@ class _BodyParser:
         return op
 
     def call(self, line: Line) -> Value:
+        flags = ops.REASSOC if line.accept("reassoc") else 0
         args = [self.operand(line, None)]
         reader = _SignatureReader(line)
         while (type := reader.next_type()) is not None:
             args.append(self.operand(line, type))
         signature = reader.finish()
-        return self.with_results(ops.CALL, signature.results, args, signature)
+        call = self.with_results(ops.CALL, signature.results, args, signature)
+        call.flags = flags
+        return call
 
     def assembly(self, line: Line) -> Value:
         volatile, template = line.accept("volatile"), line.string()

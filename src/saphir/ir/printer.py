@@ -206,7 +206,8 @@ class _FunctionPrinter:
         if op is ops.CALL:
             types: list[Type | None] = value.aux.argument_types()
             arguments = self.each_operand(value.args[1:], types)
-            return f"call {self.operand(value.args[0], None)}{_signature(value.aux, arguments)}"
+            word = "call reassoc" if value.flags & ops.REASSOC else "call"
+            return f"{word} {self.operand(value.args[0], None)}{_signature(value.aux, arguments)}"
         if op is ops.RETURN:
             results: list[Type | None] = list(self.function.signature.results)
             return f"return {self.operands(value.args, results)}".rstrip()

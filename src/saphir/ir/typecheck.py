@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 _NO_WRAP = ops.NSW | ops.NUW
 _ALLOWED_FLAGS = {
+    ops.CALL: ops.REASSOC,
     ops.ADD: _NO_WRAP | ops.INDEPENDENT,
     ops.SUB: _NO_WRAP,
     ops.MUL: _NO_WRAP,

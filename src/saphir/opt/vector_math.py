@@ -61,7 +61,9 @@ def emit_call(builder: Builder, call: Value, vector_args: list[Value], analyses:
 
 
 def expand_vector_math(function: Function, analyses: Analyses) -> bool:
-    if not analyses.context.options.approximate_math:
+    if not any(
+        name + suffix in analyses.module.symbols for name in _ROUTINES for suffix in ("", "f")
+    ):
         return False
     calls = [
         (value, callee)
@@ -80,7 +82,9 @@ def expand_vector_math(function: Function, analyses: Analyses) -> bool:
 
 def _routine_name(call: Value, analyses: Analyses) -> str | None:
     callee = direct_callee(call)
-    if callee is None or callee.is_defined() or not analyses.context.options.approximate_math:
+    if callee is None or callee.is_defined():
+        return None
+    if not analyses.context.options.approximate_math and not call.flags & ops.REASSOC:
         return None
     if "const" not in callee.attributes or not call.type.is_float or call.type.bits > 64:
         return None

@@ -42,7 +42,7 @@ def assert_same(got, wanted, rtol=0.0):
     elif isinstance(wanted, dict):
         assert_same(list(got.items()), list(wanted.items()), rtol)
     elif isinstance(wanted, np.random.Generator):
-        assert got.bit_generator.state == wanted.bit_generator.state
+        np.testing.assert_equal(got.bit_generator.state, wanted.bit_generator.state)
     elif isinstance(wanted, np.ndarray | np.generic | float | complex):
         got, wanted = np.asarray(got), np.asarray(wanted)
         assert (got.dtype, got.shape) == (wanted.dtype, wanted.shape)

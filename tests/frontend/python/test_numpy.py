@@ -149,7 +149,9 @@ test_integer_ufuncs = table(
     a**b
     """,
 )
-test_bool_ufuncs = table(BOOLS, "a + b, a * b, a**2, ~a, np.logical_not(a), a.sum(), a.max(), a @ b")
+test_bool_ufuncs = table(
+    BOOLS, "a + b, a * b, a**2, ~a, np.logical_not(a), a.sum(), a.max(), a @ b"
+)
 test_complex_ufuncs = table(
     COMPLEXES,
     """
@@ -190,7 +192,7 @@ test_fancy_indexing = table(
     a[[0, 0], [b, 1]], a[None, [[0], [b]], ..., [1, 2]], a[b, [0, 1]], a[[0], None, [1]]
     i = np.arange(3); a[i[:, None], i - b] + 1, a[1:, i][::-1], a.take(i), np.take(a, i, b)
     a[a != a[0, 0]] = b * b; a[[0, b]] = a[1]; a
-    a[:, [1, 0]] = a[:, :2]; a[[0, 0], [1, 1]] = 0, 1; a[a == a] = a.ravel()[::-1]; a
+    a[:, [1, 0]] = a[:, :2]; a[[0, 0], [1, 1]] = 0, 1; a[a == a] = a.flatten()[::-1]; a
     a[np.arange(len(a))[::-1]] = a; a[:] = a[np.arange(len(a))[::-1]]; a[a[::-1] == 0] = 1; a
     np.nonzero(a), np.where(a == a[0, 0]), np.flatnonzero(a), np.argwhere(a)
     np.take_along_axis(a, np.zeros((1, 1), int), b), a[np.zeros((0, 2), np.uint8)]
@@ -265,6 +267,15 @@ test_shapes_from_numbers = table(
     np.linspace(0, 1, a), np.zeros((a, 3), order="F").T.flags.c_contiguous
     """,
 )
+test_lists = table(
+    SIZES,
+    """
+    x = [i * b for i in range(a)]; np.array(x), np.sum(x), np.arange(30)[x], np.zeros_like(x)
+    x = [i if i < 3 else i / 2 for i in range(a)]; np.array(x), np.cumsum(x), np.sqrt(x)
+    x = [[i, b] for i in range(a * a + 1)]; np.array(x), np.array(x, np.float32), np.mean(x, 0)
+    x = [np.arange(3.0) * i for i in range(a)]; np.concatenate(x), np.stack(x, 1), np.vstack(x)
+    """,
+)
 test_random_numbers = table(
     GENERATORS,
     """
@@ -290,6 +301,16 @@ def _visit(a):
 
 def test_iteration():
     check(_visit, (_GRID[::-2, :3],), (_GRID[:2],), (_GRID[:0],))
+
+
+def test_only_whole_arrays_take_the_vector_math_routines():
+    def one_by_one(a, b):
+        for i in range(len(a)):
+            a[i] = np.exp(a[i])
+
+    for function, is_used in (_function("np.exp(a)"), True), (one_by_one, False):
+        remarks = saphir.jit(function, cache=False).remarks(_LONG, 0)
+        assert any("used exp." in remark.message for remark in remarks) == is_used
 
 
 def test_a_long_sum_in_single_precision_is_accurate():

@@ -162,6 +162,18 @@ def _bind_function(
 
 
 def _call_library(m: Machine, function: Any, args: list[Val], keywords: dict[str, Val]) -> Val:
+    if not library.takes_arrays(function):
+        return _run_library(m, function, args, keywords)
+    from saphir.frontend.python.library.arguments import with_arrays
+
+    def run(row: list[Val]) -> Val:
+        named = dict(zip(keywords, row[len(args) :], strict=True))
+        return _run_library(m, function, row[: len(args)], named)
+
+    return with_arrays(m, function, [*args, *keywords.values()], run)
+
+
+def _run_library(m: Machine, function: Any, args: list[Val], keywords: dict[str, Val]) -> Val:
     if not library.has_trait(function, "fuses"):
         args = [force(m, val) for val in args]
         keywords = {name: force(m, val) for name, val in keywords.items()}

@@ -28,6 +28,7 @@ def traits(*names: str) -> Callable[[Any], Any]:
                    and before it writes to an array that it did not make.
     "mutates"      It may write to an array that it is given, other than by a parameter `out`.
     "outlined"     It is large or rare, so its calls share one function for each row of types.
+    "lists"        It is one of NumPy's, but takes a list as such, and not as an array.
     "attribute"    It is read, not called.
     """
 
@@ -44,6 +45,12 @@ def intrinsic(*names: str) -> Callable[[Any], Any]:
 
 def has_trait(function: Any, name: str) -> bool:
     return name in getattr(function, "traits", ())
+
+
+def takes_arrays(function: Any) -> bool:
+    """Is it in a module of NumPy's functions? See `arguments.with_arrays`."""
+    module = function.__module__.rpartition(".")[2]
+    return module in INDEX["numpy"] or module in INDEX["Generator"] or module == "reducing"
 
 
 def table(family: str) -> dict[str, tuple[str, str]]:

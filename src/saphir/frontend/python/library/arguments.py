@@ -6,10 +6,12 @@ import numpy
 
 from saphir.frontend.python import elementwise
 from saphir.frontend.python.conversions import as_index
+from saphir.frontend.python.library import has_trait
 from saphir.frontend.python.machine import Machine
 from saphir.frontend.python.typeof import from_dtype
 from saphir.frontend.python.types import NONE, Number, Static
-from saphir.frontend.python.values import UNKNOWN, Val, known, word
+from saphir.frontend.python.unions import by_dtype
+from saphir.frontend.python.values import UNKNOWN, Val, known, record, word
 from saphir.ir import ops
 from saphir.ir.graph import Value
 from saphir.support.diagnostics import CompileError
@@ -20,6 +22,27 @@ if TYPE_CHECKING:
     from typing import Any
 
 DISPLAYS = ("tuple", "list display")
+
+
+def with_arrays(m: Machine, function: Any, row: list[Val], act: Callable[[list[Val]], Val]) -> Val:
+    """Prepare the arguments of one of NumPy's functions, so that each has a single dtype and rank.
+
+    A list becomes an array, and a display a tuple, whose items need not have one type.
+    """
+    is_lazy = has_trait(function, "fuses")
+
+    def settled(val: Val) -> Val:
+        if val.type.family in DISPLAYS and not is_lazy:
+            items = [settled(item) for item in val.items()]
+            return record("tuple", [elementwise.evaluate(m, item) for item in items])
+        return val
+
+    if not has_trait(function, "lists"):
+        row = [m.invoke("numpy.array", v) if v.type.family == "list" else v for v in row]
+    for n, val in enumerate(row):
+        if len(set(map(by_dtype, val.type.alternatives()))) > 1:
+            return m.dispatch_nth(row, n, lambda own: with_arrays(m, function, own, act), by_dtype)
+    return act([settled(val) if val.type.family == "list display" else val for val in row])
 
 
 def fixed(m: Machine, val: Val, name: str) -> Any:

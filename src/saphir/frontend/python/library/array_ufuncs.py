@@ -7,6 +7,7 @@ from saphir.frontend.python.library import intrinsic
 from saphir.frontend.python.library.primitives import libm
 from saphir.frontend.python.machine import Machine
 from saphir.frontend.python.values import Val, constant
+from saphir.ir import ops
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,7 +17,9 @@ if TYPE_CHECKING:
 @intrinsic()
 def _approximate(m: Machine, name: Val, *args: Val) -> Val:
     """Call the C library, or in a vector loop a routine that may be a few ulps off."""
-    return m.invoke(constant(libm), name, *args)
+    result = m.invoke(constant(libm), name, *args)
+    result.value.flags |= ops.REASSOC
+    return result
 
 
 @intrinsic()

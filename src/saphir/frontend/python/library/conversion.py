@@ -11,9 +11,20 @@ from saphir.frontend.python.library import intrinsic, traits
 from saphir.frontend.python.library.arguments import DISPLAYS, dtype_argument, fixed, order_argument
 from saphir.frontend.python.machine import Machine
 from saphir.frontend.python.promotion import common
+from saphir.frontend.python.typeof import to_dtype
 from saphir.frontend.python.types import FLOAT64, NONE, UINT64, Number, Union
-from saphir.frontend.python.unions import by_dtype, numbers_together
-from saphir.frontend.python.values import NOTHING, Val, constant, integer, known, record, word
+from saphir.frontend.python.unions import by_dtype, is_one_of, numbers_together
+from saphir.frontend.python.values import (
+    NOTHING,
+    Val,
+    boolean,
+    constant,
+    integer,
+    known,
+    record,
+    static,
+    word,
+)
 from saphir.ir import ops
 from saphir.ir.graph import Value
 
@@ -26,7 +37,7 @@ _TRUE = constant(True)
 _RAGGED = "setting an array element with a sequence. The requested array has an inhomogeneous shape"
 
 
-@intrinsic("fuses")
+@intrinsic("fuses", "lists")
 def array(
     m: Machine, object: Val, dtype: Val = NOTHING, *, copy: Val = _TRUE, order: Val = NOTHING
 ) -> Val:
@@ -78,7 +89,7 @@ def _from_items(m: Machine, val: Val, dtype: Number | None, order: str) -> Val:
         if isinstance(leaf.type, Union) and not is_number(leaf):
             return m.dispatch(leaf, again(leaf), numbers_together)
         if leaf.type.family in ("list", "range"):
-            return again(leaf)(m.invoke("numpy.array", leaf))
+            return m.dispatch(m.invoke("numpy.array", leaf), again(leaf))
     if dtype is None:
         options = [_dtypes(m, leaf) for leaf in leaves]
         found = common([own[0] for own in options] or [FLOAT64])
@@ -131,50 +142,75 @@ def _store(m: Machine, result: Val, index: list[Value], val: Val) -> None:
 
 
 def _from_list(m: Machine, val: Val, dtype: Number | None, order: str) -> Val:
-    """The first item decides the shape. An empty list gives float64, whatever it would hold."""
+    """The first item decides the shape, and the widest the dtype, which is float64 for none."""
     length = operations.call_method(m, val, "__len__").value
+    is_empty = m.test(ops.EQ, length, ZERO)
+    sample = getattr(val.type, "item", None)
 
     def item(index: Value) -> Val:
         own = operations.get_item(m, val, integer(index))
-        return own if is_number(own) else m.invoke("numpy.asarray", own)
+        return own if is_number(own) else m.invoke("numpy.asarray", own, wanted)
 
-    def filled() -> Val:
-        first = item(ZERO)
-        options = [dtype] if dtype else _dtypes(m, first)
-        if len(options) > 1:
-            raise m.error(f"the items of this list are '{first.type}'; give the array a dtype")
-        result = arrays.new(m, options[0], [length, *shape_of(first)], order=order)
+    def filled(first: Val, dtype: Number) -> Val:
+        result = arrays.new(m, dtype, [length, *shape_of(first)], order=order)
 
-        def body(index: Value, nothing: Val) -> Val:
-            own = item(index)
+        def write(index: Value, own: Val) -> Val:
             _check_same(m, shape_of(own), shape_of(first))
+            if is_array(own) and dtype_of(own) is not dtype:
+                m.fail(TypeError, "the items of this list differ in dtype; give the array one")
             _store(m, result, [index], own)
-            return nothing
+            return NOTHING
 
-        m.repeat(length, body)
+        m.repeat(length, lambda n, _: m.dispatch(item(n), lambda own: write(n, own), by_dtype))
         return result
 
-    is_empty = m.test(ops.EQ, length, ZERO)
-    return m.choose(is_empty, lambda: arrays.new(m, dtype or FLOAT64, [ZERO]), filled)
+    def widest(first: Val, options: list[Number]) -> Val:
+        if len(options) == 1:
+            return filled(first, options[0])
+        if common(options) is not options[-1]:
+            raise m.error(f"the items of this list are '{first.type}'; give the array a dtype")
+
+        def look(index: Value, seen: Val) -> Val:
+            is_top = is_one_of(m, item(index), lambda own: by_dtype(own) is options[-1])
+            return boolean(m.any_of([seen.value, is_top]))
+
+        has_top = m.repeat(length, look, constant(False)).value
+        return m.choose(
+            has_top, lambda: filled(first, options[-1]), lambda: widest(first, options[:-1])
+        )
+
+    def not_empty() -> Val:
+        return m.dispatch(
+            item(ZERO),
+            lambda first: widest(first, [dtype] if dtype else _dtypes(m, first)),
+            numbers_together,
+        )
+
+    wanted = static(to_dtype(dtype)) if dtype else NOTHING
+    if sample is not None and sample.alternatives()[-1].family != "number":
+        words = "an empty list cannot become an array here, since its rank would differ"
+        m.check(m.opposite(is_empty), TypeError, words)
+        return not_empty()
+    return m.choose(is_empty, lambda: arrays.new(m, dtype or FLOAT64, [ZERO]), not_empty)
 
 
-@traits("fuses")
+@traits("fuses", "lists")
 def asarray(a: Any, dtype: Any = None, order: Any = None) -> Any:
     return array(a, dtype, copy=None, order=order)
 
 
-@traits("fuses")
+@traits("fuses", "lists")
 def ascontiguousarray(a: Any, dtype: Any = None) -> Any:
     result = array(a, dtype, copy=None, order="C")
     return result if result.ndim else result[None]
 
 
-@traits("fuses")
+@traits("fuses", "lists")
 def asfortranarray(a: Any, dtype: Any = None) -> Any:
     result = array(a, dtype, copy=None, order="F")
     return result if result.ndim else result[None]
 
 
-@traits("fuses")
+@traits("fuses", "lists")
 def copy(a: Any, order: str = "K") -> Any:
     return array(a, order=order)

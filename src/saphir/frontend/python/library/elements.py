@@ -134,20 +134,6 @@ def with_length(m: Machine, shape: Val, axis: Val, length: Val) -> Val:
     )
 
 
-@intrinsic()
-def require_equal(m: Machine, a: Val, b: Val, *message: Val) -> None:
-    """Raise `ValueError` unless two lengths agree. From here on, neither is broadcast."""
-    m.check(elementwise.are_equal(m, a.value, b.value), ValueError, *message)
-
-
-@intrinsic("mutates")
-def out_of_line(m: Machine, function: Val, *args: Val) -> Val:
-    """Call a function of the library's that is too large to copy into each caller."""
-    from saphir.frontend.python.outline import call_outlined
-
-    return call_outlined(m, known(function), m.settings, list(args))
-
-
 @intrinsic("mutates")
 def in_numpy(m: Machine, name: Val, *args: Val) -> Val:
     """Leave a case to NumPy's own routine: see `host.py`."""

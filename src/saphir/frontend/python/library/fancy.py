@@ -26,7 +26,7 @@ from saphir.frontend.python.library.elements import (
 )
 from saphir.frontend.python.library.primitives import refuse
 from saphir.frontend.python.machine import Machine
-from saphir.frontend.python.types import BOOL_, INT64, NONE, Static, Union
+from saphir.frontend.python.types import BOOL, BOOL_, INT64, NONE, Static, Union
 from saphir.frontend.python.unions import cast, numbers_together
 from saphir.frontend.python.values import NOTHING, Val, constant, integer, make_tuple, static
 from saphir.ir import ops
@@ -73,21 +73,28 @@ def _items(m: Machine, index: Val) -> list[Val]:
     items = index.items() if index.type.family == "tuple" else [index]
     for n, item in enumerate(items):
         if item.type.family in elementwise.SEQUENCES:
-            items[n] = item = m.dispatch(m.invoke("numpy.array", item), lambda a: _typed(m, a))
+            items[n] = item = _from_sequence(m, item)
         if is_array(item) and dtype_of(item).kind in "fc":
             raise m.error("arrays used as indices must be of integer (or boolean) type")
-        if not (is_array(item) or is_number(item) or item.type.family == "slice"):
-            if item.type not in (NONE, _ELLIPSIS):
-                raise m.error(f"'{item.type}' is not a valid index")
-        elif not shape_of(item) and item.type.family != "slice":
+        if item.type in (NONE, _ELLIPSIS) or item.type.family == "slice":
+            continue
+        if not (is_array(item) or is_number(item)):
+            raise m.error(f"'{item.type}' is not a valid index")
+        if not shape_of(item):
             items[n] = item = elementwise.as_operand(m, item)
             if item.type.alternatives()[0].parts == BOOL_.parts:
                 raise m.error("a single True or False as an index adds an axis; use int()")
     return items
 
 
-def _typed(m: Machine, a: Val) -> Val:
+def _from_sequence(m: Machine, items: Val) -> Val:
     """An empty list makes an array of floats, but is a valid index."""
+    if getattr(items.type, "item", None) in (BOOL, BOOL_):
+        return m.invoke("numpy.array", items, static(bool))
+    return m.dispatch(m.invoke("numpy.array", items), lambda a: _as_integers(m, a))
+
+
+def _as_integers(m: Machine, a: Val) -> Val:
     if dtype_of(a).kind not in "fc":
         return a
     is_empty = m.test(ops.EQ, arrays.size_of(m, shape_of(a)), ZERO)
@@ -156,7 +163,7 @@ def _is_whole_mask(a: Val, items: list[Val]) -> bool:
     return len(items) == 1 and _is_mask(items[0]) and len(shape_of(items[0])) == len(shape_of(a))
 
 
-@intrinsic("fuses")
+@intrinsic("fuses", "lists")
 def get_fancy(m: Machine, a: Val, index: Val) -> Val:
     items = _items(m, index)
     if not any(map(is_array, items)):
@@ -185,7 +192,7 @@ def _compressed(a: Any, mask: Any) -> Any:
     return result
 
 
-@intrinsic("fuses", "mutates", "unions")
+@intrinsic("fuses", "mutates", "unions", "lists")
 def put_fancy(m: Machine, a: Val, index: Val, value: Val) -> Val:
     if isinstance(value.type, Union) and not is_number(value):
         return m.dispatch(
@@ -267,13 +274,13 @@ def argwhere(a: Any) -> Any:
     return np.transpose(np.stack(nonzero(a)))
 
 
-@intrinsic("fuses")
+@intrinsic("fuses", "lists")
 def take(m: Machine, a: Val, indices: Val, axis: Val = NOTHING) -> Val:
     a = array_argument(m, a)
     if axis.type == NONE:
         a, axis = m.invoke("numpy.reshape", a, constant(-1)), constant(0)
     if indices.type.family in elementwise.SEQUENCES:
-        indices = m.dispatch(m.invoke("numpy.array", indices), lambda own: _typed(m, own))
+        indices = _from_sequence(m, indices)
     if _is_mask(indices):
         indices = m.invoke("ndarray.astype", indices, static(int))
 
@@ -302,11 +309,11 @@ def take_along_axis(m: Machine, arr: Val, indices: Val, axis: Val) -> Val:
     return by_axis(m, axis, len(shape), along)
 
 
-@traits("mutates")
+@traits("fuses", "mutates")
 def ufunc_at(ufunc: Any, a: Any, indices: Any, b: Any, /) -> None:
     if a.ndim != 1 or isinstance(indices, tuple):
         refuse("ufunc.at takes an array with one axis here; write the loop")
-    where = np.array(indices)
+    a, where = np.asarray(a), np.array(indices)
     if where.dtype.kind != "i" and where.dtype.kind != "u":
         refuse("ufunc.at takes integers as its indices here")
     _check(where, len(a), 0)

@@ -153,7 +153,7 @@ def integers(
     return _draw(generator, size, int, "bounded_uint64", np.int64(low), span, 0, 0)
 
 
-@traits("mutates")
+@traits("mutates", "lists")
 def shuffle(generator: Any, /, x: Any, axis: int = 0) -> None:
     if isinstance(x, np.ndarray) and (x.ndim != 1 or axis != 0 or not x.flags.writeable):
         in_numpy(".shuffle", generator, x, axis)
@@ -178,9 +178,7 @@ def permutation(generator: Any, /, x: Any, axis: int = 0) -> Any:
     return result
 
 
-def choice(
-    generator: Any, /, a: Any, size: Any = None, replace: bool = True, p: Any = None
-) -> Any:
+def choice(generator: Any, /, a: Any, size: Any = None, replace: bool = True, p: Any = None) -> Any:
     if p is None and replace and not isinstance(size, tuple):
         if _are("i", a) and a > 0:
             index = integers(generator, 0, a, size)

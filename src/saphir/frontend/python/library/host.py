@@ -83,7 +83,7 @@ def _passable(m: Machine, val: Val) -> Val:
     """NumPy reads a tuple as it does a list, and a tuple's items may differ in type."""
     if val.type.family in DISPLAYS:
         return make_tuple([_passable(m, item) for item in val.items()])
-    return m.invoke("numpy.array", val) if val.type.family == "list" else force(m, val)
+    return force(m, val)
 
 
 def _try(m: Machine, name: str, row: list[Val], keywords: tuple[str, ...]) -> tuple[Any, Any]:

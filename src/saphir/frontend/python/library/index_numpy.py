@@ -76,7 +76,11 @@ NUMPY: dict[str, dict[str, str]] = {
         "view",
         "host": _hosted(".", "partition argpartition"),
     },
-    "number": {"attributes": "dtype itemsize item", "creation": "astype"},
+    "number": {
+        "attributes": "dtype itemsize item",
+        "creation": "astype",
+        "selection": "round=round_",
+    },
     "flags": {"attributes": "c_contiguous contiguous=c_contiguous f_contiguous writeable"},
     "flatiter": {"iteration": "__len__=length __getitem__=get __setitem__=put"},
     "Generator": {
@@ -89,7 +93,12 @@ NUMPY: dict[str, dict[str, str]] = {
             "standard_cauchy standard_gamma standard_t triangular vonmises wald weibull",
         ),
     },
-    "ufunc": {"reducing": "reduce", "scans": "accumulate", "selection": "outer=ufunc_outer", "fancy": "at=ufunc_at"},
+    "ufunc": {
+        "reducing": "reduce",
+        "scans": "accumulate",
+        "selection": "outer=ufunc_outer",
+        "fancy": "at=ufunc_at",
+    },
     "kernel": {
         "ufuncs": "power float_power=power floor_divide remainder fmod maximum minimum fmax fmin "
         "square reciprocal floor=same ceil=same trunc=same rint conjugate sign heaviside isnan "

@@ -32,8 +32,10 @@ if TYPE_CHECKING:
 _0, _XY = constant(0), constant("xy")
 
 
-@intrinsic("fuses")
+@intrinsic("fuses", "lists")
 def concatenate(m: Machine, pieces: Val, /, axis: Val = _0) -> Val:
+    if pieces.type.family == "list" and axis.type != NONE:
+        return m.invoke(constant(_concatenate_list), pieces, axis)
     if pieces.type.family not in DISPLAYS:
         raise m.error(f"the arrays to join must be in a tuple, not '{pieces.type}'")
     if axis.type == NONE:
@@ -67,25 +69,57 @@ def concatenate(m: Machine, pieces: Val, /, axis: Val = _0) -> Val:
     return by_axis(m, axis, len(shapes[0]), along)
 
 
-@traits("fuses")
+@traits("lists")
+def _concatenate_list(pieces: Any, axis: int) -> Any:
+    if len(pieces) == 0:
+        raise ValueError("need at least one array to concatenate")
+    first = pieces[0]
+    axis, total = normal_axis(axis, first.ndim), 0
+    for piece in pieces:
+        if piece.dtype != first.dtype:
+            raise TypeError("the arrays in a list must have one dtype to be joined; use a tuple")
+        if with_length(piece.shape, axis, 0) != with_length(first.shape, axis, 0):
+            raise ValueError("the input dimensions, except for the concatenation axis, must match")
+        total += piece.shape[axis]
+    result, done = np.empty(with_length(first.shape, axis, total), first.dtype), 0
+    for piece in pieces:
+        cut(result, axis, done, done + piece.shape[axis])[...] = piece
+        done += piece.shape[axis]
+    return result
+
+
+@intrinsic("fuses", "lists")
+def _each(m: Machine, function: Val, items: Val, *args: Val) -> Val:
+    helper = _each_listed if items.type.family == "list" else each
+    return m.invoke(constant(helper), function, items, *args)
+
+
+@traits("lists")
+def _each_listed(function: Any, items: Any, *args: Any) -> Any:
+    return [function(item, *args) for item in items]
+
+
+@traits("fuses", "lists")
 def stack(arrays: Any, axis: int = 0) -> Any:
-    return concatenate(each(np.expand_dims, arrays, axis), axis)
+    return concatenate(_each(np.expand_dims, arrays, axis), axis)
 
 
-@traits("fuses")
+@traits("fuses", "lists")
 def hstack(tup: Any) -> Any:
-    pieces = each(np.atleast_1d, tup)
+    pieces = _each(np.atleast_1d, tup)
+    if len(pieces) == 0:
+        raise ValueError("need at least one array to concatenate")
     return concatenate(pieces, 0 if pieces[0].ndim == 1 else 1)
 
 
-@traits("fuses")
+@traits("fuses", "lists")
 def vstack(tup: Any) -> Any:
-    return concatenate(each(np.atleast_2d, tup), 0)
+    return concatenate(_each(np.atleast_2d, tup), 0)
 
 
-@traits("fuses")
+@traits("fuses", "lists")
 def dstack(tup: Any) -> Any:
-    return concatenate(each(np.atleast_3d, tup), 2)
+    return concatenate(_each(np.atleast_3d, tup), 2)
 
 
 def _column(a: Any) -> Any:
@@ -93,9 +127,9 @@ def _column(a: Any) -> Any:
     return a if a.ndim > 1 else a[:, None]
 
 
-@traits("fuses")
+@traits("fuses", "lists")
 def column_stack(tup: Any) -> Any:
-    return concatenate(each(_column, tup), 1)
+    return concatenate(_each(_column, tup), 1)
 
 
 def append(arr: Any, values: Any, axis: Any = None) -> Any:

@@ -140,7 +140,11 @@ def bincount(x: Any, /, weights: Any = None, minlength: int = 0) -> Any:
     x = np.asarray(x)
     if x.ndim != 1:
         raise ValueError("bincount needs an array with one axis")
-    if dtype_kind(x) == "f" or dtype_kind(x) == "c" or (weights is not None and np.iscomplexobj(weights)):
+    if (
+        dtype_kind(x) == "f"
+        or dtype_kind(x) == "c"
+        or (weights is not None and np.iscomplexobj(weights))
+    ):
         raise TypeError("bincount needs integers, and real weights")
     if minlength < 0:
         raise ValueError("'minlength' must not be negative")
