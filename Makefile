@@ -7,6 +7,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c c
 # Under PYTHONDONTWRITEBYTECODE, each run of the compiler would otherwise compile its own source.
 BYTECODE := $(BIN)/python -m compileall -q src
 
+.PHONY: test-arm check-arm bench-arm
 .PHONY: test-stress bench-openmp bench-python demo test test-install test-projects lint bench bench-instructions rules csmith fuzz-vectorizer
 
 demo: .venv/.saphir
@@ -75,6 +76,37 @@ csmith: .venv/.dev
 fuzz-vectorizer: .venv/.dev
 	@$(BYTECODE)
 	SAPHIR_BATCHES=100 $(BIN)/python -m pytest -n auto tests/opt/test_vector_loops.py
+
+ARM := --target aarch64-linux-gnu
+ARM_TOOLS := qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross
+
+# The Python doors and the vectorizer's random loops, in an AArch64 Python under qemu.
+test-arm: build/arm/.ready
+	@$(BYTECODE)
+	PYTHONPATH=$(CURDIR)/src SAPHIR_TEST_GCC=aarch64-linux-gnu-gcc \
+	SAPHIR_TEST_RUNNER='qemu-aarch64 -L /usr/aarch64-linux-gnu' \
+	$(CURDIR)/build/arm/bin/python -m pytest tests/api tests/runtime/test_interpret.py \
+		tests/opt/test_vector_loops.py::test_natively $(FLAGS)
+
+# The long checks of AArch64 code. `SUITE=folder` adds a folder of C programs.
+check-arm: .venv/.dev
+	@$(REQUIRE) gcc csmith libcsmith-dev $(ARM_TOOLS)
+	@$(BYTECODE)
+	$(BIN)/python -m tools.abi_fuzz $(ARM)
+	$(BIN)/python -m benchmarks.lua_suite $(ARM) --flags=-fverify
+	$(BIN)/python -m tools.csmith $(ARM) --count 300
+	$(if $(SUITE),$(BIN)/python -m tools.compare $(ARM) $(SUITE))
+
+bench-arm: .venv/.dev
+	@$(REQUIRE) gcc $(ARM_TOOLS)
+	@$(BYTECODE)
+	$(BIN)/python -m benchmarks.instructions $(ARM) $(FLAGS)
+
+build/arm/.ready: tools/arm_python.sh constraints.txt | .venv/.dev
+	@$(REQUIRE) $(ARM_TOOLS)
+	PYTHON=$(BIN)/python sh tools/arm_python.sh build/arm -c constraints.txt \
+		numpy platformdirs pytest cffi distributed joblib scipy sympy
+	@touch $@
 
 $(BIN)/pip:
 	@$(REQUIRE) python3-venv

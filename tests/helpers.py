@@ -17,6 +17,9 @@ PROGRAMS = ROOT / "tests" / "programs"
 
 IS_X86_64 = platform.machine() == "x86_64"
 RUNS_CODE = platform.machine() in ("x86_64", "aarch64")
+# In an emulated Python, these build and run a program for the machine that it believes in.
+GCC = os.environ.get("SAPHIR_TEST_GCC", "gcc")
+RUNNER = os.environ.get("SAPHIR_TEST_RUNNER", "").split()
 needs_x86_64 = pytest.mark.skipif(not IS_X86_64, reason="the host cannot run x86-64 code")
 needs_avx2 = pytest.mark.skipif(
     not IS_X86_64 or "avx2" not in X86_64("native").features, reason="the host has no AVX2"

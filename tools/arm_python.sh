@@ -16,16 +16,23 @@ arm_apt() {
 }
 arm_apt update
 arm_apt install --yes --download-only --no-install-recommends python3 libstdc++6
-for package in "$folder"/apt/archives/*.deb; do dpkg-deb -x "$package" "$folder/root"; done
-[ -e "$folder/root/lib" ] || ln -s usr/lib "$folder/root/lib"
+for package in "$folder"/apt/archives/*.deb; do
+    dpkg-deb --fsys-tarfile "$package" | tar -x --keep-directory-symlink -C "$folder/root"
+done
+if [ ! -L "$folder/root/lib" ]; then # Packages use both names of what a system makes one folder.
+    if [ -d "$folder/root/lib" ]; then cp -a "$folder/root/lib" "$folder/root/usr"; fi
+    rm -rf "$folder/root/lib"
+    ln -s usr/lib "$folder/root/lib"
+fi
 
 # As a virtual environment, it finds its packages, and names this script as sys.executable.
 python=$(basename "$(readlink "$folder/root/usr/bin/python3")")
 printf 'home = %s\n' "$folder/root/usr/bin" >"$folder/pyvenv.cfg"
 cat >"$folder/bin/python" <<'END'
 #!/bin/sh
-folder=$(cd "$(dirname "$0")/.." && pwd)
-exec qemu-aarch64 -cpu cortex-a76 -L "$folder/root" -0 "$folder/bin/python" "$folder/root/usr/bin/python3" "$@"
+root=${0%/bin/python}/root
+exec "$(PATH=${PATH:-/usr/bin} command -v qemu-aarch64)" -cpu cortex-a76 -L "$root" -0 "$0" \
+    "$root/usr/bin/python3" "$@"
 END
 chmod +x "$folder/bin/python"
 

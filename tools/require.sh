@@ -15,12 +15,15 @@ is_present() {
     binutils) has_command ld && has_command as ;;
     libc6-dev) has_file /usr/include/stdio.h ;;
     # Linking needs the start files that come with gcc, and not gcc itself.
-    libgcc) has_file /usr/lib*/gcc/x86_64-*linux*/*/crtbeginS.o ;;
+    libgcc) has_file /usr/lib*/gcc/"$(uname -m)"-*linux*/*/crtbeginS.o ;;
     libcsmith-dev) has_file /usr/include/csmith*/csmith.h /usr/local/include/csmith*/csmith.h ;;
     libuv1-dev) has_file /usr/include/uv.h ;;
     libev-dev) has_file /usr/include/ev.h ;;
     liblua5.4-dev) has_file /usr/include/lua5.4/lua.h ;;
     hsail-tools) has_command HSAILasm ;;
+    qemu-user) has_command qemu-aarch64 ;;
+    gcc-aarch64-linux-gnu) has_command aarch64-linux-gnu-gcc ;;
+    libc6-dev-arm64-cross) has_file /usr/aarch64-linux-gnu/include/stdio.h ;;
     libtool) has_command libtoolize ;;
     ninja-build) has_command ninja ;;
     *) has_command "$1" ;;

@@ -23,7 +23,7 @@ void sort(int *x, int n, int (*order)(const int *, const int *)) {
 
 struct big { long a[3]; };
 struct small { float x; int n; };
-typedef struct big wide(char, struct small, long, long, long, long, long, unsigned short,
+typedef struct big wide(signed char, struct small, long, long, long, long, long, unsigned short,
                         long double, struct big, float);
 long spread(wide *f) {
     struct big big = {9, 10, 11};

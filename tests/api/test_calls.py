@@ -15,10 +15,11 @@ import numpy as np
 import pytest
 
 import saphir
+from tests.helpers import IS_X86_64
 
 INTEGERS = {
     "signed char": (-128, 127),
-    "char": (-128, 127),
+    "char": (-128, 127) if IS_X86_64 else (0, 255),
     "unsigned char": (0, 255),
     "short": (-(2**15), 2**15 - 1),
     "unsigned short": (0, 2**16 - 1),

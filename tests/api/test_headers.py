@@ -13,9 +13,9 @@ from saphir.frontend.c.checker.state import Checker
 from saphir.frontend.c.preprocessor import preprocess
 from saphir.frontend.c.translate import translate_with
 from saphir.support.location import Source
-from saphir.support.options import Context
-from saphir.targets.x86_64.target import X86_64
-from tests.helpers import needs
+from saphir.support.options import Context, Options
+from saphir.targets import make_target
+from tests.helpers import GCC, RUNNER, needs
 
 FOLDER = Path(STANDARD_HEADERS)
 NAMES = sorted(str(p.relative_to(FOLDER)) for p in FOLDER.rglob("*.h") if "saphir_" not in p.name)
@@ -28,7 +28,7 @@ def test_each_header_stands_alone(name):
 
 
 def declarations():
-    target, context = X86_64(), Context()
+    target, context = make_target(Options()), Context()
     target.system_include_paths = [STANDARD_HEADERS]
     checker = Checker(target, context)
     translate_with(checker, preprocess(Source("all.c", INCLUDES), target, context), "all.c")
@@ -49,7 +49,7 @@ def probes(entity):
     return [f'printf("{value} %La\\n", (long double)({value}));' for value in values]
 
 
-@needs("gcc")
+@needs(GCC)
 def test_sizes_layouts_constants_and_prototypes_match_the_systems(tmp_path, capfd):
     found = declarations()
     lines = [p for e in found if isinstance(e, (entities.Tag, entities.Typedef)) for p in probes(e)]
@@ -68,8 +68,8 @@ def test_sizes_layouts_constants_and_prototypes_match_the_systems(tmp_path, capf
     spelled = [(e.name, str(e.type)) for e in linked if not re.search("<anon|__va", str(e.type))]
     same = '_Static_assert(__builtin_types_compatible_p(__typeof__({0}), {1}), "{0}");\n'
     (tmp_path / "all.c").write_text(source + "".join(same.format(*pair) for pair in spelled))
-    subprocess.run(["gcc", "all.c", "-o", "all"], cwd=tmp_path, check=True)
-    expected = subprocess.check_output([tmp_path / "all"], text=True)
+    subprocess.run([GCC, "all.c", "-o", "all"], cwd=tmp_path, check=True)
+    expected = subprocess.check_output([*RUNNER, tmp_path / "all"], text=True)
 
     table = f"void *all[] = {{{', '.join('&' + e.name for e in linked)}}};"
     lib = saphir.compile_c(source + table, optimize=0)

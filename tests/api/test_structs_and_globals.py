@@ -5,6 +5,9 @@ import numpy as np
 import pytest
 
 import saphir
+from tests.helpers import IS_X86_64
+
+CHAR = "i1" if IS_X86_64 else "u1"
 
 SOURCE = """
 typedef struct { char tag; double x; int n[2]; } item;
@@ -42,8 +45,8 @@ def lib():
 
 
 def test_structures_are_structured_types(lib):
-    assert lib.dtype("item") == np.dtype([("tag", "i1"), ("x", "f8"), ("n", "i4", 2)], align=True)
-    assert lib.dtype("struct tight") == np.dtype([("c", "i1"), ("i", "i4")])
+    assert lib.dtype("item") == np.dtype([("tag", CHAR), ("x", "f8"), ("n", "i4", 2)], align=True)
+    assert lib.dtype("struct tight") == np.dtype([("c", CHAR), ("i", "i4")])
     node = lib.dtype("struct node")
     assert (node.names, node.itemsize) == (("next", "name", "at", "i", "f"), 40)
     with pytest.raises(KeyError, match="struct pair"):
@@ -60,9 +63,9 @@ def test_arrays_of_structures(lib):
     theirs = (Item * 2).from_buffer(items), ffi.from_buffer("item[]", items)
     for value in (items, items, memoryview(items), *theirs):
         assert lib.total(value, 2) == 9
-    packed = np.dtype([("tag", "i1"), ("x", "f8"), ("n", "i4", 2)])
-    renamed = np.dtype([("tag", "i1"), ("y", "f8"), ("n", "i4", 2)], align=True)
-    retyped = np.dtype([("tag", "i1"), ("x", "i8"), ("n", "i4", 2)], align=True)
+    packed = np.dtype([("tag", CHAR), ("x", "f8"), ("n", "i4", 2)])
+    renamed = np.dtype([("tag", CHAR), ("y", "f8"), ("n", "i4", 2)], align=True)
+    retyped = np.dtype([("tag", CHAR), ("x", "i8"), ("n", "i4", 2)], align=True)
     for dtype in (packed, renamed, retyped, "f8"):
         with pytest.raises(TypeError, match=r"needs items of {tag: char at 0, x: float64 at 8"):
             lib.total(np.zeros(2, dtype), 2)

@@ -8,12 +8,14 @@ from saphir.ir.parser import parse_module
 from saphir.runtime.interpret import interpret_main
 from saphir.support.diagnostics import CompileError
 from saphir.support.location import Source
-from tests.helpers import needs_x86_64
+from tests.helpers import GCC, IS_X86_64, RUNS_CODE
 
-pytestmark = needs_x86_64
+pytestmark = pytest.mark.skipif(not RUNS_CODE, reason="the host cannot run our code")
+LONG_DOUBLE = "f80" if IS_X86_64 else "f128"
 
 
 def run(text, argv=("program",), libraries=()):
+    text = text.replace("f80", LONG_DOUBLE)
     module = parse_module(Source("test.sir", "sir 1\n" + text))
     return interpret_main(module, list(argv), list(libraries))
 
@@ -27,7 +29,7 @@ def test_variadic_calls_and_va_list(capfd):
     func @printf(ptr, ...) -> i32
     func @vfprintf(ptr, ptr, ptr) -> i32
     func @say(ptr %format, ...) {{
-      %list = slot 24, align 8
+      %list = slot 32, align 8
       va_start %list
       %file = load ptr @stdout
       call @vfprintf(ptr %file, ptr %format, ptr %list) -> i32
@@ -152,7 +154,7 @@ AGGREGATES = [
 
 @pytest.fixture(scope="module")
 def library(tmp_path_factory):
-    if shutil.which("gcc") is None:
+    if shutil.which(GCC) is None:
         pytest.skip("needs gcc")
     source = ""
     for n, (declaration, *_) in enumerate(AGGREGATES):
@@ -166,7 +168,7 @@ def library(tmp_path_factory):
             return f(0, 0, 0, 0, 0, *p, 1);
         }}"""
     path = tmp_path_factory.mktemp("native") / "libaggregates.so"
-    command = ["gcc", "-shared", "-fPIC", "-Wno-psabi", "-xc", "-", "-o", path]
+    command = [GCC, "-shared", "-fPIC", "-Wno-psabi", "-xc", "-", "-o", path]
     subprocess.run(command, input=source, text=True, check=True)
     return str(path)
 

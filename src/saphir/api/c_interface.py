@@ -147,6 +147,6 @@ def _kind(type: CType) -> str:
         return shapes.OPAQUE
     if type.underlying is types.BOOL:
         return shapes.BOOL
-    if type.underlying is types.CHARS[True]:
+    if type.underlying in (types.CHARS[True], types.CHARS[False]):
         return shapes.CHAR
     return shapes.SIGNED if type.signed else shapes.UNSIGNED

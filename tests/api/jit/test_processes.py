@@ -13,6 +13,7 @@ import pytest
 
 from saphir import jit
 from tests.api.support import output_of, python, start_python
+from tests.helpers import RUNNER
 
 
 class Stop(BaseException):
@@ -276,6 +277,7 @@ def test_calls_that_allocate_or_raise_do_not_grow_memory(count, way):
     assert blocks < 200 and resident < 1024
 
 
+@pytest.mark.skipif(bool(RUNNER), reason="an emulator has page faults of its own")
 def test_large_temporaries_are_reused():
     def work(n):
         total = 0.0

@@ -51,7 +51,8 @@ typedef struct __attribute__((aligned(16))) { long a, b; } outer;
 typedef struct { _Alignas(16) long a; long b; } inner;
 long kinds(int, __int128, half, two, wide, int, outer, inner, _Complex float, ...);
 #ifdef CALLEE
-long kinds(int a, __int128 b, half c, two d, wide e, int f, outer g, inner h, _Complex float i, ...) {
+long kinds(int a, __int128 b, half c, two d, wide e, int f, outer g, inner h, _Complex float i,
+           ...) {
     va_list list;
     va_start(list, i);
     __int128 j = va_arg(list, __int128);
@@ -80,13 +81,13 @@ def test_wide_integers_vectors_and_alignments(ours, theirs, tmp_path):
 PACKED = """
 typedef struct { char c[3]; } odd;
 typedef struct { float x, y, z; } point;
-int packed(long, long, long, long, long, long, long, long, signed char, short, char, int, odd, _Bool,
-           double, double, double, double, double, double, point, float, long double);
+int packed(long, long, long, long, long, long, long, long, signed char, short, char, int, odd,
+           _Bool, double, double, double, double, double, double, point, float, long double);
 """
 PACKED_CALLEE = """
 int packed(long a, long b, long c, long d, long e, long f, long g, long h, signed char i, short j,
-           char k, int l, odd m, _Bool n, double o, double p, double q, double r, double s, double t,
-           point u, float v, long double w) {
+           char k, int l, odd m, _Bool n, double o, double p, double q, double r, double s,
+           double t, point u, float v, long double w) {
     return h == 8 && i == -9 && j == -10 && k == -11 && l == 12 && m.c[2] == 13 && n && t == 14
         && u.z == 15 && v == 16 && w == 17 && sizeof w == 8;
 }

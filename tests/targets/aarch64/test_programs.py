@@ -127,8 +127,9 @@ def test_a_smashed_stack_is_noticed(tmp_path):
 def test_vectors_outlast_a_callee_that_keeps_only_their_halves(tmp_path):
     text = """
     typedef long pair __attribute__((vector_size(16)));
-    __attribute__((noinline)) void g(void) { __asm__("movi v8.2d, 0; movi v9.2d, 0" ::: "v8", "v9"); }
-    __attribute__((noinline)) pair f(pair a, pair b, int n) { while (n--) { g(); a += b; } return a; }
+    #define APART __attribute__((noinline))
+    APART void g(void) { __asm__("movi v8.2d, 0; movi v9.2d, 0" ::: "v8", "v9"); }
+    APART pair f(pair a, pair b, int n) { while (n--) { g(); a += b; } return a; }
     int main(void) { return f((pair){1, 2}, (pair){3, 4}, 5)[1] != 22; }"""
     assert output_of(tmp_path, text, "-O2") == ""
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from saphir.targets import host_loading
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
@@ -78,13 +80,19 @@ class Shape:
             shape = shape.inner
         return shape, tuple(lengths)
 
+    def signedness(self) -> str:
+        """Return the kind, but for a plain `char` the one that it has on this machine."""
+        if self.kind == CHAR:
+            return SIGNED if host_loading().CHAR_IS_SIGNED else UNSIGNED
+        return self.kind
+
     def bounds(self) -> tuple[int, int]:
         """Return the least and the greatest value that an integer accepts."""
         half = 1 << (8 * self.size - 1)
         if self.kind == BOOL:
             return 0, 1
-        low = 0 if self.kind == UNSIGNED else -half
-        return low, (half if self.kind in (SIGNED, CHAR) else 2 * half) - 1
+        low = 0 if self.signedness() == UNSIGNED else -half
+        return low, (half if self.signedness() == SIGNED else 2 * half) - 1
 
     def flatten(self) -> tuple[Any, ...]:
         parts = tuple([(name, offset, shape.flatten()) for name, offset, shape in self.parts])

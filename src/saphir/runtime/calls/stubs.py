@@ -185,7 +185,7 @@ class _Entry:
             self._out.api("PyBuffer_Release", VOID, view)  # It ignores a view with no owner.
 
     def _box(self, result: Value) -> Value:
-        out, kind = self._out, self._shape.inner.kind
+        out, kind = self._out, self._shape.inner.signedness()
         if kind == shapes.FLOAT:
             return out.api("PyFloat_FromDouble", PTR, out.resize_float(result, F64))
         if kind == shapes.POINTER:

@@ -20,7 +20,7 @@ def to_number(shape: Shape, value: Any, where: str) -> int | float:
     if shape.kind == shapes.FLOAT:
         return _to_float(value, where)
     if shape.size == 1 and isinstance(value, bytes) and len(value) == 1:
-        value = int.from_bytes(value, signed=shape.kind != shapes.UNSIGNED)
+        value = int.from_bytes(value, signed=shape.signedness() != shapes.UNSIGNED)
     elif getattr(getattr(value, "dtype", None), "kind", "") == "b" and not value.shape:
         value = bool(value)  # NumPy's booleans do not count as integers.
     try:

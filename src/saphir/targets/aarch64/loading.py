@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from struct import pack
 
 from saphir.support.diagnostics import InternalError
@@ -15,7 +16,8 @@ STUB = pack("<3I", 0x9000_0010, 0xF940_0210, 0xD61F_0200)
 STUB_RELOCATIONS = ((0, relocations.PAGE, 0), (4, relocations.ACCESS_LOW[8], 0))
 STAT_VERSION = 0
 HAS_COHERENT_CODE = False
-LONG_DOUBLE = "f128"
+CHAR_IS_SIGNED = sys.platform == "darwin"
+LONG_DOUBLE = "f64" if sys.platform == "darwin" else "f128"
 PUSHED = 0  # A trampoline's stub reads its address by the `native` instruction "static_chain".
 
 # The bytes that each counts the offset in a page by.
