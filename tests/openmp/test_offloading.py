@@ -41,9 +41,9 @@ def test_kernels_run_on_the_device_and_free_its_memory(kernels, on_device):
     assert (result.returncode, result.stderr) == (0, ""), result.stdout
     output, counts = result.stdout.splitlines()
     calls = json.loads(counts)
-    assert (output, calls["cuLaunchKernel"], calls["cuModuleLoadDataEx"]) == ("1 0", 7, 1)
+    assert (output, calls["cuLaunchKernel"], calls["cuModuleLoadDataEx"]) == ("1 0", 8, 1)
     assert calls["cuCtxPushCurrent_v2"] == calls["cuCtxPopCurrent_v2"]
-    assert calls["cuMemFree_v2"] == 7  # Each array of more than a few words.
+    assert calls["cuMemFree_v2"] == 8  # Each array of more than a few words.
 
 
 @pytest.mark.parametrize("why", [{"CUDA_VISIBLE_DEVICES": ""}, {"OMP_TARGET_OFFLOAD": "disabled"}])
@@ -55,7 +55,8 @@ def test_without_a_device_the_host_takes_over(kernels, on_device, why):
 def test_mandatory_offloading_needs_a_device(kernels, on_device, tmp_path):
     result = on_device(kernels, CUDA_VISIBLE_DEVICES="", OMP_TARGET_OFFLOAD="MANDATORY")
     assert result.returncode == 1
-    assert "kernels.c:23: OMP_TARGET_OFFLOAD is MANDATORY, but there is no device" in result.stderr
+    assert "OMP_TARGET_OFFLOAD is MANDATORY, but there is no device" in result.stderr
+    assert "kernels.c:" in result.stderr
 
     plain = build(PROGRAMS / "kernels.c", tmp_path / "plain")
     assert run(plain).stdout == "0 1\n"

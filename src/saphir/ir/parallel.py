@@ -17,11 +17,12 @@ from __future__ import annotations
 from saphir.ir import ops
 from saphir.ir.builder import Builder
 from saphir.ir.graph import NULL, Block, User, Value, const
-from saphir.ir.module import INTERNAL, Function, Module
+from saphir.ir.module import INTERNAL, Function, Module, direct_callee
 from saphir.ir.types import I1, I32, I64, PTR, Signature, Type
 
 LAUNCH = "saphir.parallel"
 # (thread, count) -> (i1, i64, i64): are there more iterations, and where do they start and end?
+# A device has no run time to know the schedule, so there a chunk, if any, is a third operand.
 RANGE = "saphir.parallel.range"
 ON_HOST = "saphir.parallel.on_host"  # () -> i1. On a device, each range is one iteration.
 TURN = "saphir.parallel.turn"
@@ -83,6 +84,8 @@ def launch(builder: Builder, module: Module, body: Function, count: Value, team:
 
     Return the first status that is not 0, in the order of the threads.
     """
+    if team.device is not NULL:
+        _prepare_for_device(body, team)
     captured: dict[Value, Value] = {}
     for block in body.blocks:
         users: list[User] = [*block.instructions(), *block.succs]
@@ -93,13 +96,20 @@ def launch(builder: Builder, module: Module, body: Function, count: Value, team:
                         captured[arg] = body.entry.add_param(arg.type)
                     user.set_arg(index, captured[arg])
     body.signature = Signature(tuple([param.type for param in body.entry.params]), (I32,))
-    if team.device is not NULL:
-        for name, symbol in module.symbols.items():
-            if name.startswith(REDUCE) and isinstance(symbol, Function):
-                symbol.attributes.add("convergent")
     args = [body.address, count, team.threads, team.schedule, team.chunk]
     args += [team.device, team.groups, *captured]
     return call_known(builder, module, LAUNCH, args, I32)
+
+
+def _prepare_for_device(body: Function, team: Team) -> None:
+    for block in body.blocks:
+        for value in block.instructions():
+            callee = direct_callee(value) if value.op is ops.CALL else None
+            if callee is not None and callee.name.startswith(REDUCE):
+                callee.attributes.add("convergent")
+            elif callee is not None and callee.name == RANGE and team.chunk is not _ZERO:
+                value.add_arg(team.chunk)
+                value.aux = Signature((*value.aux.params, I64), value.aux.results)
 
 
 def reduce(builder: Builder, module: Module, op: ops.Op, total: Value, part: Value) -> None:

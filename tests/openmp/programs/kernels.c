@@ -86,7 +86,16 @@ static void atomics(int n) {
     CHECK(next == 0 && histogram[4] == 60 && total == 75);
 }
 
+/* One thread runs all of a chunk, in order. */
+static void chunks(int n, int chunk) {
+    int place[N], run = 0;
+    TARGET(schedule(static, chunk) firstprivate(run) num_teams(2) num_threads(3))
+    for (int i = 0; i < n; i++) place[i] = run = i % chunk ? run + 1 : 0;
+    for (int i = 0; i < n; i++) CHECK(place[i] == i % chunk);
+}
+
 int main(void) {
+    chunks(count, count / 20);
     arrays(count);
     transpose(count / 20, 9);
     reductions(count);

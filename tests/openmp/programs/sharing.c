@@ -111,6 +111,17 @@ static void chunks(int n, int *from, int *to) {
     CHECK(to[n - 1] == n);
 }
 
+/* So may those of one thread, through data that a thread-local variable leads to. */
+static _Thread_local int *own_from, *own_to;
+
+static void own_chain(int n, int *chain, int lag) {
+    own_from = chain, own_to = chain + lag;
+    omp_set_num_threads(1);
+#pragma omp parallel for
+    for (int i = 0; i < n; i++) own_to[i] = own_from[i] + 2;
+    CHECK(chain[n] == 2 * n);
+}
+
 int main(void) {
     static int chain[64];
     operators(count);
@@ -119,4 +130,5 @@ int main(void) {
     privates(count);
     thread_locals();
     chunks(count, chain, chain + count - 40);
+    own_chain(count, chain, count - 40);
 }

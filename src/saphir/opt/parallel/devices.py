@@ -38,15 +38,14 @@ def add_kernel(offload: Offload, extractor: Extractor, body: Function) -> int:
         offload.failing.add(kernel)
 
     received = dict(zip(passed, kernel.new_entry().params, strict=False))
-    builder = Builder(kernel.entry)
-    builder.location = body.location
-    position = builder.slot(I64.size, I64.size)
-    start = kernels.grid_index(builder, offload.device, 0)
-    stride = kernels.grid_size(builder, offload.device, 0)
-    builder.store(position, builder.binary(ops.SUB, start, stride))  # Each range steps first.
     params = [received.get(param) or const(param.type, 0) for param in body.entry.params]
     extractor.copy_body(body, kernel, params)
-    for call in team_calls(kernel):
+    start = Builder.ahead_of(kernel.entry.terminator)
+    calls = team_calls(kernel)
+    has_chunks = any(callee_name(call) == parallel.RANGE and call.args[3:] for call in calls)
+    position = start.slot(I64.size, I64.size)
+    start.store(position, const(I64, 0) if has_chunks else _before_first(start, offload.device))
+    for call in calls:
         _lower_team_call(offload.device, call, position)
     for block in kernel.blocks:
         if block.terminator.op is ops.RETURN:
@@ -54,14 +53,37 @@ def add_kernel(offload: Offload, extractor: Extractor, body: Function) -> int:
     return len(offload.kernels) - 1
 
 
+def _before_first(builder: Builder, module: Module) -> Value:
+    index, stride = kernels.grid_index(builder, module, 0), kernels.grid_size(builder, module, 0)
+    return builder.binary(ops.SUB, index, stride)
+
+
+def _next_in_chunks(
+    builder: Builder, module: Module, position: Value, count: Value, chunk: Value
+) -> Value:
+    """Here the grid strides over whole chunks, and `position` counts the thread's iterations."""
+    if chunk.op is not ops.CONST or not 0 < chunk.aux <= I32.mask:
+        chunk = builder.binary_const(ops.SMAX, builder.binary(ops.SMIN, chunk, count), 1)
+    taken = builder.load(I64, position)
+    builder.store(position, builder.binary_const(ops.ADD, taken, 1))
+    rounds = builder.binary(ops.UDIV, taken, chunk)
+    passed = builder.binary(ops.MUL, rounds, kernels.grid_size(builder, module, 0))
+    number = builder.binary(ops.ADD, passed, kernels.grid_index(builder, module, 0))
+    within = builder.binary(ops.UREM, taken, chunk)
+    return builder.binary(ops.ADD, builder.binary(ops.MUL, number, chunk), within)
+
+
 def _lower_team_call(module: Module, call: Value, position: Value) -> None:
     builder, name = Builder.ahead_of(call), callee_name(call)
     if name == parallel.ON_HOST:
         call.replace_uses(FALSE)
     elif name == parallel.RANGE:
-        stride = kernels.grid_size(builder, module, 0)
-        first = builder.binary(ops.ADD, builder.load(I64, position), stride, ops.NSW)
-        builder.store(position, first)
+        if call.args[3:]:
+            first = _next_in_chunks(builder, module, position, call.args[2], call.args[3])
+        else:
+            stride = kernels.grid_size(builder, module, 0)
+            first = builder.binary(ops.ADD, builder.load(I64, position), stride, ops.NSW)
+            builder.store(position, first)
         more = builder.compare(ops.SLT, first, call.args[2])
         results = (more, first, builder.binary_const(ops.ADD, first, 1))
         for old, new in zip(call.results, results, strict=True):

@@ -13,7 +13,7 @@ from __future__ import annotations
 from saphir.analysis.alias import call_reads, call_writes
 from saphir.analysis.origins import OUTSIDE, Origins
 from saphir.ir import ops, parallel
-from saphir.ir.graph import NULL, Value
+from saphir.ir.graph import NULL, User, Value
 from saphir.ir.module import Function, Variable
 from saphir.ir.types import PTR
 from saphir.opt.parallel.launches import callee_name, captures, team_calls
@@ -48,6 +48,24 @@ def trust_disjoint(body: Function, indices: set[int]) -> None:
     if not has_others and not _may_synchronize(body):
         origins = Origins(body)
         body.restricted |= {n for n in indices if not origins.escapes(body.entry.params[n])}
+
+
+def check_independence(body: Function) -> None:
+    """A body that can tell its threads apart may give each data that its iterations share."""
+    values = [value for block in body.blocks for value in block.instructions()]
+    edges = [edge for block in body.blocks for edge in block.succs]
+    if any(_may_name_thread(user) for user in (*values, *edges)):
+        for value in values:
+            value.flags &= ~ops.INDEPENDENT
+
+
+def _may_name_thread(user: User) -> bool:
+    """A call that writes stays in its loop, and there keeps the vectorizer away by itself."""
+    if any(isinstance(arg.aux, Variable) and arg.aux.thread_local for arg in user.args):
+        return True
+    if not isinstance(user, Value) or user.op is not ops.CALL:
+        return False
+    return not call_writes(user) and not user.type.is_float
 
 
 def _is_same_for_all_threads(value: Value) -> bool:

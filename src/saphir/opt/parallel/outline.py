@@ -23,6 +23,7 @@ def outline_parallel_loops(module: Module, diagnostics: Diagnostics) -> list[Fun
     for body, launches in bodies.items():
         facts.propagate_constants(launches)
         facts.mark_restricted(body, launches)
+        facts.check_independence(body)
     offloaded = [
         body
         for body, launches in bodies.items()

@@ -68,7 +68,7 @@ def _lower_team_call(module: Module, call: Value) -> None:
         call.replace_uses(TRUE)
     elif name == parallel.RANGE:
         thread = call.args[1]
-        call_known(builder, module, "__saphir_next_range", call.args[1:])
+        call_known(builder, module, "__saphir_next_range", call.args[1:3])
         first = builder.load(I64, thread)
         end = builder.load(I64, builder.offset(thread, _END_OF_RANGE))
         results = (builder.compare(ops.SLT, first, end), first, end)

@@ -15,11 +15,12 @@ from saphir.ir.module import Variable
 
 
 class Independence:
-    __slots__ = ("_alias", "_is_promised", "_loop")
+    __slots__ = ("_alias", "_has_escapes", "_is_promised", "_loop")
 
     def __init__(self, loop: Loop, alias: AliasAnalysis) -> None:
         self._loop = loop
         self._alias = alias
+        self._has_escapes: bool | None = None
         self._is_promised = any(self._has_flag(param) for param in loop.header.params)
 
     def covers(self, first: Value, second: Value) -> bool:
@@ -36,8 +37,16 @@ class Independence:
 
     def _is_shared_object(self, origin: Value) -> bool:
         if origin is OUTSIDE:
-            entry, origins = self._loop.header.function.entry, self._alias.origins
-            return not any(v.op is ops.SLOT and origins.escapes(v) for v in entry.instructions())
+            return not self._stack_escapes()
         if origin.op is ops.SYMBOL:
             return isinstance(origin.aux, Variable) and not origin.aux.thread_local
         return origin.op is ops.PARAM or origin.op is ops.CALL
+
+    def _stack_escapes(self) -> bool:
+        if self._has_escapes is None:
+            self._has_escapes = any(
+                value.op in (ops.SLOT, ops.ALLOCA) and self._alias.origins.escapes(value)
+                for block in self._loop.header.function.blocks
+                for value in block.instructions()
+            )
+        return self._has_escapes
