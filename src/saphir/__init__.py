@@ -15,9 +15,11 @@ __all__ = [
     "__version__",
     "compile_c",
     "compile_ir",
+    "get_num_threads",
     "jit",
     "njit",
     "prange",
+    "set_num_threads",
 ]
 
 # Each name is imported on first use, because the commands pay for this module on every run.
@@ -29,9 +31,11 @@ _HOMES = {
     "Library": "library",
     "compile_c": "compile",
     "compile_ir": "compile",
+    "get_num_threads": "jit.threads",
     "jit": "jit.decorator",
     "njit": "jit.decorator",
     "prange": "jit.decorator",
+    "set_num_threads": "jit.threads",
 }
 
 TYPE_CHECKING = False
@@ -40,6 +44,7 @@ if TYPE_CHECKING:
     from saphir.api.compile import compile_c, compile_ir
     from saphir.api.errors import CompileError, Diagnostic
     from saphir.api.jit.decorator import jit, njit, prange
+    from saphir.api.jit.threads import get_num_threads, set_num_threads
     from saphir.api.library import Function, Library
 else:
 

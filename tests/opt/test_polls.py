@@ -72,7 +72,7 @@ def test_counted_loops(op, monkeypatch):
             edges=", ".join(["loop(%next, %more)", "done"][:: 1 if stays_if else -1]),
         )
         module = parse_module(Source("loop", text))
-        polls.insert_polls(module.symbols["f"], module, Target(), Context(Options()), 0, "poll")
+        polls.insert_polls([module.symbols["f"]], module, Target(), Context(Options()), 0, "poll")
         verify_module(module)
         chunked += print_module(module).count("unlikely") == 3
 

@@ -38,21 +38,21 @@ _POLL = Signature((PTR,), (I32,))
 
 
 def insert_polls(
-    root: Function, module: Module, target: Target, context: Context, flag: int, routine: str
+    roots: list[Function], module: Module, target: Target, context: Context, flag: int, routine: str
 ) -> None:
-    """Poll in `root`, whose first parameter is the state, and in all that it passes the state to.
+    """Poll in `roots`, whose first parameter is the state, and in all that they pass it to.
 
     While the word at the offset `flag` in the state is nonzero, `routine(state)` is called. If that
     gives a nonzero status, the function returns it as its first result.
     """
-    functions = [root]
+    functions = roots.copy()
     for function in functions:
         analyses = Analyses(function, module, target, context)
         state = function.entry.params[0]
         callees = _callees(state)
         functions += [callee for callee in dict.fromkeys(callees) if callee not in functions]
         edges, counted = _edges_to_poll(analyses, state)
-        if len(callees) > _FEW_CALLS and function is not root:  # A shallow tree can be vast.
+        if len(callees) > _FEW_CALLS and function not in roots:  # A shallow tree can be vast.
             rest = split_block(function.entry.terminator)
             edges.append(Builder(function.entry).jump(rest))
         if edges or counted:

@@ -60,6 +60,11 @@ class Flow:
             self._orders[entry] = _nest(_reverse_postorder(entry), None)
         return self._orders[entry]
 
+    def iteration(self, header: Span) -> list[Span | Loop]:
+        """Order what can be reached from the body of a `for` loop without passing its header."""
+        assert header.following is not None
+        return _nest(_reverse_postorder(header.following, header), None)
+
 
 def _drop_idle_handlers(instructions: list[Instruction]) -> None:
     """Forget the handlers that CPython adds to tidy up, if no `try` is around to see the result."""
@@ -123,8 +128,8 @@ def _find_live(spans: list[Span]) -> None:
             span.live = live
 
 
-def _reverse_postorder(entry: Span) -> list[Span]:
-    order, seen, stack = [], {entry}, [(entry, iter(entry.succs))]
+def _reverse_postorder(entry: Span, avoided: Span | None = None) -> list[Span]:
+    order, seen, stack = [], {entry, avoided}, [(entry, iter(entry.succs))]
     while stack:
         succ = next((succ for succ in stack[-1][1] if succ not in seen), None)
         if succ is None:

@@ -24,23 +24,26 @@ def run(m: Machine, frame: Frame, entry: Span) -> None:
     m.frames.append(frame)
     try:
         for item in frame.flow.order(entry):
-            _run_item(m, frame, item)
+            run_item(m, frame, item)
     finally:
         m.frames.pop()
         m.location = location
 
 
-def step_through(m: Machine, frame: Frame, span: Span) -> None:
+def step_through(m: Machine, frame: Frame, span: Span, skipped: int = 0) -> None:
     frame.span = span
     code, in_library = frame.flow.code, frame.in_library
-    for instruction in span.instructions:
+    for instruction in span.instructions[skipped:]:
         frame.instruction = instruction
         if not in_library:
             m.location = m.unit.location(code, instruction.line, instruction.column)
-        HANDLERS[instruction.name](m, frame, instruction.arg)
+        if m.team is None:
+            HANDLERS[instruction.name](m, frame, instruction.arg)
+        else:
+            m.team.execute(frame, instruction)
 
 
-def _run_item(m: Machine, frame: Frame, item: Span | Loop) -> None:
+def run_item(m: Machine, frame: Frame, item: Span | Loop) -> None:
     span = item if isinstance(item, Span) else item.header
     first = span.instructions[0]
     if not frame.in_library and span in frame.waiting:
@@ -62,6 +65,11 @@ def _run_item(m: Machine, frame: Frame, item: Span | Loop) -> None:
 
 def _run_loop(m: Machine, frame: Frame, loop: Loop, slots: list[Val]) -> None:
     header = loop.header
+    if header in frame.pranges and m.team is None:
+        from saphir.frontend.python.parallel import loops
+
+        if loops.run(m, frame, loop, slots):
+            return
     # An enclosing loop's next round starts from what this one has learned.
     if header not in frame.guesses:
         frame.guesses[header] = _first_guesses(m, loop, slots)
@@ -72,7 +80,7 @@ def _run_loop(m: Machine, frame: Frame, loop: Loop, slots: list[Val]) -> None:
         errors = []
         for item in loop.body:
             try:
-                _run_item(m, frame, item)
+                run_item(m, frame, item)
             except CompileError as error:  # It may be about a type that is yet to widen.
                 errors.append(error)
         back_edges = [path for path in frame.waiting.pop(header, []) if not path.block.removed]

@@ -35,6 +35,8 @@ if TYPE_CHECKING:
     from types import CodeType
     from typing import Any, NoReturn
 
+    from saphir.frontend.python.parallel.body import Body
+
 PRIVATE = access("private")  # Memory that no array overlaps.
 FRESH = -1  # In `Machine.origins`.
 _ANYWHERE = -2  # In `Machine.written`.
@@ -75,6 +77,8 @@ class Frame:
         self.returns: list[Path] = []
         self.yields: list[Path] = []
         self.own_cells: list[Cell] = []
+        # For the header of each parallel loop, the block ahead of it and its range.
+        self.pranges: dict[Span, tuple[Span, Val]] = {}
 
     def slots(self, span: Span, stack: list[Val]) -> list[Val]:
         """Return what matters on arrival at a block."""
@@ -94,6 +98,7 @@ class Machine(Emitter):
         "outer_settings",
         "passed",
         "state",
+        "team",
         "unit",
         "written",
     )
@@ -112,6 +117,7 @@ class Machine(Emitter):
         self.origins: dict[Value, int] = {}
         self.written: set[int] = set()
         self.passed: dict[Read, Val] = {}  # The hidden arguments.
+        self.team: Body | None = None  # Set within a parallel loop.
         self._exit: Block | None = None
 
     @property
@@ -120,6 +126,15 @@ class Machine(Emitter):
 
     def error(self, message: str) -> CompileError:
         return CompileError(message, self.location)
+
+    def switch(
+        self, path: Path, state: Value, exit: Block | None
+    ) -> tuple[Path, Value, Block | None]:
+        """Go on in another IR function. Return the arguments that lead back."""
+        back = Path(self, []), self.state, self._exit
+        path.resume(self)
+        self.function, self.state, self._exit = self.block.function, state, exit
+        return back
 
     def place(self) -> Hashable:
         """Identify the instruction at hand and the calls that lead to it, in every round."""
@@ -173,6 +188,8 @@ class Machine(Emitter):
                     del self.held[owner]
 
     def note_write(self, owner: Value) -> None:
+        if self.team is not None:
+            self.team.note_write(owner)
         origin = self.origins.get(owner)
         self.written.update([_ANYWHERE, *self.origins.values()] if origin is None else [origin])
 

@@ -12,6 +12,8 @@ owner is borrowed, and its count never falls to zero. The run time supplies thes
     retain(ptr block)                                    These two accept null
     release(ptr state, ptr block)                        The last one also releases its child
     check_depth(ptr state, i64 depth) -> i32             1 if too deep, or a negative status
+    gather(ptr state, i64 iterations) -> i32             Threads for a launch, or a negative status
+    own_state() -> ptr                                   In a parallel body, its thread's state
 """
 
 from __future__ import annotations
@@ -28,6 +30,9 @@ ALLOCATE = "saphir.allocate"
 RETAIN = "saphir.retain"
 RELEASE = "saphir.release"
 CHECK_DEPTH = "saphir.check_depth"
+GATHER = "saphir.gather"
+OWN_STATE = "saphir.own_state"
+MOST_THREADS = 1024
 DISTRIBUTIONS = "saphir.random_"  # Then the rest of the name of a C routine of NumPy's.
 
 WORD = 8
@@ -49,9 +54,11 @@ SITE_MASK = 0xFFFFF
 class Settings:
     """What the decorator's arguments, and the call at hand, ask for."""
 
-    __slots__ = ("disjoint", "fastmath", "numpy_errors", "parallel", "varying")
+    __slots__ = ("device", "disjoint", "fastmath", "numpy_errors", "parallel", "varying")
 
     def __init__(self) -> None:
+        # "" for the host alone, "cuda" for arrays on a device, or "kernel" for one of its threads.
+        self.device = ""
         # No argument in `Translation.written` overlaps another one.
         self.disjoint = False
         self.fastmath = False

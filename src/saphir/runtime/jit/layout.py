@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ctypes import Structure, c_int64
+from ctypes import Structure, c_int64, sizeof
 
 from saphir.frontend.python.translation import CHILD, DETAIL_WORDS, HEADER
 from saphir.runtime.calls import cpython
@@ -39,6 +39,8 @@ class StateFields(Structure):
     self                     the Python object
     arguments, result        of a request to Python
     error_*                  the exception that a request raised
+    members, member_count    the table of the states for its parallel loops, itself first
+    status                   of its share of the latest of those
     pooled, pool_limit       the bytes in `bins`, which list freed blocks by size
     is_first                 it has the large pool, so it goes where the next call takes it
     live                     the head of the ring of blocks that the call has allocated
@@ -48,10 +50,19 @@ class StateFields(Structure):
         ("details", c_int64 * DETAIL_WORDS),
         *_words("alarm deepest stack_floor self arguments result"),
         *_words("error_type error_value error_traceback pooled pool_limit is_first"),
+        *_words("members member_count status"),
         ("live", Block),
         ("bins", c_int64 * BINS),
     ]
 
+
+class Team(Structure):
+    """One run of a parallel loop. `entry` and `record` are the body and its captured values."""
+
+    _fields_ = _words("state entry record size finished")
+
+
+TEAM_BYTES = sizeof(Team)
 
 assert Block.child.offset == CHILD and Block.is_exported.offset < HEADER
 
@@ -62,6 +73,11 @@ TO_PYTHON = "saphir.to_python"  # (state, handler, arguments, result) -> status
 POLL = "saphir.poll"  # (state) -> status
 TICK = "saphir.tick"  # (state): a thread that sets the alarm after a while.
 BOX_ARRAY = "saphir.box_array"  # (parts, dtype, i32 ndim, i32 flags) -> object
+RUN_TEAM = "saphir.run_team"  # (state, entry, record, i32 threads) -> status
+RETAIN_SHARED = "saphir.retain_shared"  # These two are for code that a team runs.
+RELEASE_SHARED = "saphir.release_shared"
+RECRUIT = "recruit"  # These two name requests to workers.py.
+DISBAND = "disband"
 STUB = "saphir.stub"
 HOST = "saphir.host."  # Then a number: the Python object that serves that host call.
 

@@ -11,6 +11,7 @@ import os
 import sys
 from _thread import _local
 from ctypes import byref, c_int, c_size_t, c_void_p
+from operator import methodcaller
 
 from saphir.runtime.jit import layout, symbols
 from saphir.runtime.process import c_function
@@ -33,16 +34,23 @@ class State(layout.StateFields):
     error_type: int
 
     def __init__(self) -> None:
+        self.is_first = not _states
+        self.prepare(_POOL_OF_FIRST if self.is_first else _POOL_OF_OTHERS)
+        _states[self.address] = self
+
+    def prepare(self, pool_limit: int) -> None:
         self.address = ctypes.addressof(self)
         self.ring = self.address + layout.StateFields.live.offset
         self.tickers: list[c_void_p] = []  # At most one. A list lets one thread alone take it.
         self.alarm = 1
         self.self = id(self)
         self.live.next = self.live.previous = self.ring
-        self.is_first = not _states
-        self.pool_limit = _POOL_OF_FIRST if self.is_first else _POOL_OF_OTHERS
+        self.pool_limit = pool_limit
+        self.team: list[State] = []
         symbols.keep_for_ever(self)
-        _states[self.address] = self
+
+    def poll(self) -> None:
+        _poll(self)
 
     def take_error(self) -> BaseException | None:
         """Return and forget the exception that a request raised."""
@@ -94,7 +102,7 @@ def _poll(state: State) -> None:
 def _deepen(state: State) -> None:
     """Given a stack address and a depth, leave in `result` whether that is too deep."""
     if state.alarm:
-        _poll(state)
+        state.poll()
     if not hasattr(_thread, "stack_floor"):
         bottom, size = _stack()
         _thread.stack_floor = bottom + min(_STACK_RESERVE, size // 2)
@@ -131,5 +139,5 @@ def _forget_tickers() -> None:
 
 os.register_at_fork(before=_stop_tickers, after_in_child=_forget_tickers)
 symbols.share("idle_states", _idle)
-symbols.share("poll", _poll)
+symbols.share("poll", methodcaller("poll"))
 symbols.share("deepen", _deepen)

@@ -35,6 +35,10 @@ _WRITERS = {
     layout.POLL: "requests",
     layout.TICK: "requests",
     layout.BOX_ARRAY: "arrays",
+    translation.GATHER: "team",
+    layout.RUN_TEAM: "team",
+    layout.RETAIN_SHARED: "team",
+    layout.RELEASE_SHARED: "team",
 }
 
 # What code may import as `python.NAME`, besides the C API. See `share`.
@@ -58,6 +62,8 @@ def address(symbol: str) -> int:
     name = symbol.removeprefix(cpython.PREFIX)
     if name == symbol:
         return 0
+    if name in (layout.RECRUIT, layout.DISBAND):
+        import_module("saphir.runtime.jit.workers")
     if name in _objects:
         return id(_objects[name])
     if name in layout.NUMPY_API:

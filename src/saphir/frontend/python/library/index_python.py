@@ -20,7 +20,8 @@ PYTHON: dict[str, dict[str, str]] = {
         "lists": "list=make sorted=sorted_copy",
         "dicts": "dict=make_dict set=make_set",
     },
-    "saphir": {"essentials": "prange=make_range"},
+    "saphir": {"threads": "prange"},
+    "saphir.api.jit.threads": {"threads": "get_num_threads set_num_threads"},
     "_operator": {"scalars": "index"},
     "math": {
         "real_math": "acos acosh asin asinh atan atan2 atanh cbrt ceil comb copysign cos cosh "

@@ -5,6 +5,7 @@ from __future__ import annotations
 from saphir.frontend.python.translation import (
     ALLOCATE,
     CHECK_DEPTH,
+    GATHER,
     RELEASE,
     RETAIN,
     WORD,
@@ -29,7 +30,12 @@ def complete(translation: Translation, target: Target, context: Context) -> None
     translation.entry.linkage = EXTERNAL
     _drop_needless_counting(translation)
     optimize(module, target, context)
-    insert_polls(translation.entry, module, target, context, State.alarm.offset, layout.POLL)
+    roots = [translation.entry]
+    if GATHER in module.symbols:
+        from saphir.runtime.jit.native.launches import route_launches
+
+        roots += route_launches(module)
+    insert_polls(roots, module, target, context, State.alarm.offset, layout.POLL)
     if CHECK_DEPTH in module.symbols:
         _write_depth_check(module)
     for index, host in enumerate(translation.hosts):

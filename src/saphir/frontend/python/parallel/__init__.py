@@ -1,0 +1,12 @@
+"""Loops whose iterations run at the same time, on threads or on a device.
+
+loops.py       takes a `prange` loop over from the interpreter, and translates one iteration
+region.py      the bytecode of an iteration, and of a perfect nest
+carried.py     variables that outlive an iteration: reductions, last values, and what is refused
+body.py        the function that the threads run, and what it may not do
+races.py       finds stores that are sure to race
+threads.py     runs a loop on the thread pool
+host.py        the host's side of a function whose arrays are on a device
+grid.py        runs a loop, or an explicit kernel, on a device
+totals.py      combines the reductions of a device's threads
+"""
