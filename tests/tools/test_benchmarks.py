@@ -72,6 +72,8 @@ def test_an_unknown_name_lists_the_known_ones(capsys):
 @needs("gcc")
 def test_the_programs_are_clean_standard_c():
     sources = sorted(catalog.PROGRAMS.glob("*/*.c"))
+    # These include the headers of packages that have to be downloaded.
+    sources = [path for path in sources if path.parent.name != catalog.PACKAGES.name]
     flags = ["-std=c17", "-pedantic", "-Wall", "-Wextra", "-fsyntax-only"]
     checked = subprocess.run(["gcc", *flags, *sources], capture_output=True, text=True)
     assert (checked.returncode, checked.stderr) == (0, "")
