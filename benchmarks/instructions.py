@@ -191,7 +191,7 @@ def _compare_emulated(names: Sequence[str], machine: Machine, scratch: Path) -> 
     """Return whether each group meets its goal."""
     is_met = True
     for group, (level, goal) in _GOALS.items():
-        ratios = []
+        ratios: list[float] = []
         for workload in _workloads([group], names):
             if not ratios:
                 print(f"\n| Program | gcc {level} | saphir {level} | Ratio |\n|---|--:|--:|--:|")

@@ -26,6 +26,8 @@ class Toolchain:
         is_foreign = triple != host_triple()
         prefix = f"{triple}-" if is_foreign else ""
         self.linker = [prefix + "ld", "-m", emulation]
+        if triple == AARCH64_LINUX:  # That processor can get an `adrp` wrong at the end of a page.
+            self.linker.append("--fix-cortex-a53-843419")
         self.assembler = [prefix + "as", *assembler_flags]
         self.package = "binutils-" + triple.replace("_", "-") if is_foreign else "binutils"
         self.modes: set[str] = set()  # gcc's flags, such as `-nostdlib` and `-v`.

@@ -89,6 +89,47 @@ def test_far_branches_agree_with_the_assembler(tmp_path):
     assert ours[: 1 << 15] == theirs[: 1 << 15]
 
 
+STRUCTURES = """
+#include <string.h>
+#include <sys/mman.h>
+#define APART __attribute__((noinline))
+#define BODY(T, K, GAP) (T *restrict to, T *restrict from, long n) { \\
+    for (long i = 0; i < n; i++) { \\
+        T first = from[K * i] + 1, last = from[K * i + K - 1 - GAP] * 3; \\
+        to[K * i] = last; to[K * i + 1] = first; \\
+        if (K > 2) to[K * i + 2] = from[K * i + 1]; \\
+        if (K > 3) to[K * i + 3] = first - last; \\
+        BARRIER; \\
+    } }
+#define ALL(X) X(char, 2, 0) X(char, 3, 0) X(char, 4, 1) X(short, 3, 1) X(short, 4, 0) \\
+    X(int, 2, 1) X(float, 3, 0) X(float, 4, 0) X(double, 2, 0) X(double, 3, 0)
+#define FAST(T, K, GAP) APART void fast_##T##K BODY(T, K, GAP)
+#define SLOW(T, K, GAP) APART void slow_##T##K BODY(T, K, GAP)
+#define BARRIER
+ALL(FAST)
+#undef BARRIER
+#define BARRIER __asm__ volatile("" ::: "memory")
+ALL(SLOW)
+#define COMPARE(T, K, GAP) for (long n = 1; n < 70; n++) { \\
+    T a[K * 70] = {0}, b[K * 70] = {0}, *from = (T *)end - (K * n - GAP); \\
+    for (long i = 0; i < K * n - GAP; i++) from[i] = i % 101; \\
+    fast_##T##K(a, from, n); slow_##T##K(b, from, n); \\
+    if (memcmp(a, b, sizeof a)) return 1; }
+int main(void) {
+    char *end = (char *)mmap(0, 1 << 17, 3, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) + (1 << 16);
+    mprotect(end, 1 << 16, 0);
+    ALL(COMPARE)
+}"""
+
+
+@needs_arm
+def test_interleaved_accesses_stay_inside_their_arrays(tmp_path):
+    listing = compile_c(tmp_path, STRUCTURES, "-O2", "-S", output="main.s")
+    used = set(re.findall(r"\t((?:ld|st)[234]) ", listing.read_text()))
+    assert used == {"ld2", "ld3", "ld4", "st2", "st3", "st4"}
+    assert output_of(tmp_path, "", listing) == ""
+
+
 FRAMES = """
 #include <execinfo.h>
 #include <stdio.h>

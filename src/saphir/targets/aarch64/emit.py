@@ -27,6 +27,7 @@ for _stem in ("cb{}z32_rl", "cb{}z64_rl", "tb{}z_ril"):
 
 # The most instructions that these become, which bounds the distances between blocks.
 _LONGEST = {machine.MOVE: 1, machine.JUMP: 1, pseudo.BRANCH: 3, pseudo.CONSTANT: 5, machine.CALL: 3}
+_LONGEST[pseudo.BLEND] = 2
 _LONGEST_FRAME_CODE = 48
 _LONGEST_ACCESS = 6
 _LONGEST_PADDING = 3
