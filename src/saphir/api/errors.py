@@ -35,8 +35,8 @@ class Diagnostic(_Fields):
 class CompileError(Exception):
     """The source is wrong, or asks for what saphir cannot do.
 
-    Its text is what a compiler would print. `diagnostics` has the error, and then any warnings
-    that came before it.
+    Its text is what a compiler would print. `diagnostics` has all the errors, and then any
+    warnings.
     """
 
     __module__ = "saphir"

@@ -21,12 +21,14 @@ class Log(diagnostics.Diagnostics):
         super().__init__()
         self.records: list[Diagnostic] = []
 
-    def warn(self, message: str, location: Location | None) -> None:
-        super().warn(message, location)
+    def add_warning(
+        self, message: str, location: Location | None, notes: list[diagnostics.Note]
+    ) -> None:
+        super().add_warning(message, location, notes)
         self.records.append(diagnostic("warning", message, location))
 
 
 def public_error(error: diagnostics.CompileError, log: Log | None = None) -> CompileError:
     log = log or Log()
-    first = diagnostic("error", error.message, error.location)
-    return CompileError("\n".join([str(error), *log.warnings]), (first, *log.records))
+    errors = [diagnostic("error", e.message, e.location) for e in (error, *error.later)]
+    return CompileError("\n".join([str(error), *log.warnings]), (*errors, *log.records))

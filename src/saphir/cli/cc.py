@@ -7,6 +7,7 @@ import os
 from saphir.cli.flags import parse
 from saphir.cli.outputs import dependency_file, dependency_rules, main_outputs
 from saphir.cli.reporting import (
+    check_warning_flags,
     describe_compilation,
     describe_failure,
     is_our_fault,
@@ -53,6 +54,7 @@ def compile_and_link(arguments: list[str]) -> int:
         say(describe_setup(request))
         if not request.link_arguments:
             return 0
+    check_warning_flags(request)
     request.check_files()
     with Interruptible():
         return _build(request)
@@ -109,7 +111,7 @@ def _compile_all(request: Request, product: str) -> Generator[bytes | None, None
                 progress.stop()
             killed = (None, render("error", f"compiling {path} was killed", None), "")
             data, messages, rule = result or killed
-            say(messages)
+            say(messages, request.options.warning_flags)
             if rule and (rule_file := dependency_file(request, path)):
                 # Sources may share a file, which is then rewritten. A stream takes what is new.
                 rules[rule_file] = rules.get(rule_file, "") * os.path.isfile(rule_file) + rule
@@ -140,7 +142,8 @@ def _compile(
             rule = dependency_rules(request, path, context.files)
         data = made
     except Exception as error:
-        failure = describe_failure(error, path, context.timers)
+        if error not in context.diagnostics.errors:
+            failure = describe_failure(error, path, context.timers)
         if is_our_fault(error) and context.files.main is not None:
             from saphir.cli.crashes import save_reproducer
 
@@ -151,7 +154,8 @@ def _compile(
         write_dumps(request, context, path)  # After a failure they matter most.
     except CompileError as error:
         data, failure = None, f"{failure}\n{error}".lstrip()
-    return data, f"{describe_compilation(request, context, path)}\n{failure}".strip("\n"), rule
+    messages = describe_compilation(request, context, path, with_errors=True)
+    return data, f"{messages}\n{failure}".strip("\n"), rule
 
 
 def _make(

@@ -105,7 +105,7 @@ PASSES = {
 
 # Flags that start so are collected in `Options.warning_flags`.
 FOR_DIAGNOSTICS = (
-    *("-W", "-pedantic", "-fmax-errors=", "-fdiagnostics-", "-fno-diagnostics-"),
+    *("-W", "-pedantic", "-fmax-errors=", "-ferror-limit=", "-fdiagnostics-", "-fno-diagnostics-"),
     *("-fcolor-diagnostics", "-fno-color-diagnostics"),
 )
 

@@ -80,6 +80,8 @@ class _Reader:
         request, options = self._request, self._options
         is_on = not flag.startswith("-fno-")
         feature = flag[2 if is_on else 5 :] if flag.startswith("-f") else ""
+        if flag == "-w":
+            options.warning_flags.append(flag)
         if flag in table.MODES:
             request.modes.add(flag)
         elif flag in table.SWITCHES:

@@ -9,7 +9,7 @@ import sys
 from saphir.cli.request import Request
 from saphir.driver.output import check_outputs, write_output
 from saphir.driver.signals import Terminated
-from saphir.support.diagnostics import CompileError, render
+from saphir.support.diagnostics import CompileError, Diagnostics, render
 from saphir.support.options import Context
 from saphir.support.timers import Timers
 
@@ -22,11 +22,20 @@ _SIGNALLED = 128
 _INTERRUPTED = 130
 _BROKEN_PIPE = 141
 
+_USUAL_FLAGS = ("-w", "-Wall", "-Wextra", "-Werror")
+_COLOUR_FLAGS = {
+    **dict.fromkeys(("-fdiagnostics-color", "-fdiagnostics-color=always"), True),
+    **dict.fromkeys(("-fno-diagnostics-color", "-fdiagnostics-color=never"), False),
+    "-fcolor-diagnostics": True,
+    "-fno-color-diagnostics": False,
+}
+
 
 def run_command(command: Callable[[list[str]], int], arguments: list[str] | None) -> int:
     """Return the exit status of `command`. Without `arguments`, it is the process's only task."""
+    words = sys.argv[1:] if arguments is None else arguments
     try:
-        status = command(sys.argv[1:] if arguments is None else arguments)
+        status = command(words)
         sys.stdout.flush()
     except Terminated as signal:
         status = _SIGNALLED + signal.number
@@ -35,7 +44,7 @@ def run_command(command: Callable[[list[str]], int], arguments: list[str] | None
     except BrokenPipeError:
         status = _BROKEN_PIPE
     except Exception as error:
-        say(describe_failure(error))
+        say(describe_failure(error), words)
         status = 1
     if arguments is None:
         gc.freeze()  # Otherwise Python would walk all of the IR once more on its way out.
@@ -78,10 +87,14 @@ def describe_failure(error: Exception, path: str = "", timers: Timers | None = N
     return render("internal error", f"{problem}{where}; {request}", None)
 
 
-def describe_compilation(request: Request, context: Context, path: str) -> str:
+def describe_compilation(
+    request: Request, context: Context, path: str, with_errors: bool = False
+) -> str:
     """Gather the warnings, and the remarks, dumps, counters and times that flags ask for."""
     diagnostics = context.diagnostics
-    lines = [] if request.is_quiet else diagnostics.warnings.copy()
+    if request.is_quiet:
+        diagnostics.warnings.clear()  # The assembler's, which no flag has filtered.
+    lines = diagnostics.messages() if with_errors else diagnostics.warnings.copy()
     if "-H" in request.modes:
         lines += [f"{'.' * depth} {header}" for header, depth, _ in context.files.included]
     # A pass that runs twice would say the same twice.
@@ -114,9 +127,42 @@ def write_dumps(request: Request, context: Context, path: str) -> None:
 
 def warn(request: Request, message: str) -> None:
     if not request.is_quiet:
-        say(render("warning", message, None))
+        say(render("warning", message, None), request.options.warning_flags)
 
 
-def say(message: str) -> None:
-    if message:
-        print(message, file=sys.stderr, flush=True)
+def check_warning_flags(request: Request) -> None:
+    """A build system's probe with `-Werror` must fail for a warning that gcc does not have."""
+    flags = request.options.warning_flags
+    if all(flag in _USUAL_FLAGS for flag in flags):
+        return
+    from saphir.cli.warning_names import unknown_flags
+
+    log = Diagnostics(flags=flags)
+    for flag in unknown_flags(flags):
+        log.warn(f"unrecognized command-line option '{flag}'", None, "unknown-warning-option")
+    say("\n".join(log.warnings), flags)
+    if log.errors:
+        raise log.failure()
+
+
+def say(message: str, flags: list[str] | None = None) -> None:
+    """`flags` may choose for or against colour."""
+    if not message:
+        return
+    if _has_colour(flags or []):
+        from saphir.cli.colour import coloured
+
+        message = coloured(message)
+    print(message, file=sys.stderr, flush=True)
+
+
+def _has_colour(flags: list[str]) -> bool:
+    for flag in reversed(flags):
+        if flag == "-fdiagnostics-color=auto":
+            break
+        if flag in _COLOUR_FLAGS:
+            return _COLOUR_FLAGS[flag]
+    environment = os.environ
+    if environment.get("NO_COLOR") or environment.get("GCC_COLORS") == "":
+        return False
+    return environment.get("TERM", "dumb") != "dumb" and os.isatty(2)

@@ -4,19 +4,40 @@ from __future__ import annotations
 
 from saphir.support.location import Location
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from saphir.support.warning_flags import Policy
+
 _WIDEST_EXCERPT = 160
+_LONGEST_TRAIL = 6  # Of includes, or of macros. A longer one loses its middle.
+
+Note = tuple[str, Location | None]
 
 
 class CompileError(Exception):
-    """The input is wrong, or asks for something that saphir cannot do."""
+    """The input is wrong, or asks for something that saphir cannot do.
 
-    def __init__(self, message: str, location: Location | None = None) -> None:
+    Where the front end has found several errors, this is the first, and `later` has the others.
+    """
+
+    def __init__(
+        self, message: str, location: Location | None = None, notes: list[Note] | None = None
+    ) -> None:
         super().__init__(message)
         self.message = message
         self.location = location
+        self.notes = notes or []
+        self.later: list[CompileError] = []
+
+    def rendered(self) -> str:
+        return explain("error", self.message, self.location, self.notes)
 
     def __str__(self) -> str:
-        return render("error", self.message, self.location)
+        return "\n".join([error.rendered() for error in (self, *self.later)])
+
+
+class FatalError(CompileError):
+    """Nothing after this error is worth reading."""
 
 
 class InternalError(Exception):
@@ -24,20 +45,68 @@ class InternalError(Exception):
 
 
 class Diagnostics:
-    """Collects what one compilation has to say short of an error."""
+    """Collects what one compilation has to say. `flags` are the command line's `-W` flags."""
 
-    __slots__ = ("counters", "dumps", "remarks", "warnings")
+    __slots__ = ("_policy", "counters", "dumps", "errors", "flags", "remarks", "warnings")
 
-    def __init__(self, counting: bool = False) -> None:
+    def __init__(self, counting: bool = False, flags: list[str] | None = None) -> None:
+        self.flags = [] if flags is None else flags
+        self._policy: Policy | None = None
         self.warnings: list[str] = []
+        # Those that were recovered from, each with the number of warnings ahead of it.
+        self.errors: dict[CompileError, int] = {}
         self.remarks: list[Remark] = []
         # By pass and event, or None unless `-fstats` asks for them.
         self.counters: dict[tuple[str, str], int] | None = {} if counting else None
         # A pass, and the text of what it changed, for `-fdump-ir`.
         self.dumps: list[tuple[str, str]] = []
 
-    def warn(self, message: str, location: Location | None) -> None:
-        self.warnings.append(render("warning", message, location))
+    def policy(self) -> Policy:
+        if self._policy is None:
+            from saphir.support.warning_flags import Policy
+
+            self._policy = Policy(self.flags)
+        return self._policy
+
+    def warn(
+        self,
+        message: str,
+        location: Location | None,
+        name: str = "",
+        notes: list[Note] | None = None,
+        pragmas: dict[str, str] | None = None,
+    ) -> None:
+        """`name` is that of the `-W` flag, which may silence the warning or make it an error."""
+        severity = self.policy().severity(name, pragmas)
+        if severity == "error":
+            flag = f"-Werror={name}" if name else "-Werror"
+            self.error(CompileError(f"{message} [{flag}]", location, notes))
+        elif severity == "warning":
+            self.add_warning(f"{message} [-W{name}]" if name else message, location, notes or [])
+
+    def add_warning(self, message: str, location: Location | None, notes: list[Note]) -> None:
+        self.warnings.append(explain("warning", message, location, notes))
+
+    def error(self, error: CompileError) -> None:
+        """Keep an error that the caller can recover from, unless there are too many."""
+        if len(self.errors) == self.policy().error_limit != 0:
+            raise FatalError("too many errors; -fmax-errors=0 shows them all")
+        self.errors.setdefault(error, len(self.warnings))
+
+    def failure(self, last: CompileError | None = None) -> CompileError:
+        """Return what to raise: all errors so far, and the `last` one, which ended the reading."""
+        if last is not None:
+            self.errors.setdefault(last, len(self.warnings))
+        first, *later = self.errors
+        first.later = later
+        return first
+
+    def messages(self) -> list[str]:
+        """Return the warnings and the errors, in the order in which they came up."""
+        texts = self.warnings.copy()
+        for error, position in reversed(self.errors.items()):
+            texts.insert(position, error.rendered())
+        return texts
 
     def optimized(self, origin: str, message: str, location: Location | None) -> None:
         self.remarks.append(Remark("optimized", origin, message, location))
@@ -69,6 +138,27 @@ class Remark:
 
     def __str__(self) -> str:
         return f"{self.location or 'saphir'}: {self.kind}: {self.message}"
+
+
+def explain(severity: str, message: str, location: Location | None, notes: list[Note]) -> str:
+    """Render a message with the includes that lead to it, the macros that made it, and `notes`."""
+    includes = []
+    place = location and location.source.includer
+    while place is not None:
+        name, line, _ = place.resolve()
+        includes.append(printable(f"In file included from {name}:{line}:"))
+        place = place.source.includer
+    macros = [] if location is None else location.source.expansions(location)
+    expanded = [render("note", f"expanded from macro '{name}'", at) for name, at in macros]
+    lines = [*_shortened(includes[::-1]), render(severity, message, location)]
+    return "\n".join([*lines, *_shortened(expanded), *[render("note", *note) for note in notes]])
+
+
+def _shortened(trail: list[str]) -> list[str]:
+    if len(trail) <= _LONGEST_TRAIL:
+        return trail
+    half = _LONGEST_TRAIL // 2
+    return [*trail[:half], f"({len(trail) - 2 * half} more like these)", *trail[-half:]]
 
 
 def render(severity: str, message: str, location: Location | None) -> str:

@@ -12,12 +12,13 @@ from bisect import bisect_right
 class Source:
     """A text that locations point into. A front end may subclass it to renumber lines."""
 
-    __slots__ = ("_line_starts", "is_system", "name", "text")
+    __slots__ = ("_line_starts", "includer", "is_system", "name", "text")
 
     def __init__(self, name: str, text: str) -> None:
         self.name = name
         self.text = text
         self.is_system = False  # It is one of the system's headers, not the user's work.
+        self.includer: Location | None = None  # The `#include` that brought it in.
         self._line_starts: list[int] = []
 
     def resolve(self, offset: int) -> tuple[str, int, int]:
@@ -36,6 +37,10 @@ class Source:
         start = self.text.rfind("\n", 0, offset) + 1
         end = self.text.find("\n", offset)
         return self.text[start:] if end < 0 else self.text[start:end]
+
+    def expansions(self, location: Location) -> list[tuple[str, Location]]:
+        """Return the macros that put a token here, each with a place in its definition."""
+        return []
 
 
 class Location:

@@ -152,7 +152,7 @@ class Context:
 
     def __init__(self, options: Options | None = None, timed: bool = False) -> None:
         self.options = options or Options()
-        self.diagnostics = Diagnostics(self.options.statistics)
+        self.diagnostics = Diagnostics(self.options.statistics, self.options.warning_flags)
         self.files = Files()
         self.language = ""  # One of `languages.ALL`, unless the source's name is to tell.
         self.timers = Timers(timed)

@@ -151,7 +151,8 @@ def test_bad_program(path):
     line, word = re.match(rb"/\* error at line (\d+): (.*) \*/", path.read_bytes()).groups()
     error = error_of(path)
     assert error.location.resolve()[1] == int(line)
-    assert word.decode() in str(error).splitlines()[0].partition(": ")[2]
+    assert word.decode() in f"error: {error.message}"
+    assert not error.later or path.stem == "binary_junk"
 
 
 @pytest.mark.parametrize("path", sorted(PROGRAMS.glob("language/*.c")), ids=lambda path: path.stem)

@@ -13,6 +13,11 @@ HONOURED = OF_FUNCTIONS | words(
     "alias aligned cleanup common gnu_inline may_alias mode nocommon noipa packed section target "
     "stack_protect transparent_union used vector_size visibility weak weakref"
 )
+# These steer warnings. Each is kept under the name on the right.
+FOR_WARNINGS = {name: name for name in words("deprecated format unused warn_unused_result")} | {
+    "maybe_unused": "unused",
+    "nodiscard": "warn_unused_result",
+}
 # These only tune the code or ask for warnings, so a program means the same without them.
 IGNORED = words(
     "access alloc_align alloc_size artificial assume assume_aligned cdecl cf_check deprecated "

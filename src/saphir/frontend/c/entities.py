@@ -56,8 +56,8 @@ class Addressable(Entity):
         "align",
         "attributes",
         "is_defined",
-        "is_used",
         "linkage",
+        "mentions",
         "section",
         "symbol_name",
         "visibility",
@@ -69,7 +69,7 @@ class Addressable(Entity):
         self.token = token
         self.linkage = linkage
         self.is_defined = False
-        self.is_used = False  # Some expression names it.
+        self.mentions = 0  # How many expressions name it.
         self.symbol_name = name
         self.section: str | None = None
         self.alias = ""  # The symbol for which this is another name.
@@ -119,6 +119,7 @@ class Function(Addressable):
     __slots__ = (
         "definition",
         "features",
+        "format",
         "has_extern_declaration",
         "has_plain_inline",
         "priorities",
@@ -128,6 +129,7 @@ class Function(Addressable):
         super().__init__(name, type, token, linkage)
         self.definition: Definition | None = None
         self.features: tuple[str, ...] = ()  # What `target` asks for, in order.
+        self.format: tuple[str, int, int] | None = None  # The arguments of that attribute.
         self.priorities: dict[str, int] | None = None  # As a "constructor" and a "destructor".
         # Some declaration at file scope says `extern`, or lacks `inline`.
         self.has_extern_declaration = False
@@ -202,11 +204,12 @@ class Region:
 class Label:
     """A place to jump to: a named label, a `case`, or where `break` or `continue` goes."""
 
-    __slots__ = ("function", "is_placed", "name", "region", "token")
+    __slots__ = ("function", "is_placed", "may_be_unused", "name", "region", "token")
 
     def __init__(self, name: str, token: Token, function: Function) -> None:
         self.name = name
         self.token = token
         self.function = function
         self.is_placed = False
+        self.may_be_unused = False
         self.region: Region | None = None

@@ -15,12 +15,13 @@ from saphir.frontend.c.types import CType
 class Attribute:
     """An attribute that matters, by its canonical name. `_Alignas` is one too."""
 
-    __slots__ = ("name", "number", "text", "token")
+    __slots__ = ("name", "number", "second_number", "text", "token")
 
     def __init__(self, name: str, token: Token, number: int = 0, text: str = "") -> None:
         self.name = name
         self.token = token
         self.number = number
+        self.second_number = 0
         self.text = text
 
 

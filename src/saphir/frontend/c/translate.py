@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from saphir.frontend.c.checker.state import Checker
 from saphir.frontend.c.lowering.definitions import lower_unit
-from saphir.frontend.c.parser.cursor import Cursor
+from saphir.frontend.c.parser.cursor import Abandoned, Cursor
 from saphir.frontend.c.parser.declarations import translation_unit
 from saphir.frontend.c.tokens import Token
 from saphir.ir.module import Module
@@ -14,7 +14,7 @@ from saphir.support.options import Context
 
 
 def translate(tokens: list[Token], name: str, target: Target, context: Context) -> Module:
-    """Parse, check and lower a translation unit. Raises `CompileError` at the first error."""
+    """Parse, check and lower a translation unit. A `CompileError` has all the errors."""
     return translate_with(Checker(target, context), tokens, name)
 
 
@@ -34,6 +34,8 @@ def translate_with(checker: Checker, tokens: list[Token], name: str) -> Module:
         recorded = checker.scopes = RecordingScopes(cursor)
     try:
         translation_unit(cursor)
+        if context.diagnostics.errors:
+            raise Abandoned
         context.timers.start("lower to IR")
         lowered = None if recorded is None else recorded.lowered
         module = lower_unit(name, list(checker.linked.values()), target, context.options, lowered)
@@ -44,6 +46,11 @@ def translate_with(checker: Checker, tokens: list[Token], name: str) -> Module:
 
             describe_variables(module, module.offload, list(checker.linked.values()))
         return module
+    except Abandoned:
+        raise context.diagnostics.failure() from None
+    except CompileError as error:
+        raise context.diagnostics.failure(error) from None
     except RecursionError:
         # The parser limits each kind of nesting, but types and operator chains can multiply it.
-        raise CompileError("the program is nested too deeply", cursor.token) from None
+        last = CompileError("the program is nested too deeply", cursor.token)
+        raise context.diagnostics.failure(last) from None

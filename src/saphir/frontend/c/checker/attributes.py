@@ -10,7 +10,10 @@ from saphir.frontend.c.tokens import Token
 from saphir.frontend.c.words import words
 from saphir.support.diagnostics import CompileError
 
-_SWITCHES = known.OF_FUNCTIONS | words("common gnu_inline nocommon stack_protect used weak weakref")
+_SWITCHES = known.OF_FUNCTIONS | words(
+    "cleanup common deprecated gnu_inline nocommon stack_protect unused used warn_unused_result "
+    "weak weakref"
+)
 _VISIBILITIES = {name: name for name in ("default", "hidden", "protected")} | {"internal": "hidden"}
 # A variable cannot stand for these, and programs that name them expect to read them.
 _FRAME_REGISTERS = words("sp esp rsp bp ebp rbp fp x29")
@@ -54,6 +57,8 @@ def _apply(checker: Checker, entity: Addressable, attribute: Attribute) -> None:
     elif isinstance(entity, Function):
         if name == "target":
             _add_features(checker, entity, attribute)
+        elif name == "format":
+            entity.format = attribute.text, attribute.number, attribute.second_number
         elif name in ("constructor", "destructor") and attribute.number >= 0:
             entity.priorities = (entity.priorities or {}) | {name: attribute.number}
 

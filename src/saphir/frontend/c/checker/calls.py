@@ -94,8 +94,19 @@ def call_undeclared(checker: Checker, token: Token, args: list[Expr]) -> Expr:
         from saphir.frontend.c.checker import atomics
 
         return atomics.call(checker, token, args)
-    checker.warn(f"implicit declaration of function '{token.text}'", token)
+    if token.text not in checker.linked or "implicit" not in checker.linked[token.text].attributes:
+        _warn_of_implicit_declaration(checker, token)
     return call(checker, _undeclared_function(checker, token, token.text), args)
+
+
+def _warn_of_implicit_declaration(checker: Checker, token: Token) -> None:
+    from saphir.frontend.c.warnings.hints import did_you_mean, header_notes
+
+    name, option = token.text, "implicit-function-declaration"
+    if checker.is_on(option):
+        known = [f.name for f in checker.linked.values() if "implicit" not in f.attributes]
+        message = f"implicit declaration of function '{name}'{did_you_mean(name, known)}"
+        checker.warn(message, token, option, header_notes(name))
 
 
 def call(checker: Checker, callee: Expr, args: list[Expr]) -> Expr:

@@ -111,10 +111,18 @@ def as_if_by_assignment(checker: Checker, expr: Expr, type: CType, context: str)
         _check_pointees(checker, expr, source, type, context)
     elif isinstance(type, PointerType) and source.is_integer:
         if not is_null_pointer(expr):
-            checker.warn(f"{context} makes a pointer from an integer without a cast", expr.token)
+            checker.warn(
+                f"{context} makes a pointer from an integer without a cast",
+                expr.token,
+                "int-conversion",
+            )
     elif type.is_integer and isinstance(source, PointerType):
         if type.underlying is not types.BOOL:
-            checker.warn(f"{context} makes an integer from a pointer without a cast", expr.token)
+            checker.warn(
+                f"{context} makes an integer from a pointer without a cast",
+                expr.token,
+                "int-conversion",
+            )
     elif types.is_number(type) and types.is_number(source):
         pass
     elif isinstance(type, VectorType) and type.ir is source.ir:
@@ -134,12 +142,17 @@ def _check_pointees(
 ) -> None:
     given, wanted = source.target, target.target
     if not pointees_match(given, wanted):
-        # gcc is silent when only the signedness differs.
+        pair = f"in {context}: '{source}' and '{target}'"
         if not (given.is_integer and wanted.is_integer and given.rank == wanted.rank):
-            message = f"incompatible pointer types in {context}: '{source}' and '{target}'"
-            checker.warn(message, expr.token)
+            checker.warn(
+                f"incompatible pointer types {pair}", expr.token, "incompatible-pointer-types"
+            )
+        elif checker.wants_warnings():
+            checker.warn(f"pointer targets differ in signedness {pair}", expr.token, "pointer-sign")
     elif given.qualifiers & ~wanted.qualifiers & types.STANDARD_QUALIFIERS:
-        checker.warn(f"{context} discards qualifiers of '{given}'", expr.token)
+        checker.warn(
+            f"{context} discards qualifiers of '{given}'", expr.token, "discarded-qualifiers"
+        )
 
 
 def pointees_match(a: CType, b: CType) -> bool:

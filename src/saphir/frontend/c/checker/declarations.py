@@ -7,7 +7,7 @@ from saphir.frontend.c.checker import initializers, operands
 from saphir.frontend.c.checker.attributes import apply_attributes, settle_alias, switch_on
 from saphir.frontend.c.checker.conversions import require_usable, rvalue
 from saphir.frontend.c.checker.declarators import has_attribute, requested_alignment, type_of
-from saphir.frontend.c.checker.state import Body, Checker, hidden_local
+from saphir.frontend.c.checker.state import Body, Checker, hidden_local, redefinition
 from saphir.frontend.c.checker.tags import make_transparent
 from saphir.frontend.c.entities import (
     EXTERNAL,
@@ -32,7 +32,9 @@ def declare(checker: Checker, specifiers: Specifiers, declarator: Declarator) ->
     """Bring a name into scope. Its initializer, if it has one, comes next."""
     type = type_of(checker, specifiers, declarator)
     if specifiers.is_implicit:
-        checker.warn(f"the type of '{declarator.name}' defaults to 'int'", declarator.token)
+        checker.warn(
+            f"the type of '{declarator.name}' defaults to 'int'", declarator.token, "implicit-int"
+        )
     if specifiers.is_constexpr:
         if isinstance(type, FunctionType) or specifiers.storage in ("extern", "typedef"):
             raise CompileError("only an object's definition can be 'constexpr'", declarator.token)
@@ -65,7 +67,7 @@ def _typedef(
     earlier = checker.scopes.innermost(name)
     if earlier is not None:
         if not isinstance(earlier, Typedef):
-            raise _different_kind(declarator)
+            raise _different_kind(declarator, earlier)
         if not types.compatible(earlier.type, type):
             raise _conflict(declarator, earlier, type)
     typedef = Typedef(name, type, declarator.token)
@@ -106,9 +108,11 @@ def _object(
         if storage != "extern":
             object.is_defined = True  # Tentatively, unless an initializer follows.
     else:
-        if checker.scopes.innermost(name) is not None:
-            raise CompileError(f"redefinition of '{name}'", token)
+        if (earlier := checker.scopes.innermost(name)) is not None:
+            raise redefinition(f"'{name}'", token, earlier)
         object = Object(name, type, token, storage != "static")
+        if checker.body is not None:
+            checker.body.locals[object] = checker.body.continue_to
         object.is_register = storage == "register"
         object.is_defined = True
     if not object.is_automatic:
@@ -154,15 +158,15 @@ def _redeclared(
     earlier = checker.linked.get(name)
     in_scope = checker.scopes.innermost(name)
     if in_scope is not None and in_scope is not earlier:
-        raise _different_kind(declarator)
+        raise _different_kind(declarator, in_scope)
     if earlier is None:
         return None
     if isinstance(earlier, Function) != isinstance(type, FunctionType):
-        raise _different_kind(declarator)
+        raise _different_kind(declarator, earlier)
     if storage == "static" and earlier.linkage == EXTERNAL:
-        raise CompileError(f"static declaration of '{name}' follows a non-static one", token)
+        raise _clash(f"static declaration of '{name}' follows a non-static one", token, earlier)
     if storage == "" and earlier.linkage == INTERNAL:
-        raise CompileError(f"non-static declaration of '{name}' follows a static one", token)
+        raise _clash(f"non-static declaration of '{name}' follows a static one", token, earlier)
     if types.compatible(earlier.type, type):
         earlier.type = types.composite(earlier.type, type)
     elif _overrides_guess(earlier, type):
@@ -182,14 +186,18 @@ def _overrides_guess(earlier: Addressable, type: CType) -> bool:
     return guess.is_prototyped or (isinstance(type, FunctionType) and type.result is VOID)
 
 
-def _different_kind(declarator: Declarator) -> CompileError:
+def _clash(message: str, token: Token, earlier: Entity) -> CompileError:
+    return CompileError(message, token, [("the previous declaration is here", earlier.token)])
+
+
+def _different_kind(declarator: Declarator, earlier: Entity) -> CompileError:
     message = f"'{declarator.name}' is redeclared as a different kind of symbol"
-    return CompileError(message, declarator.token)
+    return _clash(message, declarator.token, earlier)
 
 
 def _conflict(declarator: Declarator, earlier: Entity, type: CType) -> CompileError:
     message = f"conflicting types for '{declarator.name}': '{type}', but earlier '{earlier.type}'"
-    return CompileError(message, declarator.token)
+    return _clash(message, declarator.token, earlier)
 
 
 def open_region(checker: Checker, entity: Entity) -> Statement | None:
@@ -212,7 +220,7 @@ def initialize(
     if entity.linkage != NO_LINKAGE and not checker.scopes.at_file_scope():
         raise CompileError(f"'{name}' is 'extern', and cannot be initialized here", token)
     if entity.initializer is not None or entity.alias:
-        raise CompileError(f"redefinition of '{name}'", initializer.token)
+        raise redefinition(f"'{name}'", initializer.token, entity)
     entity.is_defined = True
     entity.initializer = initializers.pieces_of(checker, entity, initializer)
     if entity.is_automatic:
@@ -273,7 +281,7 @@ def old_style_parameters(checker: Checker, step: FunctionOf, declared: list[Obje
         if param is None:
             if checker.scopes.innermost(token.text) is not None:
                 raise CompileError(f"redefinition of parameter '{token.text}'", token)
-            checker.warn(f"the type of '{token.text}' defaults to 'int'", token)
+            checker.warn(f"the type of '{token.text}' defaults to 'int'", token, "implicit-int")
             param = Object(token.text, types.INT, token, True)
             checker.scopes.declare(token.text, param)
         step.params.append(param)
@@ -289,7 +297,7 @@ def begin_function(
     type = type_of(checker, specifiers, declarator)
     assert isinstance(type, FunctionType)
     if specifiers.is_implicit:
-        checker.warn(f"the result of '{name}' defaults to 'int'", token)
+        checker.warn(f"the result of '{name}' defaults to 'int'", token, "implicit-int")
     passed = type.params
     if not step.is_prototyped:
         passed = _old_style_passing(checker, declarator, step)
@@ -300,7 +308,7 @@ def begin_function(
     # GNU's `extern inline` only stands in for the definition, which may still come.
     stand_in = function.definition
     if stand_in is not None and not (stand_in.is_extern_inline and _is_gnu(checker, function)):
-        raise CompileError(f"redefinition of '{name}'", token)
+        raise redefinition(f"'{name}'", token, function)
     if type.result is not VOID and not type.result.is_complete():
         require_usable(type.result, token)
     for param in step.params:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from saphir.frontend.c import constants, tree, types
 from saphir.frontend.c.checker.conversions import convert, rvalue
 from saphir.frontend.c.checker.operands import size_of_type
-from saphir.frontend.c.checker.state import Checker, hidden_local
+from saphir.frontend.c.checker.state import Checker, hidden_local, redefinition
 from saphir.frontend.c.entities import Object
 from saphir.frontend.c.syntax import (
     ArrayOf,
@@ -147,9 +147,12 @@ def parameter(checker: Checker, specifiers: Specifiers, declarator: Declarator) 
     param = Object(name, type, token, True)
     if specifiers.storage:
         param.is_register = True
+    if specifiers.attributes or declarator.attributes:
+        is_excused = has_attribute(specifiers.attributes + declarator.attributes, "unused")
+        param.attributes = ("unused",) if is_excused else ()
     if name:
-        if checker.scopes.innermost(name) is not None:
-            raise CompileError(f"redefinition of parameter '{name}'", token)
+        if (earlier := checker.scopes.innermost(name)) is not None:
+            raise redefinition(f"parameter '{name}'", token, earlier)
         checker.scopes.declare(name, param)
     return param
 

@@ -12,7 +12,7 @@ from saphir.frontend.c.checker.conversions import (
     rvalue,
     without_place,
 )
-from saphir.frontend.c.checker.state import Checker
+from saphir.frontend.c.checker.state import Checker, UnknownName
 from saphir.frontend.c.entities import Addressable, Enumerator
 from saphir.frontend.c.tokens import Token
 from saphir.frontend.c.tree import Constant, Expr
@@ -94,7 +94,9 @@ def string(checker: Checker, tokens: list[Token]) -> tree.StringLiteral:
 def name(checker: Checker, token: Token) -> Expr:
     entity = checker.scopes.visible.get(token.text)
     if isinstance(entity, Addressable):
-        entity.is_used = True
+        entity.mentions += 1
+        if entity.attributes and "deprecated" in entity.attributes:
+            _warn_of_deprecation(checker, token, entity)
         return tree.Name(entity.type, token, entity)
     if isinstance(entity, Enumerator):
         return Constant(entity.type, token, entity.value)
@@ -104,7 +106,13 @@ def name(checker: Checker, token: Token) -> Expr:
         data = b"" if checker.body is None else checker.body.function.name.encode()
         element = types.qualify(checker.char, types.CONST)
         return tree.StringLiteral(ArrayType(element, len(data) + 1), token, data)
-    raise CompileError(f"'{token.text}' is not declared", token)
+    raise UnknownName(token, False)
+
+
+def _warn_of_deprecation(checker: Checker, token: Token, entity: Addressable) -> None:
+    if checker.body is None or "deprecated" not in checker.body.function.attributes:
+        note = (f"'{entity.name}' is declared here", entity.token)
+        checker.warn(f"'{entity.name}' is deprecated", token, "deprecated-declarations", [note])
 
 
 def member(operator: Token, base: Expr, name: Token) -> Expr:
@@ -112,7 +120,8 @@ def member(operator: Token, base: Expr, name: Token) -> Expr:
     if operator.text == "->":
         base = rvalue(base)
         if not isinstance(base.type, PointerType):
-            raise CompileError(f"'->' needs a pointer, not '{base.type}'", operator)
+            hint = "; did you mean '.'?" if isinstance(base.type, RecordType) else ""
+            raise CompileError(f"'->' needs a pointer, not '{base.type}'{hint}", operator)
         base = tree.Dereference(base.type.target, operator, base)
     for index in member_path(base.type, name):
         type = base.type
@@ -128,11 +137,16 @@ def member_path(type: CType, name: Token) -> list[int]:
     """Return the indices of the fields that lead to a member."""
     if not isinstance(type, RecordType) or isinstance(type, types.ComplexType):
         message = f"request for member '{name.text}' in '{type}', which is not a struct or union"
+        if isinstance(type, PointerType) and isinstance(type.target, RecordType):
+            message += "; did you mean '->'?"
         raise CompileError(message, name)
     path = type.record.paths.get(name.text)
     if path is None:
+        from saphir.frontend.c.warnings.hints import did_you_mean
+
         require_usable(type, name)
-        raise CompileError(f"'{type.plain}' has no member named '{name.text}'", name)
+        hint = did_you_mean(name.text, type.record.paths)
+        raise CompileError(f"'{type.plain}' has no member named '{name.text}'{hint}", name)
     return path
 
 

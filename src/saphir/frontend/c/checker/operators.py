@@ -33,6 +33,7 @@ from saphir.support.diagnostics import CompileError
 
 COMPARISONS = frozenset(["==", "!=", "<", "<=", ">", ">="])
 TAKE_FLOATS = frozenset(["+", "-", "*", "/"])
+_PARTIAL = frozenset(["/", "%", "<<", ">>"])  # They are undefined for some right operands.
 
 
 def unary(token: Token, operand: Expr) -> Expr:
@@ -117,8 +118,22 @@ def binary(checker: Checker, token: Token, left: Expr, right: Expr) -> Expr:
         return _logical(token, condition(left), condition(right))
     left, right = rvalue(left), rvalue(right)
     if left.type.is_arithmetic and right.type.is_arithmetic:
+        if operator in _PARTIAL:
+            _doubt_operand(checker, token, operator, left.type, right)
         return arithmetic(token, operator, left, right)
     return _not_real(checker, token, operator, left, right)
+
+
+def _doubt_operand(checker: Checker, token: Token, operator: str, left: CType, right: Expr) -> None:
+    if isinstance(right, Constant) and right.type.is_integer and left.is_integer:
+        is_shift = operator == "<<" or operator == ">>"
+        if is_shift and right.value < 0:
+            checker.doubt(token, "the shift count is negative", "shift-count-negative")
+        elif is_shift and right.value >= 8 * left.promoted.size:
+            message = f"the shift count is not less than the width of '{left.promoted.plain}'"
+            checker.doubt(token, message, "shift-count-overflow")
+        elif not is_shift and right.value == 0:
+            checker.doubt(token, "division by zero", "div-by-zero")
 
 
 def _not_real(checker: Checker, token: Token, operator: str, left: Expr, right: Expr) -> Expr:
@@ -207,7 +222,11 @@ def _compare_pointers(checker: Checker, token: Token, left: Expr, right: Expr) -
     a, b = left.type, right.type
     if isinstance(a, PointerType) and isinstance(b, PointerType):
         if not pointees_match(a.target, b.target):
-            checker.warn(f"comparison of distinct pointer types '{a}' and '{b}'", token)
+            checker.warn(
+                f"comparison of distinct pointer types '{a}' and '{b}'",
+                token,
+                "compare-distinct-pointer-types",
+            )
     elif a.is_scalar and b.is_scalar and (a.is_integer or b.is_integer):
         if not is_null_pointer(left if a.is_integer else right):
             checker.warn("comparison between a pointer and an integer", token)
@@ -260,10 +279,11 @@ def _conditional_type(checker: Checker, token: Token, first: Expr, second: Expr)
         if types.similar(a.target, b.target):
             target = types.composite(a.target, b.target)
         elif not pointees_match(a.target, b.target):
-            checker.warn(f"pointer types '{a}' and '{b}' do not match in '?:'", token)
+            message = f"pointer types '{a}' and '{b}' do not match in '?:'"
+            checker.warn(message, token, "incompatible-pointer-types")
         return types.pointer_to(types.qualify(target, a.target.qualifiers | b.target.qualifiers))
     if a.is_scalar and b.is_scalar and (a.is_integer or b.is_integer):
-        checker.warn("a pointer and an integer do not match in '?:'", token)
+        checker.warn("a pointer and an integer do not match in '?:'", token, "int-conversion")
         return b if a.is_integer else a
     raise CompileError(f"the types '{a}' and '{b}' do not match in '?:'", token)
 
@@ -294,6 +314,8 @@ def _update(
     if isinstance(type, PointerType) and operator in ("+", "-") and operand.type.is_integer:
         operand = _index(token, type, operand)
     else:
+        if operator in _PARTIAL:
+            _doubt_operand(checker, token, operator, type, operand)
         operand = convert(operand, _operation_type(token, operator, type, operand.type))
     return tree.Update(token, operator, target, operand, is_postfix)
 

@@ -7,8 +7,32 @@ from saphir.frontend.c.entities import Addressable, Entity, Function, Label, Obj
 from saphir.frontend.c.tokens import Token
 from saphir.frontend.c.types import CType, FunctionType, Record, RecordType
 from saphir.ir.target import Target
-from saphir.support.diagnostics import CompileError
+from saphir.support.diagnostics import CompileError, Note
 from saphir.support.options import Context
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from saphir.frontend.c.warnings.pragmas import WarningPragmas
+
+# These are about types and declarations, which are the user's even if a system's macro is near.
+_IN_ANY_MACRO = ("implicit-function-declaration", "incompatible-pointer-types", "int-conversion")
+
+
+class UnknownName(CompileError):
+    """The parser's recovery adds a guess at what was meant, if it reports the error at all."""
+
+    def __init__(self, token: Token, is_type: bool) -> None:
+        name = token.text
+        super().__init__(
+            f"unknown type name '{name}'" if is_type else f"'{name}' is not declared", token
+        )
+        self.name = name
+        self.is_type = is_type
+
+
+def redefinition(what: str, token: Token, earlier: Entity) -> CompileError:
+    notes: list[Note] = [("the previous definition is here", earlier.token)]
+    return CompileError(f"redefinition of {what}", token, notes)
 
 
 class Scopes:
@@ -25,6 +49,9 @@ class Scopes:
 
     def at_file_scope(self) -> bool:
         return len(self._hidden) == 1
+
+    def depth(self) -> int:
+        return len(self._hidden)
 
     def enter(self) -> None:
         self._hidden.append({})
@@ -63,10 +90,14 @@ class Body:
         "addressed",
         "break_to",
         "continue_to",
+        "doubts",
+        "end",
         "function",
         "gotos",
+        "ignores_result",
         "labels",
         "local_labels",
+        "locals",
         "region",
         "switch",
         "type",
@@ -84,6 +115,11 @@ class Body:
         self.break_to: Label | None = None
         self.continue_to: Label | None = None
         self.switch: tree.Switch | None = None
+        # For warnings. Each variable has the `next` of the innermost loop around it.
+        self.locals: dict[Object, Label | None] = {}
+        self.end: Token | None = None
+        self.doubts: dict[Token, tuple[str, str]] = {}
+        self.ignores_result = False  # Perhaps: the call may also end a statement expression.
 
 
 class Checker:
@@ -94,6 +130,7 @@ class Checker:
         "bounds",
         "char",
         "context",
+        "failures",
         "float64x",
         "is_c23",
         "linked",
@@ -101,7 +138,9 @@ class Checker:
         "routines",
         "scopes",
         "target",
+        "tokens",
         "va_list",
+        "warning_pragmas",
         "wchar",
     )
 
@@ -122,11 +161,45 @@ class Checker:
         self.body: Body | None = None
         # The assignments that size variable-length arrays, until a construct claims them.
         self.bounds: list[tree.Expr] = []
+        self.failures = 0  # How many constructs were skipped, each after an error.
+        self.tokens: list[Token] = []
+        self.warning_pragmas: WarningPragmas | None = None
         self._record_count = 0
         self.va_list = self._va_list()
 
-    def warn(self, message: str, token: Token) -> None:
-        self.context.diagnostics.warn(message, token)
+    def warn(
+        self, message: str, token: Token, name: str = "", notes: list[Note] | None = None
+    ) -> None:
+        diagnostics, pragmas = self.context.diagnostics, self.warning_pragmas
+        is_muted = not self.is_on("system-headers")
+        if (is_muted and token.source.is_system) or not self.is_on(name):
+            return
+        if is_muted and name not in _IN_ANY_MACRO:
+            macros = token.source.expansions(token)
+            if macros and macros[-1][1].source.is_system:
+                return
+        diagnostics.warn(message, token, name, notes, pragmas and pragmas.at(token, self.tokens))
+
+    def is_on(self, name: str) -> bool:
+        """May a warning be on, at least in some part of the unit?"""
+        pragmas = self.warning_pragmas
+        is_asked = pragmas is not None and name in pragmas.turned_on
+        return is_asked or self.context.diagnostics.policy().is_on(name)
+
+    def wants_warnings(self) -> bool:
+        """May any be on, besides those that always are?"""
+        diagnostics, pragmas = self.context.diagnostics, self.warning_pragmas
+        if pragmas is not None and pragmas.turned_on:
+            return True
+        return bool(diagnostics.flags) and diagnostics.policy().asks_for_more
+
+    def doubt(self, token: Token, message: str, name: str) -> None:
+        """Warn at the function's end, if the expression at `token` turns out to be reached."""
+        if self.body is not None:
+            self.body.doubts[token] = message, name
+
+    def is_from_macro(self, token: Token) -> bool:
+        return bool(token.source.expansions(token))
 
     def inside_function(self, what: str, token: Token) -> Body:
         if self.body is None:

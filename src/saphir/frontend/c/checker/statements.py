@@ -10,7 +10,7 @@ from saphir.frontend.c.checker.conversions import (
     rvalue,
 )
 from saphir.frontend.c.checker.state import Body, Checker
-from saphir.frontend.c.entities import Label, Region
+from saphir.frontend.c.entities import Label, Object, Region
 from saphir.frontend.c.tokens import Token
 from saphir.frontend.c.tree import Expr, Statement
 from saphir.frontend.c.types import VOID, PointerType
@@ -33,11 +33,13 @@ def _named_label(body: Body, name: Token) -> Label:
     return body.labels[name.text]
 
 
-def place_label(body: Body, name: Token) -> Statement:
+def place_label(body: Body, name: Token) -> tree.Target:
     label = _named_label(body, name)
     if label.is_placed:
-        raise CompileError(f"duplicate label '{name.text}'", name)
-    label.is_placed, label.region = True, body.region
+        raise CompileError(
+            f"duplicate label '{name.text}'", name, [("the first is here", label.token)]
+        )
+    label.is_placed, label.region, label.token = True, body.region, name
     return tree.Target(name, label)
 
 
@@ -76,14 +78,46 @@ def return_statement(checker: Checker, body: Body, token: Token, value: Expr | N
     result = body.type.result
     if value is None:
         if result is not VOID:
-            checker.warn(f"'return' has no value, but the function returns '{result}'", token)
+            checker.warn(
+                f"'return' has no value, but the function returns '{result}'",
+                token,
+                "return-mismatch",
+            )
     elif result is VOID:
         if value.type.plain is not VOID:
-            checker.warn("'return' has a value, but the function returns 'void'", token)
+            checker.warn(
+                "'return' has a value, but the function returns 'void'", token, "return-mismatch"
+            )
         value = convert(rvalue(value), VOID)
     else:
         value = as_if_by_assignment(checker, value, result, "return")
+        local = _local_behind(value) if isinstance(result, PointerType) else None
+        if local is not None:
+            what = f"the local variable '{local.name}'" if local.name else "a compound literal"
+            checker.warn(f"this returns the address of {what}", value.token, "return-local-addr")
     return tree.Return(token, value, body.region)
+
+
+def _local_behind(pointer: Expr) -> Object | None:
+    """Return the automatic object that a pointer comes from, with nothing read on the way."""
+    while isinstance(pointer, (tree.Cast, tree.PointerOffset)):
+        pointer = pointer.operand if isinstance(pointer, tree.Cast) else pointer.pointer
+    place = pointer.operand if isinstance(pointer, tree.AddressOf) else None
+    while isinstance(place, tree.Member):
+        place = place.base
+    if isinstance(place, tree.Dereference):
+        return _local_behind(place.pointer)
+    entity = place.entity if isinstance(place, tree.Name) else None
+    entity = place.object if isinstance(place, tree.CompoundLiteral) else entity
+    return entity if isinstance(entity, Object) and entity.is_automatic else None
+
+
+def expression_statement(body: Body, expr: Expr) -> Statement:
+    if isinstance(expr, tree.Call) and isinstance(expr.callee, tree.AddressOf):
+        callee = expr.callee.operand
+        if isinstance(callee, tree.Name) and "warn_unused_result" in callee.entity.attributes:
+            body.ignores_result = True
+    return tree.Evaluate(rvalue(expr))
 
 
 def begin_switch(body: Body, token: Token, value: Expr) -> tree.Switch:
@@ -118,7 +152,10 @@ def end_switch(switch: tree.Switch) -> None:
     for position in range(1, len(order)):
         (_, below), (lowest, above) = order[position - 1], order[position]
         if lowest <= cases[below][1]:
-            raise CompileError(f"duplicate case value {lowest}", cases[max(below, above)][2].token)
+            first, second = [cases[index][2].token for index in sorted((below, above))]
+            raise CompileError(
+                f"duplicate case value {lowest}", second, [("the first is here", first)]
+            )
 
 
 def statement_expression(token: Token, block: tree.Compound) -> Expr:
@@ -141,8 +178,11 @@ def end_function(checker: Checker, body: Body) -> None:
         _require_free_to_leave(jump.region, jump.label.region, jump.token)
     assert body.function.definition is not None
     body.function.definition.labels = list(body.addressed)
-    checker.scopes.leave()
-    checker.body = None
+    is_wanted = body.doubts or body.ignores_result or checker.wants_warnings()
+    if is_wanted and not body.function.token.source.is_system:
+        from saphir.frontend.c.warnings.functions import inspect_function
+
+        inspect_function(checker, body)
 
 
 def _require_reachable(source: Region | None, target: Region | None, token: Token) -> None:

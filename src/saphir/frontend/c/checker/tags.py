@@ -10,7 +10,7 @@ from saphir.frontend.c.checker.declarators import (
     requested_alignment,
     type_of,
 )
-from saphir.frontend.c.checker.state import Checker
+from saphir.frontend.c.checker.state import Checker, redefinition
 from saphir.frontend.c.entities import Enumerator, Tag
 from saphir.frontend.c.syntax import Attribute, Declarator, Specifiers
 from saphir.frontend.c.tokens import Token
@@ -41,7 +41,7 @@ def tag(checker: Checker, keyword: Token, name: Token | None, declares: bool) ->
 def begin_definition(checker: Checker, keyword: Token, name: Token | None) -> CType:
     defined = tag(checker, keyword, name, True)
     if defined.is_defined:
-        raise CompileError(f"redefinition of '{defined.type}'", name)
+        raise redefinition(f"'{defined.type}'", name or keyword, defined)
     defined.is_defined = True
     return defined.type
 

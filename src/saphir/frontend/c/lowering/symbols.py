@@ -215,7 +215,7 @@ def _owners(linked: list[Addressable]) -> dict[str, Addressable]:
 
 def _claim(declaration: Addressable) -> int:
     """Rank those of one undefined symbol, so that it is weak if only weak references use it."""
-    return 1 if "weakref" in declaration.attributes else 2 if declaration.is_used else 0
+    return 1 if "weakref" in declaration.attributes else 2 if declaration.mentions else 0
 
 
 def _variable(object: Object, name: str, linkage: str) -> ir.Variable:

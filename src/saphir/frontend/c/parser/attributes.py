@@ -56,6 +56,9 @@ def _standard_name(p: Cursor) -> str:
 
 def _attribute(p: Cursor, token: Token, name: str, found: list[Attribute]) -> None:
     """attribute = name ("(" arguments ")")?"""
+    if name in known.FOR_WARNINGS:
+        _note(p, Attribute(known.FOR_WARNINGS[name], token), found)
+        return
     if name not in known.HONOURED:
         _ignore(p, token, name)
         return
@@ -94,11 +97,26 @@ def _argument(p: Cursor, attribute: Attribute) -> None:
             attribute.text += "," + quoted(p)
 
 
+def _note(p: Cursor, attribute: Attribute, found: list[Attribute]) -> None:
+    """format = "format" "(" style "," constant-expression "," constant-expression ")" """
+    if attribute.name == "format" and p.checker.wants_warnings():
+        p.expect("(")
+        attribute.text = known.canonical_name(p.identifier().text).removeprefix("gnu_")
+        p.expect(",")
+        attribute.number = expressions.integer_constant(p, "the format's position")
+        p.expect(",")
+        attribute.second_number = expressions.integer_constant(p, "the first argument's position")
+        p.expect(")")
+    elif p.text == "(":
+        p.skip_parentheses()
+    found.append(attribute)
+
+
 def _ignore(p: Cursor, token: Token, name: str) -> None:
     if name in known.UNSUPPORTED:
         raise CompileError(f"the attribute '{name}' is not supported", token)
     if name not in known.IGNORED:
-        p.checker.warn(f"ignoring the unknown attribute '{name}'", token)
+        p.checker.warn(f"ignoring the unknown attribute '{name}'", token, "attributes")
     if p.text == "(":
         if name == "optimize":
             words = [p.peek(distance) for distance in range(p.past_parentheses(0))]

@@ -10,8 +10,12 @@ from saphir.frontend.c.entities import Typedef
 from saphir.frontend.c.parser.pragmas import Pragmas
 from saphir.frontend.c.tokens import END, IDENTIFIER, OTHER, Token
 from saphir.frontend.c.words import words
-from saphir.support.diagnostics import CompileError
+from saphir.support.diagnostics import CompileError, FatalError, Note
 from saphir.support.location import Location
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from saphir.frontend.c.parser.recovery import Recovery
 
 # Keeps the recursion of the parser and the lowering well within what the driver allows.
 NESTING_LIMIT = 4000
@@ -74,11 +78,23 @@ def _mark_standard_attributes(texts: list[str]) -> None:
             texts[position - 1] = "__attribute__"
 
 
+class Abandoned(Exception):
+    """There is nothing more to read, and the errors so far rule out going on."""
+
+
+class Consequence(CompileError):
+    """A construct cannot be checked, because of an error in it that has been reported."""
+
+    def __init__(self) -> None:
+        super().__init__("")
+
+
 class Cursor:
     """`token` is the next one, and `text` its text, with keywords in their canonical spelling."""
 
     __slots__ = (
         "_mentions",
+        "_recovery",
         "_texts",
         "checker",
         "depth",
@@ -92,8 +108,10 @@ class Cursor:
     def __init__(self, tokens: list[Token], checker: Checker) -> None:
         self.checker = checker
         self.pragmas = Pragmas()
-        tokens = self.pragmas.remove_pragmas(tokens, checker.context.diagnostics)
+        tokens = self.pragmas.remove_pragmas(tokens, checker)
         self.tokens = [*tokens, tokens[-1], tokens[-1]]  # Looking ahead never runs off the end.
+        checker.tokens = self.tokens
+        self._recovery: Recovery | None = None
         spellings = _spellings(checker.context.options.standard)
         spelling = (spellings | _C23_SPELLINGS if checker.is_c23 else spellings).get
         self._texts = [spelling(token.text, token.text) for token in self.tokens]
@@ -119,8 +137,18 @@ class Cursor:
 
     def expect(self, text: str) -> Token:
         if self.text != text:
-            raise self.error(f"'{text}'", after_previous=text in ";)]")
+            error = self.error(f"'{text}'", after_previous=text in ";)]")
+            if text == ";" and self.recovery().supplies_semicolon(error):
+                return self.token
+            raise error
         return self.advance()
+
+    def recovery(self) -> Recovery:
+        if self._recovery is None:
+            from saphir.frontend.c.parser.recovery import Recovery
+
+            self._recovery = Recovery(self)
+        return self._recovery
 
     def identifier(self) -> Token:
         if self.token.kind != IDENTIFIER or self.text in KEYWORDS:
@@ -177,7 +205,10 @@ class Cursor:
         self.skip(self.past_parentheses(0))
 
     def skip(self, distance: int) -> None:
-        self.position += distance - 1
+        self.seek(self.position + distance)
+
+    def seek(self, position: int) -> None:
+        self.position = position - 1
         self.advance()
 
     def count_mentions(self, text: str) -> int:
@@ -190,9 +221,11 @@ class Cursor:
         """Go one level deeper. The caller restores `depth`."""
         self.depth += 1
         if self.depth > NESTING_LIMIT:
-            raise CompileError(f"nesting is deeper than {NESTING_LIMIT} levels", self.token)
+            raise FatalError(f"nesting is deeper than {NESTING_LIMIT} levels", self.token)
 
-    def error(self, expected: str, after_previous: bool = False) -> CompileError:
+    def error(
+        self, expected: str, after_previous: bool = False, notes: list[Note] | None = None
+    ) -> CompileError:
         token = self.token
         if token.kind == OTHER:
             return CompileError(f"stray {_name_stray(token.text)} in the program", token)
@@ -203,7 +236,7 @@ class Cursor:
             if previous.source.text.startswith(previous.text, previous.offset):
                 location = Location(previous.source, previous.offset + len(previous.text))
         found = "the end of the input" if token.kind == END else f"'{token.text[:40]}'"
-        return CompileError(f"expected {expected} before {found}", location)
+        return CompileError(f"expected {expected} before {found}", location, notes)
 
 
 def _name_stray(text: str) -> str:

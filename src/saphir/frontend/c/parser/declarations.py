@@ -14,7 +14,7 @@ from saphir.frontend.c.parser.cursor import Cursor
 from saphir.frontend.c.syntax import BracedList, Declarator, Designator, FunctionOf, Specifiers
 from saphir.frontend.c.tokens import END
 from saphir.frontend.c.tree import Expr, Statement
-from saphir.support.diagnostics import CompileError
+from saphir.support.diagnostics import CompileError, FatalError
 
 _TAGS = ("struct", "union", "enum")
 
@@ -23,10 +23,20 @@ def translation_unit(p: Cursor) -> None:
     """translation-unit = (declaration | function-definition | ";")*"""
     declare_builtin_typedefs(p.checker, p.token)
     while p.token.kind != END:
-        external_declaration(p)
+        start = p.position
+        try:
+            external_declaration(p)
+        except CompileError as error:
+            p.recovery().external_declaration(error, start)
+    if p.checker.failures:
+        return
     for token, pragma, name, other in p.pragmas.of_symbols:
         apply_pragma(p.checker, token, pragma, name, other)
     check.finish_unit(p.checker)
+    if p.checker.wants_warnings():
+        from saphir.frontend.c.warnings.unused import check_unit
+
+        check_unit(p.checker)
 
 
 def external_declaration(p: Cursor) -> None:
@@ -159,13 +169,19 @@ def _function_definition(
     """function-definition = specifiers declarator old-style-declarations block"""
     checker = p.checker
     if not checker.scopes.at_file_scope():
+        if base.token.resolve()[2] == 1:  # It is not indented, so it was not meant to be nested.
+            raise FatalError(f"expected '}}' before the function '{declarator.name}'", base.token)
         raise CompileError("nested functions are not supported", declarator.token)
     if step.names:
         _old_style_declarations(p, step)
     definition = check.begin_function(checker, base, declarator, step)
     body = checker.inside_function("a statement", p.token)
+    failures = checker.failures
     definition.body.append(statements.block(p, body))
-    check_statement.end_function(checker, body)
+    if checker.failures == failures:  # What was skipped may have held any label or use.
+        check_statement.end_function(checker, body)
+    checker.scopes.leave()
+    checker.body = None
 
 
 def _old_style_declarations(p: Cursor, step: FunctionOf) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from saphir.frontend.c.checker import declarators as check
+from saphir.frontend.c.checker.state import UnknownName
 from saphir.frontend.c.parser import attributes, expressions, specifiers
 from saphir.frontend.c.parser.cursor import KEYWORDS, QUALIFIERS, Cursor
 from saphir.frontend.c.syntax import ArrayOf, Declarator, Derivation, FunctionOf, PointerTo
@@ -127,7 +128,7 @@ def _parameter_list(p: Cursor, step: FunctionOf) -> None:
         base = specifiers.specifiers(p)
         if p.position == position:
             if p.at_identifier():
-                raise CompileError(f"unknown type name '{p.text}'", p.token)
+                raise UnknownName(p.token, True)
             raise p.error("a parameter")
         named = declarator(p, False)
         if p.text == "__attribute__":

@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 
+from saphir.frontend.c.checker.state import Checker
 from saphir.frontend.c.syntax import Attribute
 from saphir.frontend.c.tokens import PRAGMA, Token
-from saphir.support.diagnostics import CompileError, Diagnostics
+from saphir.support.diagnostics import CompileError
 
 _PACK = re.compile(r"\s*pack\s*\((.*)\)\s*")
 _SIMD = re.compile(r"\s*omp\s+simd\b")
@@ -60,7 +61,7 @@ class Pragmas:
         index = bisect_right(self.implied, position, key=lambda change: change[0])
         return self.implied[index - 1][1] if index else []
 
-    def remove_pragmas(self, tokens: list[Token], diagnostics: Diagnostics) -> list[Token]:
+    def remove_pragmas(self, tokens: list[Token], checker: Checker) -> list[Token]:
         """A pragma may stand anywhere, so the grammar is simpler without them."""
         pragmas = [index for index, token in enumerate(tokens) if token.kind == PRAGMA]
         for count, index in enumerate(pragmas):
@@ -69,6 +70,11 @@ class Pragmas:
                 raise CompileError(f"'#pragma {words[0]}' is not supported", tokens[index])
             if words[:2] == ["GCC", "optimize"]:
                 check_optimize_options(tokens[index].text, tokens[index])
+            if words[:2] == ["GCC", "diagnostic"]:
+                from saphir.frontend.c.warnings.pragmas import WarningPragmas
+
+                checker.warning_pragmas = checker.warning_pragmas or WarningPragmas()
+                checker.warning_pragmas.obey(tokens[index].text, index - count)
             if words[0] in ("weak", "redefine_extname") and words[1]:
                 self.of_symbols.append((tokens[index], words[0], words[1], words[2]))
             if words[0] == "GCC" and self._imply(words[1:], tokens[index]):
@@ -81,7 +87,7 @@ class Pragmas:
                 continue
             value = self._apply([word.strip() for word in match[1].split(",")])
             if value is None:
-                diagnostics.warn("ignoring a malformed '#pragma pack'", tokens[index])
+                checker.warn("ignoring a malformed '#pragma pack'", tokens[index], "pragmas")
             else:
                 self._positions.append(index - count)
                 self._values.append(value)

@@ -6,6 +6,7 @@ from saphir.frontend.c import layout, types
 from saphir.frontend.c.checker import tags
 from saphir.frontend.c.checker.conversions import rvalue
 from saphir.frontend.c.checker.specifiers import named_type, qualified
+from saphir.frontend.c.checker.state import UnknownName
 from saphir.frontend.c.entities import Typedef
 from saphir.frontend.c.parser import attributes, declarations, declarators, expressions
 from saphir.frontend.c.parser.cursor import (
@@ -61,7 +62,7 @@ def _typedef_name(p: Cursor, result: Specifiers) -> bool:
         return True
     # Otherwise this would be read as the name of an implicit `int`.
     if p.at_identifier() and (p.peek() == "*" or p.at_identifier(1)):
-        raise CompileError(f"unknown type name '{p.text}'", p.token)
+        raise UnknownName(p.token, True)
     return False
 
 
@@ -147,11 +148,17 @@ def _tagged(p: Cursor, keyword: Token, result: Specifiers) -> CType:
 def _members(p: Cursor, type: RecordType, found: list[Attribute]) -> None:
     """members = "{" (member-declaration | static-assertion | ";")* "}" attributes"""
     members: list[layout.Request] = []
+    depth, scopes = p.depth, p.checker.scopes.depth()
     while p.text != "}":
-        if p.text == "_Static_assert":
-            declarations.static_assertion(p)
-        elif not p.accept(";") and not p.accept("__extension__"):
-            _member_declaration(p, type, members)
+        start = p.position
+        try:
+            if p.text == "_Static_assert":
+                declarations.static_assertion(p)
+            elif not p.accept(";") and not p.accept("__extension__"):
+                _member_declaration(p, type, members)
+        except CompileError as error:
+            p.recovery().member(error, start, scopes)
+            p.depth = depth
     pack = p.pragmas.packing_at(p.position)
     brace = p.advance()
     attributes.attributes(p, found)

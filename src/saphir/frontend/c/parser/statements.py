@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from saphir.frontend.c import tree
+from saphir.frontend.c import tree, types
 from saphir.frontend.c.checker import statements as check
 from saphir.frontend.c.checker.conversions import condition, rvalue
-from saphir.frontend.c.checker.state import Body
+from saphir.frontend.c.checker.state import Body, UnknownName
 from saphir.frontend.c.entities import Label, Object, Region
 from saphir.frontend.c.parser import attributes, declarations, expressions
-from saphir.frontend.c.parser.cursor import Cursor
+from saphir.frontend.c.parser.cursor import Consequence, Cursor
 from saphir.frontend.c.tokens import END, IDENTIFIER, Token
 from saphir.frontend.c.tree import Expr, Statement
 from saphir.support.diagnostics import CompileError
@@ -24,20 +24,28 @@ def block(p: Cursor, body: Body) -> tree.Compound:
     has_local_labels = p.text == "__label__"
     if has_local_labels:
         body.local_labels.append(_local_labels(p, body))
+    context = p.depth, body.switch, body.break_to, body.continue_to
+    scopes = p.checker.scopes.depth()
     while p.text != "}":
-        if _at_label(p):
-            items.append(_label(p, body))
-        elif _at_declaration(p):
-            count = len(items)
-            declarations.declaration(p, items)
-            if len(items) == count or isinstance(items[-1], tree.Evaluate):
-                # A declaration is never the value of a statement expression.
-                items.append(tree.Compound(p.token, []))
-        elif p.token.kind == END:
-            raise p.error("'}'")
-        else:
-            items.append(_unlabelled(p, body))
-    p.advance()
+        start = p.position
+        try:
+            if _at_label(p):
+                items.append(_label(p, body))
+            elif _at_declaration(p):
+                count = len(items)
+                declarations.declaration(p, items)
+                if len(items) == count or isinstance(items[-1], tree.Evaluate):
+                    # A declaration is never the value of a statement expression.
+                    items.append(tree.Compound(p.token, []))
+            elif p.token.kind == END:
+                raise p.error("'}'", notes=[("this '{' is still open", result.token)])
+            else:
+                items.append(_unlabelled(p, body))
+        except CompileError as error:
+            p.recovery().statement(error, start, scopes)
+            p.depth, body.switch, body.break_to, body.continue_to = context
+            body.region = result.outer
+    body.end = p.advance()
     if has_local_labels:
         body.local_labels.pop()
     result.inner, body.region = body.region, result.outer
@@ -62,8 +70,11 @@ def statement_expression(p: Cursor, token: Token) -> Expr:
     body = p.checker.inside_function("a statement expression", token)
     outer = body.region
     body.region = Region(outer, True)
+    failures = p.checker.failures
     compound = _compound(p, body)
     body.region = outer
+    if p.checker.failures > failures:
+        raise Consequence  # Its type is not known.
     return check.statement_expression(token, compound)
 
 
@@ -82,7 +93,7 @@ def _at_declaration(p: Cursor) -> bool:
     if p.at_specifier() or p.text == "_Static_assert":
         return True
     if p.text not in p.checker.scopes.visible and p.at_identifier() and p.at_identifier(1):
-        raise CompileError(f"unknown type name '{p.text}'", p.token)
+        raise UnknownName(p.token, True)
     return False
 
 
@@ -96,7 +107,9 @@ def _label(p: Cursor, body: Body) -> Statement:
     p.expect(":")
     if token.text in ("case", "default"):
         return check.case_label(body, token, first, last)
-    return check.place_label(body, token)
+    target = check.place_label(body, token)
+    target.label.may_be_unused = p.text == "__attribute__"  # No other attribute is common here.
+    return target
 
 
 def _statement(p: Cursor, body: Body) -> Statement:
@@ -114,7 +127,7 @@ def _unlabelled(p: Cursor, body: Body) -> Statement:
     """unlabelled = compound | selection | iteration | jump | assembly | expression? ";" """
     parse = _BY_FIRST_TOKEN.get(p.text)
     if parse is None:
-        result: Statement = tree.Evaluate(rvalue(expressions.expression(p)))
+        result = check.expression_statement(body, expressions.expression(p))
         p.expect(";")
         return result
     p.nest()
@@ -144,10 +157,27 @@ def _attributed(p: Cursor, body: Body) -> Statement:
 
 def _condition(p: Cursor) -> Expr:
     """condition = "(" expression ")" """
-    p.expect("(")
-    result = condition(expressions.expression(p))
-    p.expect(")")
+    start, scopes = p.position, p.checker.scopes.depth()
+    try:
+        p.expect("(")
+        result = _test(p)
+        p.expect(")")
+    except CompileError as error:
+        p.recovery().header(error, start, scopes)
+        return tree.Constant(types.INT, p.token, 1)
     return result
+
+
+def _test(p: Cursor) -> Expr:
+    start = p.position
+    result = expressions.expression(p)
+    if isinstance(result, tree.Assign) and result.token.text == "=" and p.checker.wants_warnings():
+        first = start - p.position
+        if p.peek(first) != "(" or p.past_parentheses(first) != 0:
+            message = "an assignment is used as a condition; did you mean '=='?"
+            note = ("parentheses around it say that it is meant", None)
+            p.checker.warn(message, result.token, "parentheses", [note])
+    return condition(result)
 
 
 def _if(p: Cursor, body: Body) -> Statement:
@@ -169,9 +199,14 @@ def _switch(p: Cursor, body: Body) -> Statement:
     """switch = "switch" "(" expression ")" statement"""
     token = p.advance()
     p.checker.scopes.enter()
-    p.expect("(")
-    result = check.begin_switch(body, token, expressions.expression(p))
-    p.expect(")")
+    start, scopes = p.position, p.checker.scopes.depth()
+    try:
+        p.expect("(")
+        result = check.begin_switch(body, token, expressions.expression(p))
+        p.expect(")")
+    except CompileError as error:
+        p.recovery().header(error, start, scopes)
+        result = check.begin_switch(body, token, tree.Constant(types.LONG, token, 0))
     outer = body.switch, body.break_to
     body.switch, body.break_to = result, result.exit
     result.body = _statement(p, body)
@@ -222,17 +257,22 @@ def _for(p: Cursor, body: Body) -> Statement:
     """for = "for" "(" (declaration | expression? ";") expression? ";" expression? ")" statement"""
     result = tree.Compound(p.advance(), [], body.region)
     p.checker.scopes.enter()
-    p.expect("(")
-    if _at_declaration(p):
-        declarations.declaration(p, result.items)
-    elif not p.accept(";"):
-        result.items.append(tree.Evaluate(rvalue(expressions.expression(p))))
+    start, scopes = p.position, p.checker.scopes.depth()
+    try:
+        p.expect("(")
+        if _at_declaration(p):
+            declarations.declaration(p, result.items)
+        elif not p.accept(";"):
+            result.items.append(tree.Evaluate(rvalue(expressions.expression(p))))
+            p.expect(";")
+        loop = _new_loop(body, result.token)
+        loop.condition = None if p.text == ";" else _test(p)
         p.expect(";")
-    loop = _new_loop(body, result.token)
-    loop.condition = None if p.text == ";" else condition(expressions.expression(p))
-    p.expect(";")
-    loop.step = None if p.text == ")" else rvalue(expressions.expression(p))
-    p.expect(")")
+        loop.step = None if p.text == ")" else rvalue(expressions.expression(p))
+        p.expect(")")
+    except CompileError as error:
+        p.recovery().header(error, start, scopes)
+        loop = _new_loop(body, result.token)
     _loop_body(p, body, loop)
     p.checker.scopes.leave()
     result.items.append(loop)

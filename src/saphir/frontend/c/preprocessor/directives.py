@@ -24,7 +24,7 @@ from saphir.frontend.c.preprocessor.source import (
 from saphir.frontend.c.tokens import IDENTIFIER, NUMBER, PRAGMA, STRING
 from saphir.ir.target import Target
 from saphir.support import languages
-from saphir.support.diagnostics import CompileError
+from saphir.support.diagnostics import CompileError, FatalError
 from saphir.support.location import Location, Source
 from saphir.support.options import Context
 
@@ -32,6 +32,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from saphir.frontend.c.preprocessor.embed import Resource
     from saphir.frontend.c.preprocessor.printer import Note
+    from saphir.frontend.c.warnings.pragmas import WarningPragmas
 
 _HASH = r"\n[ \t\f\v\r]*+(?:\#(?!\#)|%:(?!%:))[ \t\f\v\r]*+"
 _DIRECTIVE = re.compile(_HASH + r"(\w*)[ \t\f\v\r]*+(.*)")
@@ -109,6 +110,9 @@ class Preprocessor:
         self._files: list[_OpenFile] = []
         # What `-include` and `-imacros` still have to open, last first, and whether it is silent.
         self._forced: list[tuple[str, bool]] = []
+        self._expanded: dict[str, list[Macro]] = {}
+        self._has_failed = False
+        self._warning_pragmas: WarningPragmas | None = None
         self._pushed_macros: dict[str, list[Macro | None]] = {}
         self._handlers = {
             name: handler
@@ -126,10 +130,30 @@ class Preprocessor:
         }
 
     def run(self, source: Source) -> list[PPToken]:
-        self._start(source)
-        while tokens := self._read_text():
-            self._expander.expand_text(tokens, self._output)
+        """After an error, the rest is still searched for more, but the parser gets none of it."""
+        diagnostics = self._context.diagnostics
+        try:
+            self._start(source)
+            tokens: list[PPToken] = []
+            while self._files:
+                try:
+                    while tokens or (tokens := self._read_text()):
+                        self._expander.expand_text(tokens, self._output)
+                except CompileError as error:
+                    self._recover(error)
+                    self._macros.pop("defined", None)
+                    self._expander.abandon(tokens)
+        except CompileError as error:
+            raise diagnostics.failure(error) from None
+        if self._has_failed:
+            raise diagnostics.failure()
         return self._output
+
+    def _recover(self, error: CompileError) -> None:
+        if isinstance(error, FatalError):
+            raise error
+        self._has_failed = True
+        self._context.diagnostics.error(error)
 
     def run_to_text(self, source: Source, has_markers: bool) -> str:
         from saphir.frontend.c.preprocessor.printer import Printer
@@ -176,9 +200,9 @@ class Preprocessor:
         self._forced.reverse()
         self._open_predefinitions()
 
-    def _open(self, header: Header, source: Source) -> None:
-        logical = LogicalSource(source, self._has_trigraphs, self._lexer.dialect)
-        logical.is_system = header.is_system
+    def _open(self, header: Header, source: Source, includer: Location | None = None) -> None:
+        logical = LogicalSource(source, self._has_trigraphs, self._lexer.dialect, includer)
+        logical.is_system, logical.expanded = header.is_system, self._expanded
         self._files.append(_OpenFile(header, logical))
 
     def _open_predefinitions(self) -> None:
@@ -226,8 +250,13 @@ class Preprocessor:
                 match = _DIRECTIVE.search(source.text, file.position)
                 end = len(source.text) if match is None else match.start()
             if end > file.position and not source.text[file.position : end].isspace():
-                tokens = self._lexer.tokenize(source, file.position, end)
-                file.position = end
+                start, file.position = file.position, end
+                try:
+                    tokens = self._lexer.tokenize(source, start, end)
+                except CompileError as error:  # The next line may be sound.
+                    rest = source.text.find("\n", error.location.offset if error.location else end)
+                    file.position = rest if start < rest < end else end
+                    raise
                 if tokens and not file.is_silent:
                     return tokens
             if match is None:
@@ -254,16 +283,25 @@ class Preprocessor:
         if directive.name.isdigit():
             self._line_marker(file, directive)
         elif directive.name not in ("ident", "sccs") and (directive.name or directive.operands):
+            from saphir.frontend.c.warnings.hints import did_you_mean
+
             name = directive.name or directive.operands
-            raise CompileError(f"invalid preprocessing directive #{name}", directive)
+            hint = did_you_mean(name, [*self._handlers, "embed", "pragma"], "#")
+            raise CompileError(f"invalid preprocessing directive #{name}{hint}", directive)
         return []
 
     def _operands(self, file: _OpenFile, directive: _Directive) -> list[PPToken]:
         return self._lexer.tokenize(file.source, directive.start, directive.end)
 
-    def _warn(self, file: _OpenFile, message: str, location: Location) -> None:
-        if not (file.header.is_system or file.source.is_system):
-            self._context.diagnostics.warn(message, location)
+    def _warn(
+        self, message: str, location: Location, name: str = "", earlier: Macro | None = None
+    ) -> None:
+        """A system header may still speak for itself, with `#warning`."""
+        if name == "cpp" or not location.source.is_system:
+            place = earlier and Location(earlier.source, earlier.start)
+            notes = [("the previous definition is here", place)] if place else None
+            pragmas = self._warning_pragmas and self._warning_pragmas.current
+            self._context.diagnostics.warn(message, location, name, notes, pragmas)
 
     # Macros.
 
@@ -277,7 +315,9 @@ class Preprocessor:
                 macro.read_body(self._lexer)
             old = self._macros.get(macro.name)
             if old is not None and not macro.is_same_as(old, self._lexer):
-                self._warn(file, f"'{macro.name}' redefined", directive.at_operands())
+                self._warn(
+                    f"'{macro.name}' redefined", directive.at_operands(), "macro-redefined", old
+                )
         self._macros[macro.name] = macro
         if self.options.keeps_definitions:
             self._note(directive, text=macro.definition(self._lexer))
@@ -295,7 +335,7 @@ class Preprocessor:
         if not tokens or tokens[0].kind != IDENTIFIER:
             raise CompileError(f"#{directive.name} needs a macro name", directive.at_operands())
         if len(tokens) > 1:
-            self._warn(file, f"extra tokens after #{directive.name}", tokens[1])
+            self._warn(f"extra tokens after #{directive.name}", tokens[1])
         return tokens[0].text
 
     # Conditional inclusion.
@@ -329,7 +369,13 @@ class Preprocessor:
     def _enter_group(
         self, file: _OpenFile, directive: _Directive, conditional: _Conditional
     ) -> None:
-        if not conditional.is_taken and self._holds(file, directive):
+        try:
+            is_chosen = not conditional.is_taken and self._holds(file, directive)
+        except CompileError:  # There is no telling which group was meant, so none is read.
+            conditional.is_taken = True
+            file.position = _end_of_group(file.source.text, file.position)
+            raise
+        if is_chosen:
             conditional.is_taken = True
         else:
             file.position = _end_of_group(file.source.text, file.position)
@@ -361,7 +407,7 @@ class Preprocessor:
         if match := _HEADER_NAME.match(directive.operands):
             name = match[0]
             if name != directive.operands:
-                self._warn(file, f"extra tokens after #{directive.name}", location)
+                self._warn(f"extra tokens after #{directive.name}", location)
         else:
             name = header_name(self._expander.expand(self._operands(file, directive)), location)
         self._enter(name, self.find_header(name, directive.name == "include_next"), location)
@@ -370,17 +416,17 @@ class Preprocessor:
         depth = len(self._files)
         if header is None:
             if not self.options.assumes_headers:
-                raise CompileError(f"cannot find the header {name}", location)
+                raise FatalError(f"cannot find the header {name}", location)
             self.files.included.append((name[1:-1], depth, False))
             return
         if header.guard in self._macros or self._search.is_included_once(header):
             return
         if depth > DEEPEST_INCLUDE:
-            raise CompileError(f"#include nested more than {DEEPEST_INCLUDE} deep", location)
+            raise FatalError(f"#include nested more than {DEEPEST_INCLUDE} deep", location)
         self.files.included.append((header.path, depth, header.is_system))
         source = self.files.read(header.path, location)
         self._lexer.budget.spend_file(len(source.text), location or Location(source, 0))
-        self._open(header, source)
+        self._open(header, source, location)
         self._files[-1].is_silent = self._files[-2].is_silent
         self._note(Location(self._files[-1].source, 1), ENTERING)
 
@@ -446,7 +492,7 @@ class Preprocessor:
         message = " ".join([f"#{directive.name}", *directive.operands.split()])
         if directive.name == "error":
             raise CompileError(message, directive)
-        self._context.diagnostics.warn(message, directive)
+        self._warn(message, directive, "cpp")
 
     # Pragmas.
 
@@ -465,10 +511,17 @@ class Preprocessor:
         if words == "once":
             self._search.include_once(self._files[-1].header)
         elif words == "GCC system_header":
-            self._files[-1].header.is_system = True
+            file = self._files[-1]
+            file.header.is_system = True
+            file.source = file.source.twin(True) if len(self._files) > 1 else file.source
         elif match := _STRING_PRAGMA.fullmatch(words):
             self._obey_string_pragma(match[1], unquote(match[2]), location)
         elif text:
+            if words.startswith("GCC diagnostic"):
+                from saphir.frontend.c.warnings.pragmas import WarningPragmas
+
+                self._warning_pragmas = self._warning_pragmas or WarningPragmas()
+                self._warning_pragmas.obey(words, 0)
             if self._context.options.openmp:
                 from saphir.frontend.c.openmp.pragmas import expand_macros
 
@@ -480,7 +533,7 @@ class Preprocessor:
         if pragma == "GCC error":
             raise CompileError(operand, location)
         if pragma == "GCC warning":
-            self._context.diagnostics.warn(operand, location)
+            self._warn(operand, location, "cpp")
         elif pragma == "push_macro":
             self._pushed_macros.setdefault(operand, []).append(self._macros.get(operand))
         elif self._pushed_macros.get(operand):

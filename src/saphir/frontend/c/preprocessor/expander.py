@@ -18,7 +18,7 @@ from saphir.frontend.c.preprocessor.macros import Macro
 from saphir.frontend.c.preprocessor.source import LogicalSource
 from saphir.frontend.c.preprocessor.substitution import Invocation
 from saphir.frontend.c.tokens import OTHER
-from saphir.support.diagnostics import CompileError
+from saphir.support.diagnostics import CompileError, FatalError
 from saphir.support.location import Source
 
 TYPE_CHECKING = False
@@ -69,10 +69,19 @@ class Expander:
         output: list[PPToken] = []
         self.depth += 1
         if self.depth > DEEPEST_NESTING:
-            raise CompileError(f"macro arguments nest more than {DEEPEST_NESTING} deep", tokens[0])
+            raise FatalError(f"macro arguments nest more than {DEEPEST_NESTING} deep", tokens[0])
         self._scan(tokens[::-1], output)
         self.depth -= 1
         return output
+
+    def abandon(self, stack: list[PPToken]) -> None:
+        """After an error, drop the replacements that were under way, and keep the text after."""
+        while self._active:
+            self._active.pop().is_active = False
+        self.depth = 0
+        if _END_MARKER in stack:
+            del stack[stack.index(_END_MARKER) :]
+        stack.reverse()
 
     def _scan(self, stack: list[PPToken], output: list[PPToken]) -> None:
         macros = self.macros
@@ -169,7 +178,7 @@ class Expander:
             if text == "(":
                 nesting += 1
                 if nesting > DEEPEST_PARENTHESES:
-                    raise CompileError(f"parentheses nest more than {nesting - 1:,} deep", token)
+                    raise FatalError(f"parentheses nest more than {nesting - 1:,} deep", token)
             elif text == ")":
                 if nesting == 0:
                     return arguments

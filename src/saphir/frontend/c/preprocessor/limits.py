@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from saphir.support.diagnostics import CompileError
+from saphir.support.diagnostics import FatalError
 from saphir.support.location import Location
 
 DEEPEST_INCLUDE = 200
@@ -35,18 +35,18 @@ class Budget:
         self._steps += count
         if self._steps > self._most_steps:
             message = f"macro expansion takes more than {self._most_steps:,} steps"
-            raise CompileError(message, location)
+            raise FatalError(message, location)
 
     def spend_tokens(self, count: int, location: Location) -> None:
         self.tokens -= count
         self._most_steps = min(self._most_steps + count * _STEPS_PER_TOKEN, _MOST_STEPS)
         if self.tokens < 0:
-            raise CompileError(f"the source has more than {MOST_TOKENS:,} tokens", location)
+            raise FatalError(f"the source has more than {MOST_TOKENS:,} tokens", location)
 
     def spend_file(self, characters: int, location: Location) -> None:
         self._includes -= 1
         self._characters -= characters
         if self._includes < 0:
-            raise CompileError(f"more than {MOST_INCLUDES:,} files are included", location)
+            raise FatalError(f"more than {MOST_INCLUDES:,} files are included", location)
         if self._characters < 0:
-            raise CompileError(f"the headers exceed {MOST_CHARACTERS >> 20} MB in all", location)
+            raise FatalError(f"the headers exceed {MOST_CHARACTERS >> 20} MB in all", location)

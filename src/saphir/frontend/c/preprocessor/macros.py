@@ -57,6 +57,7 @@ class Macro:
             self._disarm_hashes(tokens)
         tokens.reverse()
         self.parts = self._read_parts(tokens, None)
+        self.source.expanded.setdefault(self.name, []).append(self)
         return self.parts
 
     def _disarm_hashes(self, tokens: list[PPToken]) -> None:

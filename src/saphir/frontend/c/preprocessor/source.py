@@ -8,6 +8,10 @@ from bisect import bisect_right
 from saphir.support.diagnostics import CompileError
 from saphir.support.location import Location, Source
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from saphir.frontend.c.preprocessor.macros import Macro
+
 # Like gcc, we take a backslash followed by invisible blanks to be a splice.
 _SPLICE = r"\\[ \t\r]*\n"
 _SPLICE_OR_TRIGRAPH = r"(?:\\|\?\?/)[ \t\r]*\n|\?\?[=/'()!<>-]"
@@ -40,11 +44,19 @@ class LogicalSource(Source):
     Offsets into it resolve to the lines and columns of the file as it was written.
     """
 
-    __slots__ = ("_cuts", "_marks", "_physical", "_shifts", "is_plain")
+    __slots__ = ("_cuts", "_marks", "_physical", "_shifts", "expanded", "is_plain")
 
-    def __init__(self, physical: Source, trigraphs: bool = False, dialect: int = C17) -> None:
+    def __init__(
+        self,
+        physical: Source,
+        trigraphs: bool = False,
+        dialect: int = C17,
+        includer: Location | None = None,
+    ) -> None:
         super().__init__(physical.name, "")
         self._physical = physical
+        self.includer = includer
+        self.expanded: dict[str, list[Macro]] = {}  # The definitions that the unit has used.
         # From each offset in `_cuts` on, the physical offset is greater by the matching shift.
         self._cuts = [0]
         self._shifts = [-1]
@@ -85,6 +97,7 @@ class LogicalSource(Source):
         twin = LogicalSource(Source(self.name, ""))
         twin.text, twin.is_plain, twin.is_system = self.text, self.is_plain, is_system
         twin._physical, twin._marks = self._physical, self._marks
+        twin.includer, twin.expanded = self.includer, self.expanded
         twin._cuts, twin._shifts = self._cuts, self._shifts
         return twin
 
@@ -101,6 +114,11 @@ class LogicalSource(Source):
 
     def line_at(self, offset: int) -> str | None:
         return self._physical.line_at(self._physical_offset(offset))
+
+    def expansions(self, location: Location) -> list[tuple[str, Location]]:
+        from saphir.frontend.c.preprocessor.origins import expansions
+
+        return expansions(self, location)
 
     def _physical_offset(self, offset: int) -> int:
         return offset + self._shifts[bisect_right(self._cuts, offset) - 1]
