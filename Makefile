@@ -8,7 +8,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c c
 BYTECODE := $(BIN)/python -m compileall -q src
 
 .PHONY: test-arm check-arm bench-arm
-.PHONY: test-stress bench-openmp bench-python demo test test-install test-projects lint bench bench-instructions rules csmith fuzz-vectorizer
+.PHONY: test-stress bench-openmp bench-python demo test test-install test-projects lint bench bench-instructions rules csmith fuzz-readers fuzz-vectorizer
 
 demo: .venv/.saphir
 	@$(REQUIRE) binutils libc6-dev libgcc
@@ -72,6 +72,11 @@ csmith: .venv/.dev
 	@$(REQUIRE) binutils libc6-dev gcc csmith libcsmith-dev
 	@$(BYTECODE)
 	$(BIN)/python -m tools.csmith --count 300
+
+fuzz-readers: .venv/.saphir
+	$(INSTALL) -e '.[fuzz]'
+	$(BIN)/python -m tools.fuzz_readers c $(FLAGS)
+	$(BIN)/python -m tools.fuzz_readers sir $(FLAGS)
 
 fuzz-vectorizer: .venv/.dev
 	@$(BYTECODE)

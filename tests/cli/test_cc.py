@@ -47,7 +47,9 @@ def test_messages_come_in_input_order(saphir, folder):
         (folder / f"{number}.c").write_text(f"#warning {number}\n" + "x\n" * 500 * number)
     status, _, messages = saphir("cc -E 0.c 1.c 2.c 3.c 4.c 5.c")
     assert status == 0
-    assert messages.splitlines()[::3] == [f"{n}.c:1:2: warning: #warning {n}" for n in range(6)]
+    assert messages.splitlines()[::3] == [
+        f"{n}.c:1:2: warning: #warning {n} [-Wcpp]" for n in range(6)
+    ]
 
 
 def test_warnings_can_be_silenced(saphir, folder):

@@ -56,7 +56,7 @@ Linking:
   -L FOLDER, -l NAME, -shared, -static, -no-pie, -r, -rdynamic, -pthread, -s, -Wl,FLAG,...
 
 Reports:
-  -w                  print no warnings
+  -Wall, -Werror, -w  print more warnings, make them errors, or print none
   -v                  show the search path for headers, and the linker's command
   -fopt-info[-PASS][-missed|-all]  say what was optimized, or why not
   -fstats             count what each pass did

@@ -31,7 +31,7 @@ def error_of(source, **options):
     """Return the first line of the error."""
     with pytest.raises(CompileError) as caught:
         expand(source, **options)
-    return str(caught.value).splitlines()[0]
+    return next(line for line in str(caught.value).splitlines() if ": error: " in line)
 
 
 def warnings_of(source):

@@ -62,7 +62,10 @@ def test_directives(source, expected):
         ("\n#ifdef a\n", "2:2: error: unterminated #ifdef"),
         ("#endif", "1:2: error: #endif without #if"),
         ("#if 1\n#else\n#elif 1\n#endif", "3:2: error: #elif after #else"),
-        ("#defnie a", "1:2: error: invalid preprocessing directive #defnie"),
+        (
+            "#defnie a",
+            "1:2: error: invalid preprocessing directive #defnie; did you mean '#define'?",
+        ),
         ("#error can't /* go */ on", "1:2: error: #error can't /* go */ on"),
         ('#pragma GCC error "stop"', "1:2: error: stop"),
         ("#line x", "1:7: error: #line needs a line number"),
@@ -73,4 +76,6 @@ def test_rejects(source, expected):
 
 
 def test_warning_directive():
-    assert warnings_of("#warning mind /**/ this") == ["test.c:1:2: warning: #warning mind this"]
+    assert warnings_of("#warning mind /**/ this") == [
+        "test.c:1:2: warning: #warning mind this [-Wcpp]"
+    ]

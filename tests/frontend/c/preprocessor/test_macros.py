@@ -109,7 +109,9 @@ def test_rejects(source, expected):
 
 def test_only_a_different_redefinition_warns():
     source = "#define a 1 + 2\n#define a 1  +/**/2\n#define a 1+2\n#define a() 1+2"
-    assert warnings_of(source) == [f"test.c:{line}:9: warning: 'a' redefined" for line in (3, 4)]
+    assert warnings_of(source) == [
+        f"test.c:{line}:9: warning: 'a' redefined [-Wmacro-redefined]" for line in (3, 4)
+    ]
 
 
 def test_a_body_is_placed_at_its_use_and_an_argument_where_it_stands():

@@ -178,7 +178,8 @@ class Checker:
             macros = token.source.expansions(token)
             if macros and macros[-1][1].source.is_system:
                 return
-        diagnostics.warn(message, token, name, notes, pragmas and pragmas.at(token, self.tokens))
+        severities = None if pragmas is None else pragmas.at(token, self.tokens)
+        diagnostics.warn(message, token, name, notes, severities)
 
     def is_on(self, name: str) -> bool:
         """May a warning be on, at least in some part of the unit?"""

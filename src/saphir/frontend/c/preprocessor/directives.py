@@ -298,10 +298,15 @@ class Preprocessor:
     ) -> None:
         """A system header may still speak for itself, with `#warning`."""
         if name == "cpp" or not location.source.is_system:
-            place = earlier and Location(earlier.source, earlier.start)
-            notes = [("the previous definition is here", place)] if place else None
-            pragmas = self._warning_pragmas and self._warning_pragmas.current
-            self._context.diagnostics.warn(message, location, name, notes, pragmas)
+            place = None if earlier is None else Location(earlier.source, earlier.start)
+            pragmas = None if self._warning_pragmas is None else self._warning_pragmas.current
+            self._context.diagnostics.warn(
+                message,
+                location,
+                name,
+                [("the previous definition is here", place)] if place else None,
+                pragmas,
+            )
 
     # Macros.
 
