@@ -55,6 +55,7 @@ GRIDS = [
     _grids(_GRID.astype("u1"), _dense),
 ]
 ANY_GRIDS = [*GRIDS, _grids(_GRID + 1j * _GRID[::-1], _dense), _grids(_GRID > 0, _strided)]
+CUBES = [[(_GRID[:, :4].reshape(2, 3, 4), 0)], [(_GRID.reshape(2, 3, 10)[:, ::-1, 2::2], 1)]]
 
 _LONG = np.random.default_rng(2).normal(size=700) * 9
 ROWS = [
@@ -65,7 +66,14 @@ ROWS = [
 
 def _products(dtype, flip=lambda a: a):
     values = np.random.default_rng(3).integers(-4, 5, (2, 600, 600)).astype(dtype)
-    shapes = [(3, 4, 4, 2), (50, 60, 60, 70), (2, 0, 0, 3), (2, 3, 1, 3), (600, 500, 500, 2)]
+    shapes = [
+        (3, 4, 4, 2),
+        (50, 60, 60, 70),
+        (2, 0, 0, 3),
+        (3, 5, 5, 1),
+        (2, 3, 1, 3),
+        (600, 500, 500, 2),
+    ]
     return [(flip(values[0, :m, :k].copy()), values[1, :j, :n].copy()) for m, k, j, n in shapes]
 
 
@@ -134,7 +142,8 @@ test_float_ufuncs = table(
 test_elementary_functions = table(
     FLOATS,
     """
-    np.exp(a), np.log(a), np.sin(a), np.cos(a), np.tanh(a), a**b, np.exp(a[30])
+    np.exp(a), np.log(a), np.sin(a), np.cos(a), np.tanh(a), a**b, np.exp(a[30]), a**3, a**4
+    z = np.empty(len(a), (a * 1j).dtype); z.real[:] = a; z.imag[:] = b; np.exp(z).view(a.dtype)
     np.tan(a), np.arcsin(a), np.arctan2(a, b), np.hypot(a, b), np.cbrt(a), np.arccosh(a)
     np.expm1(a), np.log1p(a), np.log2(a), np.log10(a), np.exp2(a), np.logaddexp(a, b), np.angle(a)
     """,
@@ -145,8 +154,8 @@ test_integer_ufuncs = table(
     """
     a // b, a % b, np.fmod(a, b), np.gcd(a, b), np.lcm(a, b), np.sign(a), np.bitwise_count(a)
     a**2, a ** (b & 7), np.floor(a), np.isnan(a), np.fmax(a, b), np.logical_and(a, b), a / b
-    np.clip(a, -300, 70000), np.clip(a, 2, None), np.round(a, -1), np.divmod(a, b), a.conj()
-    a**b
+    np.clip(a, -300, 70000), np.clip(a, 2, None), np.round(a >> 1, -1), np.divmod(a, b)
+    a**b, a.conj()
     """,
 )
 test_bool_ufuncs = table(
@@ -182,6 +191,7 @@ test_views_and_copies = table(
     np.roll(a, 7, b), np.roll(a, b), np.roll(a, (1, -1), (0, 1))
     np.repeat(a, 2, b), np.tile(a, 2), np.tile(a, (2, 1, b)), a.repeat(2)
     np.triu(a, b), np.tril(a, b), np.array([a, a]), np.array([[a[0, 0], 1], (2, b)])
+    np.copyto(a[1:], a[:-1]); a[:2].tolist(), b in a, np.extract(a, a), np.isscalar(a)
     a.fill(b * b); np.fill_diagonal(a, 0); a
     """,
 )
@@ -197,6 +207,16 @@ test_fancy_indexing = table(
     np.nonzero(a), np.where(a == a[0, 0]), np.flatnonzero(a), np.argwhere(a)
     np.take_along_axis(a, np.zeros((1, 1), int), b), a[np.zeros((0, 2), np.uint8)]
     a[np.ones(3, bool)]
+    """,
+)
+test_three_axes_and_none = table(
+    CUBES,
+    """
+    a.reshape(6, 4), a.reshape(2, 12), a.transpose(1, 0, 2).reshape(3, 2, 1, 2, 2)
+    a[[0, 1], :, [1, 2]], a[:, [0, 1], [1, 2]], a[0, :, [1, 2]], a[:, a[0] > 3, None]
+    a[a > 3] *= 2; a[0, [0, 0]] -= 1; (a + 1)[a > b], a[..., :1] * a, a.sum((0, 2))
+    z = np.array(3.0); z += 1; z, z * 2, z.sum(), z.reshape(1), z.astype(int), a[np.array(b)]
+    x = a if b else a.astype(np.float32); np.zeros(2, x.dtype), x.mean(0)
     """,
 )
 test_reductions = table(
@@ -303,6 +323,20 @@ def test_iteration():
     check(_visit, (_GRID[::-2, :3],), (_GRID[:2],), (_GRID[:0],))
 
 
+def test_a_method_sees_its_array_as_it_was_before_the_arguments_ran():
+    def clear(a):
+        a[:] = 0
+        return 0
+
+    check(lambda a: (a + 1).sum(clear(a)), (_GRID,))
+
+
+@pytest.mark.parametrize("share", [0.0, 0.02, 0.5, 1.0])
+def test_masks_of_any_density(share):
+    cases = [(_LONG[:n], np.random.default_rng(n).random(n) < share) for n in (7, 8, 9, 64, 700)]
+    check(_function("a[b]"), *cases)
+
+
 def test_only_whole_arrays_take_the_vector_math_routines():
     def one_by_one(a, b):
         for i in range(len(a)):
@@ -332,6 +366,7 @@ def test_an_answer_of_another_rank_is_an_error():
         ("a.sum(0, keepdims=b)", "'keepdims' must be a constant"),
         ("a.ravel('K')", "order='K' is not supported"),
         ("np.subtract.reduce(a)", "subtract.reduce is not supported"),
+        ("i = np.arange(3); i[i] += 0.5; i", "cannot cast the output of 'add'"),
         ("a[a]", "must be of integer"),
         ("np.fft.fft(a, out=a)", "no argument 'out'"),
     ],

@@ -126,14 +126,18 @@ def deliver(m: Machine, name: str, result: Val, out: Val) -> Val:
 
     if not isinstance(out.type, Array):
         raise m.error(f"'out' must be an array, not '{out.type}'")
-    source, target = dtype_of(result), out.type.dtype
+    target = out.type.dtype
+    check_same_kind(m, name, dtype_of(result), target)
+    assign(m, out, cast(m, result, target) if is_number(result) else result, is_output=True)
+    return out
+
+
+def check_same_kind(m: Machine, name: str, source: Number, target: Number) -> None:
     if KINDS[source.kind] > KINDS[target.kind] or (source.kind, target.kind) == ("i", "u"):
         raise m.error(
             f"cannot cast the output of '{name}' from {source} to {target} with casting rule "
             "'same_kind'; convert with astype()"
         )
-    assign(m, out, cast(m, result, target) if is_number(result) else result, is_output=True)
-    return out
 
 
 def _is_operand(val: Val) -> bool:

@@ -41,6 +41,8 @@ def force(m: Machine, val: Val) -> Val:
     family = val.type.family
     if family == "expression":
         return elementwise.evaluate(m, val)
+    if family == "method":
+        return record("method", [force(m, item) for item in val.items()], val.info)
     if family in _LAZY:
         return m.invoke(family.replace(" ", ".from_"), val)
     if isinstance(val.type, Union) and any(t.family in _LAZY for t in val.type.members):
@@ -150,6 +152,7 @@ def binary(m: Machine, name: str, left: Val, right: Val, in_place: bool = False)
     if in_place and has_method(left, f"__i{name}__"):
         return call_method(m, left, f"__i{name}__", right)
     if elementwise.is_array(left) or elementwise.is_array(right):
+        left = force(m, left) if in_place else left  # As in `a[indices] += b`.
         target = left if in_place and isinstance(left.type, Array) else None
         if name == "matmul":
             return m.invoke("numpy.matmul", left, right, *([target] if target else []))

@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 
 def _step(m: Machine, length: Value, wanted: Value, stride: Value) -> Value:
     """An axis that is broadcast does not move."""
-    is_whole = FALSE if length is ONE else are_equal(m, length, wanted)
+    is_whole = FALSE if m.bounds(length)[1] <= 1 else are_equal(m, length, wanted)
     return m.mul(m.resized(is_whole, stride.type, False), stride)
 
 

@@ -12,7 +12,7 @@ from saphir.frontend.python.library.arguments import DISPLAYS, dtype_argument, f
 from saphir.frontend.python.machine import Machine
 from saphir.frontend.python.promotion import common
 from saphir.frontend.python.typeof import to_dtype
-from saphir.frontend.python.types import FLOAT64, NONE, UINT64, Number, Union
+from saphir.frontend.python.types import FLOAT64, INT, NONE, UINT64, Number, Union
 from saphir.frontend.python.unions import by_dtype, is_one_of, numbers_together
 from saphir.frontend.python.values import (
     NOTHING,
@@ -133,8 +133,8 @@ def _store(m: Machine, result: Val, index: list[Value], val: Val) -> None:
         for n, item in enumerate(val.items()):
             _store(m, result, [*index, word(n)], item)
     elif is_array(val):
-        for n, length in zip(index, view.shape, strict=False):
-            m.assume(m.test(ops.ULT, n, length))
+        for position, length in zip(index, view.shape, strict=False):
+            m.assume(m.test(ops.ULT, position, length))
         rest = [indexing.EVERYTHING] * len(shape_of(val))
         sweeps.fill(m, View(indexing.view_of(m, result, [*map(integer, index), *rest])), val)
     else:
@@ -214,3 +214,24 @@ def asfortranarray(a: Any, dtype: Any = None) -> Any:
 @traits("fuses", "lists")
 def copy(a: Any, order: str = "K") -> Any:
     return array(a, order=order)
+
+
+@intrinsic("fuses", "mutates")
+def copyto(m: Machine, dst: Val, src: Val) -> None:
+    target, source = elementwise.evaluate(m, dst), elementwise.as_operand(m, src)
+    if target.type.family != "ndarray":
+        raise m.error(f"copyto needs an array to write to, not '{dst.type}'")
+    if not (source.type is INT and dtype_of(target).kind != "b"):
+        elementwise.check_same_kind(m, "copyto", dtype_of(source), dtype_of(target))
+    sweeps.assign(m, target, source)
+
+
+@intrinsic("fuses", "lists")
+def isscalar(m: Machine, element: Val) -> bool:
+    return element.type.family in ("number", "int", "str", "text")
+
+
+def tolist(a: Any) -> Any:
+    if a.ndim == 0:
+        return a.item()
+    return [x.item() for x in a] if a.ndim == 1 else [tolist(row) for row in a]

@@ -134,6 +134,12 @@ def with_length(m: Machine, shape: Val, axis: Val, length: Val) -> Val:
     )
 
 
+@intrinsic()
+def assume_equal(m: Machine, a: Val, b: Val) -> None:
+    """Say that the caller has checked that two lengths agree, so that neither is broadcast."""
+    m.assume(m.test(ops.EQ, a.value, b.value))
+
+
 @intrinsic("mutates")
 def in_numpy(m: Machine, name: Val, *args: Val) -> Val:
     """Leave a case to NumPy's own routine: see `host.py`."""

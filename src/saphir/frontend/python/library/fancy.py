@@ -12,7 +12,7 @@ from saphir.frontend.python import arrays, elementwise, indexing, sweeps
 from saphir.frontend.python.arrays import View
 from saphir.frontend.python.conversions import is_number
 from saphir.frontend.python.elementwise import dtype_of, is_array, shape_of
-from saphir.frontend.python.emitter import ONE, ZERO
+from saphir.frontend.python.emitter import LONGEST, ONE, ZERO
 from saphir.frontend.python.library import intrinsic, traits
 from saphir.frontend.python.library.arguments import array_argument, by_axis
 from saphir.frontend.python.library.elements import (
@@ -28,15 +28,26 @@ from saphir.frontend.python.library.primitives import refuse
 from saphir.frontend.python.machine import Machine
 from saphir.frontend.python.types import BOOL, BOOL_, INT64, NONE, Static, Union
 from saphir.frontend.python.unions import cast, numbers_together
-from saphir.frontend.python.values import NOTHING, Val, constant, integer, make_tuple, static
+from saphir.frontend.python.values import (
+    NOTHING,
+    Val,
+    boolean,
+    constant,
+    integer,
+    make_tuple,
+    static,
+    word,
+)
 from saphir.ir import ops
 from saphir.ir.graph import Value
+from saphir.ir.types import I64
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
 _ELLIPSIS = Static(...)
+_RUN = word(8)
 
 
 @traits("fuses")
@@ -176,20 +187,49 @@ def get_fancy(m: Machine, a: Val, index: Val) -> Val:
     return elementwise.gathered(chosen.table, chosen.shape, chosen.indices)
 
 
-@traits("fuses")
-def _compressed(a: Any, mask: Any) -> Any:
-    mask = np.asarray(mask)
-    result = np.empty(np.count_nonzero(mask), a.dtype)
+@intrinsic("fuses")
+def _compressed(m: Machine, a: Val, mask: Val) -> Val:
+    """Each element is stored, and counted if it is wanted, so that no branch is mispredicted.
 
-    def keep(count: Any, element: Any, is_wanted: Any) -> Any:
+    That needs room for one more. Runs of eight that are all unwanted are skipped.
+    """
+    mask = m.invoke("numpy.ascontiguousarray", mask)
+    total = m.bounded(m.invoke("numpy.count_nonzero", mask).value, 0, LONGEST - 1)
+    result, shape = View(arrays.new(m, dtype_of(a), [m.add(total, ONE)])), shape_of(mask)
+    flat = [sweeps.flattened(m, val, shape, "C") for val in (a, mask)]
+    if flat[0] and flat[1]:
+        a, mask, shape = flat[0], flat[1], shape_of(flat[1])
+    read, flags, length = sweeps.reader(m, a, shape), View(mask), shape[-1]
+
+    def keep(at: list[Value], count: Val) -> Val:
+        result.store(m, [count.value], read(at))
+        following = m.add(count.value, cast(m, flags.load(m, at), INT64).value)
         # Another thread may have changed the mask since it was counted.
-        if is_wanted and count < len(result):
-            put(result, count, element)
-            count += 1
-        return count
+        return integer(m.op(ops.SMIN, following, total))
 
-    fold(keep, np.int64(0), a, mask)
-    return result
+    def run(outer: list[Value], start: Value, count: Val) -> Val:
+        size = m.op(ops.SMIN, m.sub(length, start), _RUN)
+
+        def is_wanted() -> Val:
+            eight = m.load(I64, flags.address(m, [*outer, start]), arrays.ELEMENT)
+            return boolean(m.test(ops.NE, eight, ZERO))
+
+        def keep_all() -> Val:
+            return m.repeat(size, lambda n, own: keep([*outer, m.add(start, n)], own), count)
+
+        is_short = m.test(ops.NE, size, _RUN)
+        wanted = m.choose(is_short, lambda: constant(True), is_wanted).value
+        return m.choose(wanted, keep_all, lambda: count)
+
+    runs = m.op(ops.UDIV, m.add(length, word(7)), _RUN)
+    sweeps.sweep(
+        m,
+        [*shape[:-1], runs],
+        lambda at, count: run(at[:-1], m.mul(at[-1], _RUN), count),
+        integer(ZERO),
+    )
+    result.shape = [total]
+    return result.val()
 
 
 @intrinsic("fuses", "mutates", "unions", "lists")
@@ -321,3 +361,7 @@ def ufunc_at(ufunc: Any, a: Any, indices: Any, b: Any, /) -> None:
     for n in range(len(where)):
         place = _wrapped(np.int64(at(where, n)), np.int64(len(a)))
         put(a, place, ufunc(at(a, place), at(values, n)))
+
+
+def extract(condition: Any, arr: Any) -> Any:
+    return np.ravel(arr)[flatnonzero(condition)]

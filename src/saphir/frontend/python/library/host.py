@@ -91,7 +91,7 @@ def _try(m: Machine, name: str, row: list[Val], keywords: tuple[str, ...]) -> tu
     for attempt in range(6):
         samples = tuple([_sample(m, val, attempt) for val in row])
         count = len(row) - len(keywords)
-        found = samples[0] if name[0] == "." else numpy
+        found: Any = samples[0] if name[0] == "." else numpy
         for step in name.strip(".").split("."):
             found = getattr(found, step)
         named = dict(zip(keywords, samples[count:], strict=True))

@@ -21,10 +21,11 @@ _CIRCULAR = "sin cos tan sinh cosh tanh"
 NUMPY: dict[str, dict[str, str]] = {
     "numpy": {
         "attributes": "shape=shape_of_any ndim=ndim_of_any size=size_of_any",
-        "conversion": "array asarray asanyarray=asarray ascontiguousarray asfortranarray copy",
+        "conversion": "array asarray asanyarray=asarray ascontiguousarray asfortranarray copy "
+        "copyto isscalar",
         "creation": "empty zeros ones full empty_like zeros_like ones_like full_like astype scalar "
         "dtype finfo iinfo result_type issubdtype",
-        "fancy": "nonzero flatnonzero argwhere take take_along_axis",
+        "fancy": "nonzero flatnonzero argwhere extract take take_along_axis",
         "iteration": "ndindex ndenumerate unravel_index",
         "joining": "concatenate stack hstack vstack dstack column_stack append roll repeat tile "
         "meshgrid",
@@ -63,6 +64,7 @@ NUMPY: dict[str, dict[str, str]] = {
     "ndarray": {
         "attributes": "shape ndim size dtype itemsize nbytes strides flags real imag item "
         "conjugate conj=conjugate __len__=length __bool__=truth",
+        "conversion": "tolist",
         "creation": "copy astype fill",
         "fancy": "get_fancy put_fancy nonzero take",
         "iteration": "flat",
@@ -71,7 +73,7 @@ NUMPY: dict[str, dict[str, str]] = {
         "sorting": "sort=sort_in_place argsort searchsorted",
         "products": "dot",
         "reductions": _REDUCTIONS,
-        "selection": "clip=clipped round=round_",
+        "selection": "clip=clipped round=round_ __contains__=contains",
         "views": "T transpose=transposed reshape=reshaped ravel flatten swapaxes squeeze diagonal "
         "view",
         "host": _hosted(".", "partition argpartition"),
@@ -117,7 +119,8 @@ NUMPY: dict[str, dict[str, str]] = {
         + _from_c(f"exp log sqrt {_CIRCULAR} asin acos atan asinh acosh atanh")
     },
     "array kernel": {
-        "array_ufuncs": "power_by_scalar_f=power_by_scalar power_f=power exp_f=exp log_f=log "
+        "array_ufuncs": "power_by_scalar_f=power_by_scalar power_f=power exp_f=exp "
+        "exp_c=complex_exp log_f=log "
         "sin_f=sin cos_f=cos tanh_f=tanh",
         "complex_ufuncs": "absolute_c=magnitude",
     },

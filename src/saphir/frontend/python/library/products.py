@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import numpy as np
 
-from saphir.frontend.python import elementwise
+from saphir.frontend.python import arrays, elementwise
 from saphir.frontend.python.elementwise import shape_of, spelled
 from saphir.frontend.python.emitter import ONE
 from saphir.frontend.python.library import intrinsic, traits
 from saphir.frontend.python.library.arguments import operand
-from saphir.frontend.python.library.elements import converted, dtype_kind, in_numpy
+from saphir.frontend.python.library.elements import assume_equal, converted, dtype_kind, in_numpy
 from saphir.frontend.python.library.primitives import refuse
 from saphir.frontend.python.library.reducing import contract
-from saphir.frontend.python.machine import Machine
+from saphir.frontend.python.machine import FRESH, Machine
 from saphir.frontend.python.outline import call_host
+from saphir.frontend.python.promotion import common
 from saphir.frontend.python.values import NOTHING, Val, constant, known
 from saphir.ir import ops
 from saphir.ir.graph import FALSE, Value
@@ -36,10 +37,13 @@ def matmul(m: Machine, a: Val, b: Val, /, out: Val = NOTHING) -> Val:
     inner = left[-1], right[-2 if right[1:] else 0]
     words = "shapes ", *spelled(left), " and ", *spelled(right), " not aligned"
     m.check(elementwise.are_equal(m, *inner), ValueError, *words)
+    elementwise.broadcast(m, [left[:-2], right[:-2]])
     if right[1:]:
         result = m.invoke(constant(_matrices if left[1:] else _vector_matrix), a, b)
     else:
         result = m.invoke(constant(_matrix_vector if left[1:] else _vectors), a, b)
+    if result.type.family == "ndarray":  # It is new, whichever way made it.
+        m.origins[result.parts[0]] = FRESH
     if known(out) is None:
         return result
     pairs = zip(
@@ -68,9 +72,6 @@ def _is_large(m: Machine, a: Val, b: Val, limit: Val) -> Val:
 
 @intrinsic()
 def _blas(m: Machine, a: Val, b: Val) -> Val:
-    from saphir.frontend.python import arrays
-    from saphir.frontend.python.promotion import common
-
     left, right = shape_of(a), shape_of(b)
     stack = elementwise.broadcast(m, [left[:-2], right[:-2]])
     dtype = common([elementwise.dtype_of(a), elementwise.dtype_of(b)])
@@ -99,6 +100,14 @@ def _vector_matrix(a: Any, b: Any) -> Any:
 def _matrices(a: Any, b: Any) -> Any:
     if _is_large(a, b, _LARGE_PRODUCT):
         return _blas(a, b)
+    return _small_matrices(a, b)
+
+
+@traits("outlined")
+def _small_matrices(a: Any, b: Any) -> Any:
+    assume_equal(a.shape[-1], b.shape[-2])
+    if b.ndim == 2 and b.shape[1] == 1:  # The inner loop would have one element.
+        return np.ascontiguousarray(contract(a, b[:, 0], -1))[..., None]
     return np.ascontiguousarray(contract(a[..., None], b[..., None, :, :], -2))
 
 

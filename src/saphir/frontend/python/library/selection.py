@@ -172,3 +172,8 @@ def divmod_(x1: Any, x2: Any, /) -> Any:
 def ufunc_outer(ufunc: Any, a: Any, b: Any, /) -> Any:
     b = np.asarray(b)
     return ufunc(padded(np.asarray(a), b.ndim), b)
+
+
+@traits("fuses")
+def contains(a: Any, element: Any) -> bool:
+    return bool(np.any(a == element))

@@ -71,7 +71,7 @@ def argsort(a: Any, axis: Any = -1, kind: Any = None) -> Any:
         return argsort(np.reshape(a, -1), -1, kind)
     a = np.atleast_1d(a)
     if a.ndim == 1 and _is_ours(a, axis, kind):
-        order, has_ties = np.empty(len(a), np.int64), np.False_
+        order, has_ties = np.empty(len(a), np.int64), False
         for n in range(len(a)):
             element, place = at(a, n), np.int64(n)
             while place > 0 and _precedes(element, at(a, at(order, place - 1))):
@@ -163,10 +163,10 @@ def bincount(x: Any, /, weights: Any = None, minlength: int = 0) -> Any:
         raise ValueError("The weights and list don't have the same length.")
     if len(x) == 0:
         return np.zeros(length, np.int64)
-    result = np.zeros(length)
+    totals = np.zeros(length)
     for n in range(len(x)):
-        result[np.int64(at(x, n))] += at(weights, n)
-    return result
+        totals[np.int64(at(x, n))] += at(weights, n)
+    return totals
 
 
 def histogram(
