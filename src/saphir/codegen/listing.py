@@ -45,7 +45,16 @@ LOCAL = "\0"
 
 
 class TextOutput(Output):
-    __slots__ = ("_bound", "_defined", "_file_count", "_label_count", "_lines", "_names", "_tables")
+    __slots__ = (
+        "_bound",
+        "_defined",
+        "_file_count",
+        "_label_count",
+        "_lines",
+        "_marks",
+        "_names",
+        "_tables",
+    )
 
     def __init__(self, architecture: Architecture) -> None:
         super().__init__(architecture)
@@ -53,9 +62,27 @@ class TextOutput(Output):
         self._names: dict[Symbol, str] = {}  # Every symbol that was mentioned, as it is written.
         self._defined: set[str] = set()
         self._bound: set[Symbol] = set()
+        self._marks: dict[int, Location | None] = {}  # By the index of a line, while tracing.
         self._label_count = 0
         self._file_count = 0
         self._tables: list[tuple[Label, list[int]]] = []
+
+    def start_trace(self) -> None:
+        """Remember where the next lines come from."""
+        self.is_debugging, self._marks = True, {len(self._lines): None}
+
+    def locate(self, location: Location | None) -> None:
+        if self._marks:
+            self._marks[len(self._lines)] = location
+        super().locate(location)
+
+    def end_trace(self) -> list[tuple[str, Location | None]]:
+        marks, self._marks, self.is_debugging = self._marks, {}, self._record is not None
+        traced, location = [], None
+        for index in range(min(marks), len(self._lines)):
+            location = marks.get(index, location)
+            traced.append((self._lines[index].replace(LOCAL, ".L"), location))
+        return traced
 
     def _open_function(self) -> None:
         function = self.function

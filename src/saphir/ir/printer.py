@@ -21,7 +21,7 @@ def print_module(module: Module, locations: bool = False) -> str:
     follows_gap = True
     for symbol in module.symbols.values():
         if isinstance(symbol, Function):
-            text = _FunctionPrinter(symbol, locations).text()
+            text = FunctionPrinter(symbol, locations).text()
         elif isinstance(symbol, Variable):
             text = _variable(symbol, locations)
         else:
@@ -33,12 +33,12 @@ def print_module(module: Module, locations: bool = False) -> str:
 
 
 def print_function(function: Function) -> str:
-    return _FunctionPrinter(function, False).text()
+    return FunctionPrinter(function, False).text()
 
 
 def describe(function: Function, place: Value | Block) -> str:
     """Return the line that `print_function` shows for one instruction or block header."""
-    printer = _FunctionPrinter(function, False)
+    printer = FunctionPrinter(function, False)
     return printer.header(place) if isinstance(place, Block) else printer.instruction(place)
 
 
@@ -142,7 +142,9 @@ def _instructions(block: Block) -> list[Value]:
     return list(seen)
 
 
-class _FunctionPrinter:
+class FunctionPrinter:
+    """A subclass may choose other `names` and `block_names`."""
+
     def __init__(self, function: Function, locations: bool) -> None:
         self.function = function
         self.locations = locations

@@ -91,7 +91,7 @@ def _convert_accesses(slot: Value, type: Type) -> None:
 
 def _promote(variables: dict[Value, _Variable], analyses: Analyses) -> None:
     loads = _sweep(variables, analyses.order())
-    diagnostics = analyses.context.diagnostics
+    diagnostics, observer = analyses.context.diagnostics, analyses.context.observer
     values_before = analyses.function.value_count
     builder = None
     on_entry: dict[Value, Value] = {}
@@ -107,6 +107,8 @@ def _promote(variables: dict[Value, _Variable], analyses: Analyses) -> None:
                 continue
             for block, load in variable.exposed.items():
                 on_entry[load] = values[block]
+            if observer is not None:
+                observer.found("variable", variable.slot, list(variable.definitions), readers)
             if len(variable.definitions) > 1:
                 message = "variable put in SSA form across blocks"
                 diagnostics.optimized("build-ssa", message, variable.slot.location)

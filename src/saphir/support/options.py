@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
+    from saphir.support.observer import Observer
+
 
 class Options:
     __slots__ = (
@@ -148,7 +150,7 @@ class Options:
 class Context:
     """What every stage of one compilation shares."""
 
-    __slots__ = ("diagnostics", "distribute", "files", "language", "options", "timers")
+    __slots__ = ("diagnostics", "distribute", "files", "language", "observer", "options", "timers")
 
     def __init__(self, options: Options | None = None, timed: bool = False) -> None:
         self.options = options or Options()
@@ -158,3 +160,4 @@ class Context:
         self.timers = Timers(timed)
         # If set, the back end hands itself to this, which has workers compile the functions.
         self.distribute: Callable[[Any], None] | None = None
+        self.observer: Observer | None = None

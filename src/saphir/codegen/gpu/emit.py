@@ -10,6 +10,7 @@ from __future__ import annotations
 
 import re
 
+from saphir.analysis.manager import Analyses
 from saphir.analysis.order import reverse_postorder
 from saphir.codegen.gpu.model import ACCESS, ADDRESS_OF, TO_FLAT, Reference, callee_name, slots_of
 from saphir.codegen.gpu.scalars import SHIFTS
@@ -45,10 +46,13 @@ class Register:
 class Line:
     """Text and registers in turn. The first `written` registers are written, and the rest read."""
 
-    __slots__ = ("is_copy", "parts", "written")
+    __slots__ = ("is_copy", "origin", "parts", "written")
 
-    def __init__(self, parts: list[Register | str], written: int) -> None:
+    def __init__(
+        self, parts: list[Register | str], written: int, origin: Value | None = None
+    ) -> None:
         self.parts = parts
+        self.origin = origin  # The value that it helps to compute.
         self.written = written
         self.is_copy = False
 
@@ -72,6 +76,7 @@ class Emitter:
         self.lines: dict[Block, list[Line]] = {}
         self.slots = slots_of(function)
         self._current: list[Line] = []
+        self._origin: Value | None = None
         self._registers: dict[Value, Register] = {}
         self._targets: set[Block] = set()
 
@@ -82,10 +87,24 @@ class Emitter:
             if block is order[0]:
                 for index, param in enumerate(block.params):
                     if param.uses:
+                        self._origin = param
                         self.receive(index, param)
             for value in block.instructions()[:-1]:
+                self._origin = value
                 self._instruction(value)
+            self._origin = block.terminator
             self._terminator(block, following)
+
+    def write(self, analyses: Analyses) -> str:
+        """Return the function's text."""
+        observer = analyses.context.observer
+        if observer is not None:
+            observer.begin("emit", [analyses])
+        text = self.text()
+        if observer is not None:
+            observer.found("device code", self, text)
+            observer.end("emit", [analyses], changed=False)
+        return text
 
     def body(self) -> list[str]:
         """Spell the lines, whose registers must have names by now."""
@@ -98,6 +117,9 @@ class Emitter:
         return text
 
     # What a target defines.
+
+    def text(self) -> str:
+        raise NotImplementedError
 
     def label(self, block: Block) -> str:
         raise NotImplementedError
@@ -136,10 +158,10 @@ class Emitter:
     # What a target uses.
 
     def define(self, *parts: Register | str, written: int = 1) -> None:
-        self._current.append(Line(list(parts), written))
+        self._current.append(Line(list(parts), written, self._origin))
 
     def use(self, *parts: Register | str) -> None:
-        self._current.append(Line(list(parts), 0))
+        self._current.append(Line(list(parts), 0, self._origin))
 
     def register(self, value: Value) -> Register:
         """Return a value's register. A constant is moved into a new one."""

@@ -33,6 +33,8 @@ def lower_module(module: Module, target: DeviceTarget, context: Context) -> None
     check_module(module, target)
     for analyses in each_function():
         lower_calls(analyses.function)
+    if context.observer is not None:
+        context.observer.end("lower-calls", each_function())
     for analyses in each_function() if optimizes else ():
         clean_up_after_lowering(analyses.function, analyses)
 
@@ -45,6 +47,8 @@ def lower_module(module: Module, target: DeviceTarget, context: Context) -> None
         ScalarLegalizer(function, analyses).run()
         remove_unreachable_blocks(function, analyses)
         remove_dead_code(function, analyses)
+    if context.observer is not None:
+        context.observer.end("legalize", each_function())
     if context.options.verify:
         verify_module(module)
 
@@ -67,3 +71,5 @@ def lower_module(module: Module, target: DeviceTarget, context: Context) -> None
             for edge in block.succs if len(block.succs) > 1 else ():
                 if edge.args:
                     split_edge(edge)
+    if context.observer is not None:
+        context.observer.end("lower-addresses", each_function())

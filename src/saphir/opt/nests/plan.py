@@ -60,6 +60,8 @@ def rearrange(candidates: list[Loop], analyses: Analyses, steps: list[str]) -> b
 
 def _plan(loop: Loop, analyses: Analyses, alias: AliasAnalysis, steps: list[str]) -> _Plan | None:
     nest = lift(loop, analyses.loops(), alias)
+    if analyses.context.observer is not None:
+        analyses.context.observer.found("nest", nest)
     report = Report(analyses.context.diagnostics)
     for step in steps:
         report.step = step

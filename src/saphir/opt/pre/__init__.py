@@ -41,7 +41,10 @@ def eliminate_partial_redundancies(function: Function, analyses: Analyses) -> bo
         return False
     numbers = Numbers(function, analyses.dominators())
     available = Available(numbers, analyses.dominators())
-    inserter = Inserter(analyses, numbers, available, anticipate(numbers, analyses.order()))
+    anticipated = anticipate(numbers, analyses.order())
+    if analyses.context.observer is not None:
+        analyses.context.observer.found("sets", analyses, numbers, available, anticipated)
+    inserter = Inserter(analyses, numbers, available, anticipated)
     changed = inserter.insert()
     changed |= _eliminate(numbers, available, analyses)
     inserter.split_edges()

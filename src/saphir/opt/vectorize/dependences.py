@@ -51,7 +51,7 @@ class Dependences:
     memory that the load has read. `_reuses` lists such stores and loads, and the load goes first.
     """
 
-    __slots__ = ("_candidate", "_node_of", "_nodes", "_pairs", "_reuses")
+    __slots__ = ("_candidate", "_node_of", "_nodes", "_reuses", "pairs")
 
     def __init__(self, candidate: Candidate) -> None:
         self._candidate = candidate
@@ -64,7 +64,7 @@ class Dependences:
             elif node.kind == nodes.STORE_GROUP:
                 self._node_of.update(dict.fromkeys(node.aux, node))
         streams = sorted([*self._node_of, *candidate.cells], key=lambda s: positions[s.access])
-        self._pairs: list[tuple[Stream, Stream]] = []
+        self.pairs: list[tuple[Stream, Stream]] = []
         self._reuses: list[tuple[Node, Node]] = []
         for index, second in enumerate(streams):
             for first in streams[: index + (not second.inner_step.is_zero())]:
@@ -74,7 +74,7 @@ class Dependences:
     def _add_pair(self, first: Stream, second: Stream) -> None:
         alias, inner = self._candidate.alias, self._candidate.shape.inner
         if alias.may_ever_alias(first.access, second.access):
-            self._pairs.append((first, second))
+            self.pairs.append((first, second))
             return
         store, load = (first, second) if first.is_store() else (second, first)
         # A cell is stored after the loop.
@@ -85,7 +85,7 @@ class Dependences:
         if inner is None:
             self._reuses.append((self._node_of[store], self._node_of[load]))
         elif store is first or store.access.block is load.access.block is inner.loop.header:
-            self._pairs.append((first, second))  # Nothing is reordered in a nest.
+            self.pairs.append((first, second))  # Nothing is reordered in a nest.
 
     def schedule(self, lanes: int) -> Schedule:
         schedule = Schedule()
@@ -93,7 +93,7 @@ class Dependences:
         for store, load in self._reuses:
             after.setdefault(store, []).append(load)
         unknown = []
-        for first, second in self._pairs:
+        for first, second in self.pairs:
             if self._candidate.shape.inner is not None:
                 if not self._are_columns(first, second, lanes, schedule):
                     unknown.append((first, second))

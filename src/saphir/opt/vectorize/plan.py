@@ -173,6 +173,8 @@ class _Planner:
         if lanes < 2 or (self._trips is not None and self._trips < _FEWEST_TRIPS):
             raise Refusal("it has too few iterations")
         dependences = Dependences(self._candidate)
+        if self._analyses.context.observer is not None:
+            self._analyses.context.observer.found("streams", self._candidate, dependences.pairs)
         best: tuple[Schedule, Rehearsal] | None = None
         refusals = []
         while lanes >= 2:

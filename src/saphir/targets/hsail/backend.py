@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from saphir.analysis.manager import Analyses
 from saphir.codegen.gpu.lower import lower_module
 from saphir.codegen.gpu.model import DeviceCode, DeviceTarget
 from saphir.codegen.gpu.symbols import Symbols, storage
@@ -17,7 +18,8 @@ def compile_module(module: Module, target: DeviceTarget, context: Context) -> De
     symbols = Symbols(module, target)
     variables = [_variable(variable, symbols.names[variable]) for variable in symbols.variables]
     writers = [FunctionWriter(function, symbols) for function in symbols.functions]
-    parts = [_HEADER, "\n".join(variables), *[writer.text() for writer in writers]]
+    bodies = [w.write(Analyses(w.function, module, target, context)) for w in writers]
+    parts = [_HEADER, "\n".join(variables), *bodies]
     code = symbols.describe("\n\n".join(filter(None, parts)) + "\n")
     for kernel in code.kernels.values():
         kernel.private_bytes += sum([writer.spilled_bytes for writer in writers])

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from graphlib import CycleError, TopologicalSorter
 
+from saphir.analysis.manager import Analyses
 from saphir.codegen.gpu.lower import lower_module
 from saphir.codegen.gpu.model import DeviceCode, DeviceTarget
 from saphir.codegen.gpu.symbols import Symbols, storage
@@ -21,7 +22,10 @@ def compile_module(module: Module, target: DeviceTarget, context: Context) -> De
     variables = [_variable(variable, symbols) for variable in _in_order(symbols.variables)]
     callees = [function for function in symbols.functions if "kernel" not in function.attributes]
     prototypes = [header(function, symbols) + ";" for function in callees]
-    bodies = [FunctionWriter(function, symbols).text() for function in symbols.functions]
+    bodies = [
+        FunctionWriter(function, symbols).write(Analyses(function, module, target, context))
+        for function in symbols.functions
+    ]
     parts = [_HEADER, "\n".join(variables), "\n".join(prototypes), *bodies]
     return symbols.describe("\n\n".join(filter(None, parts)) + "\n")
 
