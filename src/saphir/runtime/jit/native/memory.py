@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import sys
 
+from saphir.driver.lock import is_verifying
 from saphir.frontend.python.translation import ALLOCATE, HEADER, RELEASE, RETAIN, WORD
 from saphir.ir import ops
 from saphir.ir.graph import NULL, Value, const
@@ -27,6 +28,7 @@ _LARGEST = 1 << 56
 _HUGE = 4 << 20  # From here on NumPy too asks Linux for huge pages.
 _MADV_HUGEPAGE = 14
 _ANY_PAGE = 1 << 16
+_POISON = 0xA5
 
 
 def write(module: Module) -> None:
@@ -162,6 +164,9 @@ def _recycle(module: Module) -> None:
     state, block = out.params
     keep, free, full = out.block_with(), out.block_with(), out.block_with()
     size, limit = out.get(block, Block.size, I64), out.get(state, State.pool_limit, I64)
+    if is_verifying():  # So that a use after this gives wrong results.
+        contents = out.offset(block, HEADER), const(I8, _POISON)
+        out.emit(ops.MEMSET, VOID, [*contents, out.binary_const(ops.SUB, size, 2 * HEADER)])
     out.require(ops.ULE, size, limit, free)
     out.require(ops.ULE, out.add_to(state, State.pooled, size), limit, full)
     out.join(keep)
