@@ -337,6 +337,19 @@ def test_masks_of_any_density(share):
     check(_function("a[b]"), *cases)
 
 
+@pytest.mark.parametrize(
+    "row",
+    [
+        "np.sum(np.where(a > 0, a[b] * np.exp(a), 0.0))",
+        "np.mean(np.clip(a, 0, 1).astype(np.float32)), np.linalg.norm(a - b), np.argmax(abs(a))",
+        "(2 * a) @ np.arange(len(a)), np.sum(np.triu(np.outer(a, b))), np.round(a).max()",
+    ],
+)
+def test_expressions_need_no_memory(row):
+    compiled = saphir.jit(_function(row), cache=False)
+    assert "call @saphir.allocate" not in compiled.ir(_LONG, np.arange(700))
+
+
 def test_only_whole_arrays_take_the_vector_math_routines():
     def one_by_one(a, b):
         for i in range(len(a)):
