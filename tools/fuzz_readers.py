@@ -25,6 +25,7 @@ _LONGEST_INPUT = 3000
 _HANG_SECONDS = 60
 _TOKEN = re.compile(rb"""\s*(?:"(?:\\.|[^"\n])*"|[%@]?[\w.]+|->|\S)""")
 _SIR_HEADER = b"sir 1\n"
+_BODY = b"int i, n, s, a[9];\nint f(int x, int *p) {\n%s\n}"
 _NUMBERS = [b" %d" % n for n in (0, 1, -1, 3, 64, 2**31, 2**32, 2**63 - 1, 2**63, 2**64, 10**40)]
 
 
@@ -42,13 +43,13 @@ def c_reader() -> Callable[[str], None]:
     from saphir.support.options import Context, Options
     from saphir.targets import make_target
 
-    ours = Path(STANDARD_HEADERS).resolve().parent
+    ours = (Path(STANDARD_HEADERS).resolve().parent, _TESTS)
 
     class OwnHeaders(Files):
         """A made-up `#include` or `#embed` must not reach the machine's files."""
 
         def exists(self, path: str) -> bool:
-            return super().exists(path) and Path(path).resolve().is_relative_to(ours)
+            return super().exists(path) and any(map(Path(path).resolve().is_relative_to, ours))
 
     target = make_target(Options())
     target.system_include_paths = [STANDARD_HEADERS]
@@ -56,6 +57,8 @@ def c_reader() -> Callable[[str], None]:
     def read(text: str) -> None:
         options = Options(2)
         options.standard = "gnu23" if len(text) % 4 == 0 else "gnu17"
+        options.debug, options.openmp = len(text) % 3 == 0, "omp" in text
+        options.include_paths = [str(_TESTS / "programs" / "language")]
         options.warning_flags = ["-Wall", "-Wextra"]
         context = Context(options)
         context.files = OwnHeaders()
@@ -88,7 +91,8 @@ def seeds(language: str) -> Iterator[bytes]:
                 piece = _SIR_HEADER if language == "sir" else b""
             piece += part
         yield piece
-    for path in sorted(_TESTS.glob("frontend/c/**/*.py" if language == "c" else "ir/*.py")):
+    folders = ("frontend/c", "openmp") if language == "c" else ("ir",)
+    for path in sorted(path for folder in folders for path in (_TESTS / folder).rglob("*.py")):
         for node in ast.walk(ast.parse(path.read_bytes())):
             text = node.value if isinstance(node, ast.Constant) else None
             if not isinstance(text, str):
@@ -98,8 +102,8 @@ def seeds(language: str) -> Iterator[bytes]:
                 yield data if data.startswith(_SIR_HEADER) else _SIR_HEADER + data
             elif language == "c" and (";" in text or "#" in text):
                 yield data.replace(b"@", b"")
-                if "#" not in text:
-                    yield b"int f(int x, int *p) { %s }" % data.replace(b"@", b"")
+                if "#" not in text.replace("#pragma", ""):
+                    yield _BODY % data.replace(b"@", b"")
 
 
 def change_tokens(data: bytes, donor: bytes, dice: random.Random) -> bytes:

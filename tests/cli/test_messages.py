@@ -30,7 +30,7 @@ def test_error_limit(folder, saphir, flag, count):
     assert ("too many errors" in messages) == (count < 30)
 
 
-@pytest.mark.parametrize("mode", ["-c", "-E", "-fsyntax-only"])
+@pytest.mark.parametrize("mode", ["-c", "-E", "-M", "-E -dM", "-fsyntax-only"])
 def test_werror_fails_and_writes_nothing(folder, saphir, mode):
     (folder / "a.c").write_text("#warning mind\nint a;\n")
     status, _, messages = saphir(f"cc {mode} -Werror a.c -o out")

@@ -138,6 +138,8 @@ def _compile(
     data, failure, rule = None, "", ""
     try:
         made = _make(request, path, product, target, context, pool)
+        if context.diagnostics.errors:  # Warnings that `-Werror` has made errors.
+            raise context.diagnostics.failure()
         if context.language != languages.ASSEMBLER and dependency_file(request, path):
             rule = dependency_rules(request, path, context.files)
         data = made

@@ -25,7 +25,11 @@ GROUP_OF = {
     for name in names.split()
 }
 # These are on by default, but their groups can turn them off or make them errors.
-_FOLLOWERS = {"implicit-int": "implicit", "implicit-function-declaration": "implicit"}
+_FOLLOWERS = {
+    "implicit-int": "implicit",
+    "implicit-function-declaration": "implicit",
+    "return-mismatch": "return-type",
+}
 # What the standard forbids, so that `-pedantic-errors` refuses it.
 _VIOLATIONS = (
     *("discarded-qualifiers", "implicit-function-declaration", "implicit-int", "int-conversion"),
@@ -49,7 +53,7 @@ class Policy:
         for flag in flags:
             self._obey(_OLD_SPELLINGS.get(flag, flag))
         # Than the warnings that are on by default.
-        self.asks_for_more = not self._is_quiet and any(map(self.is_on, GROUP_OF))
+        self.asks_for_more = any(map(self.is_on, GROUP_OF))
 
     def _obey(self, flag: str) -> None:
         head, _, value = flag.partition("=")
@@ -74,8 +78,8 @@ class Policy:
                 self._is_on["format=2"] = value == "2"
 
     def is_on(self, name: str) -> bool:
-        if name in self._is_on:
-            return self._is_on[name]
+        if self._is_quiet or name in self._is_on:
+            return not self._is_quiet and self._is_on[name]
         if name in _FOLLOWERS:
             return self._is_on.get(_FOLLOWERS[name], True)
         if name == "unused-parameter" and not self.is_on("unused"):

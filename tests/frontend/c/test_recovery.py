@@ -4,7 +4,9 @@ import re
 
 import pytest
 
-from tests.frontend.c.support import error_of
+from saphir.support.diagnostics import CompileError
+from saphir.support.options import Context
+from tests.frontend.c.support import error_of, lower
 
 # An error is expected on each line that ends in `//`, and on no other.
 PROGRAMS = [
@@ -121,6 +123,24 @@ def test_one_error_for_each_mistake(program):
 )
 def test_hint(program, hint):
     assert hint in str(error_of(program))
+
+
+def test_a_skipped_function_is_not_missed_later():
+    context = Context()
+    with pytest.raises(CompileError):
+        lower("word f(void) { return 1; } int g(void) { return f(); }", context)
+    assert len(context.diagnostics.messages()) == 1
+
+
+def test_a_bad_directive_takes_its_loop_along():
+    program = """void f(int *a, int n) {
+        #pragma omp parallel for private(nobody)
+        for (int i = 0; i < n; i = i + 1) { a[i] = 0; }
+        n = *n;
+    }"""
+    with pytest.raises(CompileError) as caught:
+        lower(program, openmp=True)
+    assert [e.location.resolve()[1] for e in (caught.value, *caught.value.later)] == [2, 4]
 
 
 def test_no_wild_guess():

@@ -94,6 +94,7 @@ QUIET = [
     "int y; g(sizeof y); if (0) g(y);",
     "int y; (void)y; int z __attribute__((unused)); out: __attribute__((unused));",
     "x && g(x); x ? g(1) : g(2); *(volatile int *)ip; 0 && g(x); *ip++ = 0;",
+    "__builtin_prefetch(ip, 0, 1); __builtin_assume_aligned(ip, 4);",
     "if ((x = g(x))) g(x);",
     "g(sizeof x > 4 ? x >> 32 : 0); l >>= 40;",
     "g(({ g(x); x + 1; }));",

@@ -7,7 +7,7 @@ from saphir.frontend.c.checker import calls, conversions, operands, operators
 from saphir.frontend.c.checker import declarations as check_declaration
 from saphir.frontend.c.checker import statements as check_statement
 from saphir.frontend.c.parser import declarations, declarators, statements
-from saphir.frontend.c.parser.cursor import KEYWORDS, Cursor
+from saphir.frontend.c.parser.cursor import KEYWORDS, Consequence, Cursor
 from saphir.frontend.c.tokens import CHARACTER, IDENTIFIER, NUMBER, STRING, Token
 from saphir.frontend.c.tree import Expr
 from saphir.frontend.c.types import CType
@@ -252,6 +252,8 @@ def _special(p: Cursor) -> Expr:
     elif text == "__builtin_convertvector":
         parse = _convert_vector
     elif p.at_identifier():
+        if p.checker.failures and p.recovery().is_suspect(text):
+            raise Consequence
         token = p.advance()
         return calls.call_undeclared(p.checker, token, _arguments(p))
     else:

@@ -152,11 +152,17 @@ class Recovery:
         """Go past the `;` or the block that ends it, or up to the `}` of the enclosing block."""
         p = self._p
         depth, is_block = 0, False
+        owed, in_loop = 0, False  # Two semicolons belong to the header of a `for`.
         is_expression = False  # Then braces are those of an initializer or a literal.
         while p.token.kind != END:
             text = p.text
-            if text == "{":
+            if text == "for" and depth == 0:
+                owed, in_loop = 2, True
+            elif text == ";" and depth == 0 and owed:
+                owed, text = owed - 1, ""
+            elif text == "{":
                 if depth == 0:
+                    owed = 0
                     is_tagged = p.peek(-1) in _TAGS or p.peek(-2) in _TAGS
                     is_block = not (is_expression or is_tagged or p.peek(-1) == "(")
                 depth += 1
@@ -165,7 +171,7 @@ class Recovery:
                     return
                 depth = max(depth - 1, 0)
             elif depth == 0 and text in ("=", "return", ";", "typedef"):
-                is_expression = text != ";"
+                is_expression = text != ";" and not in_loop
             p.advance()
             is_end = text == ";" or (text == "}" and is_block)
             if is_end and depth == 0 and p.position >= failed and p.text != "else":

@@ -32,10 +32,7 @@ def preprocess_to_text(
     source: Source, target: Target, context: Context, line_markers: bool = True
 ) -> str:
     """Return a translation unit as text that compiles to the same program."""
-    text = Preprocessor(target, context).run_to_text(source, line_markers)
-    if context.diagnostics.errors:  # Warnings that `-Werror` has made errors.
-        raise context.diagnostics.failure()
-    return text
+    return Preprocessor(target, context).run_to_text(source, line_markers)
 
 
 def list_macros(source: Source, target: Target, context: Context) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 
-from saphir.frontend.c import tree, types
+from saphir.frontend.c import builtins, tree, types
 from saphir.frontend.c.checker.state import Body, Checker
 from saphir.frontend.c.entities import INTERNAL, Addressable, Function
 from saphir.frontend.c.tree import Expr
@@ -70,7 +70,8 @@ def check_unit(checker: Checker) -> None:
 def check_discarded(checker: Checker, expr: Expr) -> None:
     """Check an expression whose value goes nowhere."""
     if isinstance(expr, tree.Comma):
-        for item in [*expr.effects, expr.last]:
+        is_written = expr.token.text == ","  # The checker makes commas of its own too.
+        for item in [*expr.effects, expr.last] if is_written else [expr.last]:
             check_discarded(checker, item)
     elif isinstance(expr, tree.Call):
         callee = callee_of(expr)
@@ -85,7 +86,7 @@ def check_discarded(checker: Checker, expr: Expr) -> None:
 def _is_idle(expr: Expr) -> bool:
     if isinstance(expr, tree.Constant):
         return expr.token.text not in ("&&", "||")  # Folding may have dropped a call.
-    if expr.type.is_variably_modified:
+    if expr.type.is_variably_modified or expr.token.text.startswith(builtins.PREFIX):
         return False
     return isinstance(expr, (tree.Binary, tree.Comparison)) or not _has_effects(expr)
 
