@@ -81,7 +81,7 @@ class _Walker:
         self.assigned = 0
         # One outcome of the last `if` comes straight here, and leaves these without a value.
         self.skipped = 0
-        self.calls = 0
+        self.detours = 0  # Calls and choices so far: either may keep control from coming back.
         self.arrivals: dict[Label, _State] = {}
 
     def state(self) -> _State:
@@ -157,7 +157,7 @@ class _Walker:
             self.checker.warn(message, node.token, name)
 
     def call(self, node: tree.Call) -> None:
-        self.calls += 1
+        self.detours += 1
         callee = callee_of(node)
         if callee is None:
             # A pointer's type does not tell whether its function returns.
@@ -192,16 +192,17 @@ class _Walker:
             if condition is not None:
                 holds, fails = self.branch(condition)
             self.resume(holds)
-            calls = self.calls
+            detours = self.detours
             if arm is not None:
                 self.visit(arm)
-            # A function that is not declared `noreturn` may still never return.
-            if self.is_reached and self.calls == calls:
-                skipped |= ~self.assigned | self.skipped
+            is_needless = arm is None and len(arms) > 1  # The conditions may cover everything.
+            if self.is_reached and self.detours == detours and not is_needless:
+                skipped |= ~self.assigned
             after = _join(after, self.state())
             self.resume(fails)
         self.resume(after)
         self.skipped = skipped
+        self.detours += 1
 
     def arrive(self, label: Label, state: _State) -> None:
         self.arrivals[label] = _join(self.arrivals.get(label, _UNREACHED), state)

@@ -86,7 +86,8 @@ def check_discarded(checker: Checker, expr: Expr) -> None:
 def _is_idle(expr: Expr) -> bool:
     if isinstance(expr, tree.Constant):
         return expr.token.text not in ("&&", "||")  # Folding may have dropped a call.
-    if expr.type.is_variably_modified or expr.token.text.startswith(builtins.PREFIX):
+    object = expr.operand if isinstance(expr, tree.AddressOf) else expr  # As under `typeof`.
+    if object.type.is_variably_modified or expr.token.text.startswith(builtins.PREFIX):
         return False
     return isinstance(expr, (tree.Binary, tree.Comparison)) or not _has_effects(expr)
 
