@@ -22,9 +22,9 @@ class Log(diagnostics.Diagnostics):
         self.records: list[Diagnostic] = []
 
     def add_warning(
-        self, message: str, location: Location | None, notes: list[diagnostics.Note]
+        self, message: str, flag: str, location: Location | None, notes: list[diagnostics.Note]
     ) -> None:
-        super().add_warning(message, location, notes)
+        super().add_warning(message, flag, location, notes)
         self.records.append(diagnostic("warning", message, location))
 
 

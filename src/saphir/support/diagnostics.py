@@ -82,10 +82,12 @@ class Diagnostics:
             flag = f"-Werror={name}" if name else "-Werror"
             self.error(CompileError(f"{message} [{flag}]", location, notes))
         elif severity == "warning":
-            self.add_warning(f"{message} [-W{name}]" if name else message, location, notes or [])
+            self.add_warning(message, f" [-W{name}]" if name else "", location, notes or [])
 
-    def add_warning(self, message: str, location: Location | None, notes: list[Note]) -> None:
-        self.warnings.append(explain("warning", message, location, notes))
+    def add_warning(
+        self, message: str, flag: str, location: Location | None, notes: list[Note]
+    ) -> None:
+        self.warnings.append(explain("warning", message + flag, location, notes))
 
     def error(self, error: CompileError) -> None:
         """Keep an error that the caller can recover from, unless there are too many."""
