@@ -16,7 +16,9 @@ __all__ = [
     "compile_c",
     "compile_ir",
     "get_num_threads",
+    "gpu",
     "jit",
+    "kernel",
     "njit",
     "prange",
     "set_num_threads",
@@ -32,7 +34,9 @@ _HOMES = {
     "compile_c": "compile",
     "compile_ir": "compile",
     "get_num_threads": "jit.threads",
+    "gpu": "jit",
     "jit": "jit.decorator",
+    "kernel": "jit.decorator",
     "njit": "jit.decorator",
     "prange": "jit.decorator",
     "set_num_threads": "jit.threads",
@@ -43,7 +47,8 @@ if TYPE_CHECKING:
     from saphir.api.builder import IRBuilder
     from saphir.api.compile import compile_c, compile_ir
     from saphir.api.errors import CompileError, Diagnostic
-    from saphir.api.jit.decorator import jit, njit, prange
+    from saphir.api.jit import gpu
+    from saphir.api.jit.decorator import jit, kernel, njit, prange
     from saphir.api.jit.threads import get_num_threads, set_num_threads
     from saphir.api.library import Function, Library
 else:

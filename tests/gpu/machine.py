@@ -123,7 +123,12 @@ class Launch:
                 else:
                     (barriers if event[0] == "barrier" else shuffles)[rank] = event[1:]
             ready.update(_exchange(shuffles))
-            if not ready and len(barriers) == len(threads) and len(set(barriers.values())) == 1:
+            awaited = len(barriers) + len(shuffles) if self.program.exit_releases_barriers else 0
+            if (
+                not ready
+                and len(barriers) == (awaited or len(threads))
+                and len(set(barriers.values())) == 1
+            ):
                 ready, barriers = dict.fromkeys(sorted(barriers)), {}
         if barriers or shuffles:
             raise Fault("the threads of a group do not all reach the same barrier or shuffle")
@@ -153,6 +158,7 @@ class Program:
         self.sizes = {}
         self.group_variables = []
         self.has_invariant_loads = False
+        self.exit_releases_barriers = False  # As PTX has it. In HSAIL all must arrive.
         self.stack_size = 1 << 10
         self.scope = {"Fault": Fault}
         self._buffers = []

@@ -117,9 +117,23 @@ class Driver:
     def cuCtxSynchronize(self):
         require(not self.fault, self.fault)
 
+    def cuStreamSynchronize(self, stream):
+        require(not self.fault, self.fault)
+        self.calls[f"waits for stream {stream}"] += 1
+
+    def cuPointerGetAttribute(self, value, attribute, address):
+        require(narrow(attribute) == 9)
+        self._check_range(address, 1)
+        put(value, 0, c_int)
+
+    def cuModuleUnload(self, module):
+        require(self.modules[module - 1])
+        self.modules[module - 1] = None
+
     def cuModuleLoadDataEx(self, module, image, count, options, values):
         require(set((c_int * narrow(count)).from_address(options)) <= {5, 6})
         program = PtxProgram(ctypes.string_at(image).decode())
+        program.exit_releases_barriers = True
         self.ranges.update(
             (start, end - start)
             for start, end in zip(program.memory.starts, program.memory.ends, strict=True)
@@ -154,6 +168,10 @@ class Driver:
     def cuMemFree_v2(self, address):
         require(address in self.allocations)
         del self.allocations[address], self.ranges[address]
+
+    def cuMemsetD8_v2(self, device, byte, size):
+        self._check_range(device, size)
+        ctypes.memset(device, byte & 255, size)
 
     def cuMemcpyHtoD_v2(self, device, host, size):
         self._check_range(device, size)

@@ -52,6 +52,24 @@ def show_assembly(request: Request) -> str:
         return compile_to_assembly(_optimized(request, job).module, job.target, job.context)
 
 
+def show_ptx(request: Request) -> str:
+    with _compilation(request) as job:
+        return _device_text(_translated(request), "ptx", job)
+
+
+def show_hsail(request: Request) -> str:
+    with _compilation(request) as job:
+        return _device_text(_translated(request), "hsail", job)
+
+
+def _device_text(translation: Translation, language: str, job: Compilation) -> str:
+    if not translation.kernels:
+        return ""
+    from saphir.api.jit.offload import compile_kernels
+
+    return compile_kernels(translation, language, job.context)
+
+
 def show_remarks(request: Request) -> list[Diagnostic]:
     from saphir.api.jit.remarks import label_checks, remarks_on
 
@@ -82,5 +100,6 @@ def _translated(request: Request) -> Translation:
 
 def _optimized(request: Request, job: Compilation) -> Translation:
     translation = _translated(request)
+    _device_text(translation, "ptx", job)
     complete(translation, job.target, job.context)
     return translation

@@ -15,7 +15,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-__all__ = ["jit", "njit", "prange"]
+__all__ = ["jit", "kernel", "njit", "prange"]
 
 # Numba's options that change nothing here. Checks stay on, and the optimizer decides on inlining.
 _IGNORED = frozenset(
@@ -34,6 +34,7 @@ def jit(
     fastmath: bool | set[str] = False,
     parallel: bool = False,
     error_model: str = "python",
+    device: str | None = None,
     **others: Any,
 ) -> Any:
     """Compile a function to machine code when it is called, for the types that it is given.
@@ -47,6 +48,7 @@ def jit(
     fastmath: allow floating-point rewrites that change results, and assume no NaN or infinity.
     parallel: let the iterations of `prange` loops run at the same time.
     error_model: with "numpy", dividing Python's numbers by zero gives what NumPy would.
+    device: with "cuda", `prange` loops and array expressions run on the GPU.
 
     Numba's `nopython`, `boundscheck` and `inline` are accepted, and change nothing.
     """
@@ -62,7 +64,9 @@ def jit(
         raise TypeError(f"jit() got an unexpected keyword argument {name!r}")
     if error_model not in ("python", "numpy"):
         raise ValueError(f"error_model must be 'python' or 'numpy', not {error_model!r}")
-    options = {
+    if device not in (None, "cpu", "cuda"):
+        raise ValueError(f"device must be 'cpu' or 'cuda', not {device!r}")
+    options: dict[str, Any] = {
         "cache": bool(cache),
         "nogil": bool(nogil),
         "fastmath": _is_fast(fastmath),
@@ -80,9 +84,34 @@ def jit(
         function = function.py_func if isinstance(function, Dispatcher) else function
         if not isinstance(function, FunctionType):
             raise TypeError(f"jit() needs a Python function, not {type(function).__name__}")
+        if device == "cuda":
+            from saphir.api.jit.devices import DeviceFunction
+
+            return DeviceFunction(function, options | {"device": device}, declared)
         return Dispatcher(function, options, declared)
 
     return decorate(signature_or_function) if is_function else decorate
+
+
+def kernel(
+    function: Any = None,
+    *,
+    cache: bool = True,
+    fastmath: bool | set[str] = False,
+    error_model: str = "python",
+) -> Any:
+    """Compile a function that each thread of a GPU's grid runs: `f[groups, group_size](arguments)`.
+
+    `saphir.gpu` has what it is written with. The options are those of `jit`.
+    """
+
+    def decorate(function: Any) -> Dispatcher:
+        plain = jit(cache=cache, fastmath=fastmath, error_model=error_model)(function)
+        from saphir.api.jit.devices import DeviceKernel
+
+        return DeviceKernel(plain.py_func, plain._options | {"device": "kernel"}, [])
+
+    return decorate if function is None else decorate(function)
 
 
 def _is_fast(fastmath: Any) -> bool:

@@ -48,7 +48,7 @@ class Dispatcher(Compiled):
 
     __call__: Any
 
-    def __init__(self, function: Any, options: dict[str, bool], declared: list[Declared]) -> None:
+    def __init__(self, function: Any, options: dict[str, Any], declared: list[Declared]) -> None:
         update_wrapper(self, function)
         self.py_func = function
         self.declared = declared
@@ -182,6 +182,7 @@ class Dispatcher(Compiled):
         settings.disjoint, settings.varying = disjoint, varying
         for name in ("fastmath", "numpy_errors", "parallel"):
             setattr(settings, name, self._options[name])
+        settings.device = self._options.get("device", "")
         return settings
 
     # The way round Python.

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from saphir.frontend.python.emitter import LONGEST, ONE, ZERO
 from saphir.frontend.python.machine import Machine
-from saphir.frontend.python.translation import HEADER
 from saphir.frontend.python.types import BOOL_, Array, Number, Record, Type
 from saphir.frontend.python.values import Val, integer, make_tuple, word
 from saphir.ir import ops
@@ -122,8 +121,8 @@ def new(
     m: Machine, dtype: Number, shape: Sequence[Value], zeroed: bool = False, order: str = "C"
 ) -> Val:
     lengths, size = checked_shape(m, dtype, shape)
-    owner = m.allocate(size, zeroed)
-    parts = (owner, m.at(owner, HEADER), *lengths, *dense_strides(m, lengths, dtype, order))
+    owner, data = m.allocate_elements(size, zeroed)
+    parts = (owner, data, *lengths, *dense_strides(m, lengths, dtype, order))
     return Val(Array(dtype, len(lengths), order), parts)
 
 

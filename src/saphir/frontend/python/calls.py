@@ -244,6 +244,10 @@ def _call_decorated(m: Machine, callee: Compiled, args: list[Val], keywords: dic
     from saphir.frontend.python.signatures import call_declared
 
     function = callee.py_func
+    if callee.settings.device == "kernel" or (
+        callee.settings.device and not m.outer_settings.device
+    ):
+        raise m.error(f"{function.__name__}() runs on a GPU, so it cannot be called from here")
     bound = _bind_function(m, function, args, keywords)
     if not callee.declared:
         return call_function(m, function, callee.settings, bound)
@@ -266,6 +270,7 @@ def call_function(m: Machine, function: Any, settings: Settings, args: list[Val]
         raise m.error(
             "a recursive function cannot be a generator, or take an iterator or a closure"
         )
+    is_costly &= not m.outer_settings.device
     if recurses or (is_costly and can_outline and m.handling_frame() is None):
         from saphir.frontend.python.outline import call_outlined
 

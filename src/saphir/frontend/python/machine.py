@@ -124,6 +124,11 @@ class Machine(Emitter):
     def settings(self) -> Settings:
         return self.frames[-1].settings if self.frames else self.outer_settings
 
+    @property
+    def launches_kernels(self) -> bool:
+        """Is this the host's code, with its arrays on a device?"""
+        return bool(self.outer_settings.device) and self.team is None
+
     def error(self, message: str) -> CompileError:
         return CompileError(message, self.location)
 
@@ -170,6 +175,11 @@ class Machine(Emitter):
         self.held[owner] = None
         self.origins[owner] = FRESH
         return owner
+
+    def allocate_elements(self, size: Value, zeroed: bool) -> tuple[Value, Value]:
+        """Return the owner and the address of a new array's memory."""
+        owner = self.allocate(size, zeroed)
+        return owner, self.at(owner, translation.HEADER)
 
     def retain(self, owner: Value) -> None:
         self.call_c(translation.RETAIN, [owner], None)
@@ -434,7 +444,13 @@ class Machine(Emitter):
                 done.resume(self)
                 return current
 
-    # The library.
+    # Calls.
+
+    def enter(self, function: Any, settings: Settings, args: list[Val]) -> Val:
+        """Translate the call of the decorated function."""
+        from saphir.frontend.python.calls import call_function
+
+        return call_function(self, function, settings, args)
 
     def invoke(self, callee: Val | str, *args: Val, **keywords: Val) -> Val:
         """Call a value, or the library's function of a name such as "numpy.sum"."""

@@ -90,6 +90,18 @@ def sweep(
     return nest([], carried)
 
 
+def sweep_apart(
+    m: Machine, shape: Sequence[Value], body: Callable[[list[Value], Val], Val], order: str = "C"
+) -> None:
+    """Like `sweep`, where no element depends on another. So it can be a device's kernel."""
+    if m.launches_kernels and shape:
+        from saphir.frontend.python.parallel.grid import run_sweep
+
+        run_sweep(m, shape, order, body)
+    else:
+        sweep(m, shape, body, order=order)
+
+
 def leaves(val: Val, family: str = "ndarray") -> list[Val]:
     """List the arrays that a value reads in step, or else its tables."""
     if val.type.family == "expression":
@@ -152,7 +164,7 @@ def fill(m: Machine, target: View, source: Val, mask: Val | None = None) -> None
 
         return m.choose(wanted(indices).value if wanted else TRUE, write)
 
-    sweep(m, target.shape, body, order=layout(target.val()))
+    sweep_apart(m, target.shape, body, layout(target.val()))
 
 
 def as_source(m: Machine, source: Val, dtype: Number) -> Val:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 
-from saphir.frontend.python import arrays, calls, outline
+from saphir.frontend.python import arrays, outline
 from saphir.frontend.python.bytecode import NEWEST
 from saphir.frontend.python.containers import as_learned
 from saphir.frontend.python.joins import owners_in
@@ -13,7 +13,7 @@ from saphir.frontend.python.operations import force
 from saphir.frontend.python.translation import Settings, Translation
 from saphir.frontend.python.types import Type, join
 from saphir.frontend.python.unit import Retranslate, Unit
-from saphir.ir.module import EXTERNAL
+from saphir.ir.module import EXTERNAL, Function
 from saphir.support.diagnostics import CompileError
 
 TYPE_CHECKING = False
@@ -44,6 +44,14 @@ def translate(
     raise CompileError(f"the types in {function.__name__}() do not settle")
 
 
+def _machine(unit: Unit, entry: Function, settings: Settings) -> Machine:
+    if not settings.device:
+        return Machine(unit, entry, settings)
+    from saphir.frontend.python.parallel.host import DeviceMachine
+
+    return DeviceMachine(unit, entry, settings)
+
+
 def _translate(
     unit: Unit, function: Any, types: tuple[Type, ...], settings: Settings, declared: Type | None
 ) -> None:
@@ -55,7 +63,7 @@ def _translate(
     entry = translation.entry = outline.new_function(
         unit, f"py.{function.__name__}", parts, EXTERNAL
     )
-    m = Machine(unit, entry, settings)
+    m = _machine(unit, entry, settings)
     m.location = entry.location = unit.location(code, code.co_firstlineno, 0)
     vals = outline.take_arguments(m, m.block.params[2:], all_types)
     for index, val in enumerate(vals):
@@ -65,7 +73,7 @@ def _translate(
     translation.variables.update(zip(code.co_varnames, types, strict=False))
     try:
         arrays.check_lengths(m, m.block.params[2:], all_types)
-        result = force(m, calls.call_function(m, function, settings, vals[: len(types)]))
+        result = force(m, m.enter(function, settings, vals[: len(types)]))
         if declared is not None:
             from saphir.frontend.python.signatures import to_declared
 

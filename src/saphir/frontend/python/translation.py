@@ -152,6 +152,7 @@ class Translation:
     __slots__ = (
         "entry",
         "hosts",
+        "kernels",
         "module",
         "reads",
         "result",
@@ -171,6 +172,8 @@ class Translation:
         self.reads: list[Read] = []
         self.sites: list[Site] = []
         self.hosts: list[HostCall] = []
+        # For the function of each host call that launches a kernel on a device, the kernel.
+        self.kernels: dict[Function, Function] = {}
         # The arguments, hidden ones included, in which it may write to an array or a container.
         self.written: set[int] = set()
         # For users to read: the types of each variable of the outermost function.

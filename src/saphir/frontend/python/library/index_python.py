@@ -21,6 +21,10 @@ PYTHON: dict[str, dict[str, str]] = {
         "dicts": "dict=make_dict set=make_set",
     },
     "saphir": {"threads": "prange"},
+    "saphir.api.jit.gpu": {
+        "device": "thread_index group_index group_size group_count grid_index grid_size barrier "
+        "group_array atomic_add atomic_min atomic_max atomic_exchange atomic_compare_exchange"
+    },
     "saphir.api.jit.threads": {"threads": "get_num_threads set_num_threads"},
     "_operator": {"scalars": "index"},
     "math": {

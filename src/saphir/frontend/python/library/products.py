@@ -61,7 +61,8 @@ def _is_large(m: Machine, a: Val, b: Val, limit: Val) -> Val:
     dtypes = elementwise.dtype_of(a), elementwise.dtype_of(b)
     matrix = a if left[1:] else b
     is_ready = getattr(matrix.type, "order", "A") != "A" and dtypes[0] is dtypes[1]
-    if all(dtype.kind in "biu" for dtype in dtypes) or not (is_ready or (left[1:] and right[1:])):
+    is_beyond_blas = m.outer_settings.device or all(dtype.kind in "biu" for dtype in dtypes)
+    if is_beyond_blas or not (is_ready or (left[1:] and right[1:])):
         return Val(constant(False).type, [FALSE])
     lengths: list[Value] = [*max(left[:-2], right[:-2], key=len), *left[-2:], *right[1:][-1:]]
     work = m.pure(ops.SITOFP, limit.value.type, ONE)

@@ -83,11 +83,17 @@ class Reduction:
     def total(self, read: sweeps.Reader, shape: list[Value], order: str, start: Val) -> Val:
         """Reduce all the elements of a shape, in registers."""
         m, dtype = self.m, self.dtype
+
+        def step(at: list[Value], so_far: Val) -> Val:
+            return self.combine(so_far, cast(m, read(at), dtype), True)
+
+        if m.launches_kernels and shape:
+            from saphir.frontend.python.parallel.grid import run_sweep
+
+            identity = cast(m, self.identity(), self.wide)
+            total = run_sweep(m, shape, order, step, identity, self.name, self.combine)
+            return cast(m, self.combine(cast(m, start, self.wide), total), dtype)
         if not self.watches_nan:
-
-            def step(at: list[Value], so_far: Val) -> Val:
-                return self.combine(so_far, cast(m, read(at), dtype), True)
-
             return cast(m, sweeps.sweep(m, shape, step, cast(m, start, self.wide), order), dtype)
         flags = DTYPES["i", dtype.size]
 
@@ -118,6 +124,8 @@ class Reduction:
         )
         target = View(result)
         nest = list(range(len(shape)))[:: -1 if order == "F" else 1]
+        if m.launches_kernels:  # Each result gets a thread.
+            nest.sort(key=axes.__contains__)
         split = max([depth + 1 for depth, n in enumerate(nest) if n not in axes], default=0)
         outer, inner = nest[:split], nest[split:]
         revisits = any(n in axes for n in outer)
@@ -140,7 +148,7 @@ class Reduction:
                 target.store(m, place, self.combine(first, element([])))
             return nothing
 
-        sweeps.sweep(m, [shape[n] for n in outer], body)
+        (sweeps.sweep if revisits else sweeps.sweep_apart)(m, [shape[n] for n in outer], body)
         return result
 
 

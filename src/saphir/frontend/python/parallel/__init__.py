@@ -7,6 +7,8 @@ body.py        the function that the threads run, and what it may not do
 races.py       finds stores that are sure to race
 threads.py     runs a loop on the thread pool
 host.py        the host's side of a function whose arrays are on a device
-grid.py        runs a loop, or an explicit kernel, on a device
+grid.py        what becomes a kernel: a nest, an array expression, or the user's own
+launch.py      one kernel and its launch
+image.py       what the run time knows of the kernels
 totals.py      combines the reductions of a device's threads
 """

@@ -1,4 +1,4 @@
-"""The function that each thread runs. The machine moves into it, and is watched while it is there."""
+"""The function that each thread runs. The machine moves into it, and is watched there."""
 
 from __future__ import annotations
 
@@ -38,18 +38,19 @@ _OF_THE_SHAPE = ("shape", "size", "ndim", "dtype")
 class Body:
     """A context in which the machine emits into `function`, and may use its caller's values.
 
-    It can be entered several times, and goes on where it stopped.
+    It can be entered several times, and goes on where it stopped. An exception jumps to `exit`,
+    or else returns its status.
     """
 
-    def __init__(self, m: Machine, function: Function) -> None:
+    def __init__(self, m: Machine, function: Function, exit: Block | None = None) -> None:
         self.m = m
         self.function = function
         self.accesses: list[Access] = []
         self._containers: set[Value] = set()
         self._changes: list[tuple[Value, Location | None]] = []
         self._is_replacing_item = False
-        self._other: tuple[Path, Value, Block | None] = Path(m, []), m.state, None
-        self._other[0].block = function.new_entry()
+        self._other: tuple[Path, Value, Block | None] = Path(m, []), m.state, exit
+        self._other[0].block = function.entry
         self._other[0].held, self._other[0].computed = {}, {}
         for val in m.passed.values():
             self._notice(val)
@@ -164,10 +165,10 @@ class Body:
             operands = [stack.pop(-2), stack.pop()]
             stack.append(variable.update(m, instruction.arg, operands, name == "in_place"))
             return True
-        if name == "attribute" and depth == 1 and instruction.arg in _OF_THE_SHAPE:
-            if isinstance(variable.before.type, Array):
-                stack[-1] = operations.attribute(m, variable.before, instruction.arg)
-                return True
+        asks_shape = name == "attribute" and depth == 1 and instruction.arg in _OF_THE_SHAPE
+        if asks_shape and isinstance(variable.before.type, Array):
+            stack[-1] = operations.attribute(m, variable.before, instruction.arg)
+            return True
         if name != "call":
             return False
         count, keywords = instruction.arg

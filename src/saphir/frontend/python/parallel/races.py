@@ -1,4 +1,4 @@
-"""Finds stores of a parallel loop that are sure to race. What it cannot prove is the user's promise.
+"""Finds stores of a parallel loop that are sure to race. The rest is the user's promise.
 
 Two kinds are found: a store whose address is the same in all iterations, and a subscript that is
 another's from a few iterations away, as in `a[i] = a[i - 1]`.
@@ -108,9 +108,9 @@ class Iteration:
 
 
 def _is_private(value: Value) -> bool:
-    """Could its result be memory of the iteration's own, or come from there?"""
+    """Could each iteration get another result, such as memory of its own?"""
     if value.op is not ops.CALL:
-        return False
+        return value.op in (ops.ATOMIC_RMW, ops.ATOMIC_CAS)
     callee = direct_callee(value)
     return callee is None or "const" not in callee.attributes
 
@@ -123,7 +123,11 @@ def check(
         return
     for value in iteration.values():
         is_shared = value.op is ops.STORE and value.args[0] not in iteration.varying
-        if is_shared and value.aux is ELEMENT and _is_contested(iteration, value, counter):
+        if (
+            is_shared
+            and value.aux.kind == ELEMENT.kind
+            and _is_contested(iteration, value, counter)
+        ):
             raise CompileError(
                 "the iterations of a prange loop would race to store to this element, which does "
                 "not depend on the loop's index; accumulate in a variable, as in 's += x'",

@@ -26,7 +26,9 @@ _APART = 128  # Bytes between the private arrays of two threads, which share no 
 def run_nest(m: Machine, nest: Nest) -> Val:
     """Return the variables' values after the loop."""
     module, (count,) = m.unit.translation.module, nest.counts
-    body = Body(m, parallel.new_body(module, m.function))
+    function = parallel.new_body(module, m.function)
+    function.new_entry()
+    body = Body(m, function)
     with body:
         m.state = m.call_c(OWN_STATE, [], PTR, "const")
         setup, m.block = m.block, m.function.new_block()

@@ -1,7 +1,7 @@
 """Runs a `prange` loop's body on the thread pool, with a state for each thread.
 
 The calling thread keeps the call's state, so it goes on looking for signals, also while it waits.
-A thread that fails stops those with later iterations, by their alarms, and lets earlier ones finish.
+A thread that fails stops those with later iterations, by their alarms. Earlier ones finish.
 """
 
 from __future__ import annotations
