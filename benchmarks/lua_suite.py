@@ -10,9 +10,9 @@ import tempfile
 from pathlib import Path
 
 from benchmarks import packages
-from benchmarks.catalog import Compiler, lua_program, peer, saphir
+from benchmarks.catalog import Compiler, lua_program, peer
 from benchmarks.measure import Announce, Result, build
-from tools.commands import printable, progress_display, run
+from tools.commands import SAPHIR_CC, printable, progress_display, run
 from tools.machines import HOST, Machine, add_target_option
 
 _TIMEOUT = 600
@@ -47,7 +47,9 @@ def main(arguments: list[str] | None = None) -> int:
     machine = options.target
     choices = [(f"-O{level}", *options.flags) for level in options.levels.split(",")]
     compilers = [
-        peer(machine.gcc, *flags) if options.gcc else saphir(*flags, *machine.flags)
+        peer(machine.gcc, *flags)
+        if options.gcc
+        else Compiler("saphir", (*SAPHIR_CC, *machine.flags), flags)
         for flags in choices
     ]
     try:
