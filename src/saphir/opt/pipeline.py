@@ -276,9 +276,11 @@ class _Runner:
 
     def run(self, stages: Sequence[str | tuple[str, ...]]) -> None:
         self._context.timers.start("unreachable")
+        self._observe("unreachable", has_run=False)
         for function in self._module.functions():
             remove_unreachable_blocks(function, self.analyses(function))
         mark_convergent(self._module)
+        self._observe("unreachable", has_run=True)
         self.run_stages(stages)
 
     def run_stages(self, stages: Sequence[str | tuple[str, ...]]) -> None:
@@ -288,8 +290,11 @@ class _Runner:
             elif self._is_enabled(stage):
                 self._context.timers.start(stage)
                 self._context.timers.function = ""
-                for function in _load(stage)(self._module, self._context.diagnostics):
+                run = _load(stage)
+                self._observe(stage, has_run=False)
+                for function in run(self._module, self._context.diagnostics):
                     self._clean.pop(function, None)
+                self._observe(stage, has_run=True)
                 self._dump(stage, None)
                 self._verify(stage, None)
 
@@ -309,7 +314,7 @@ class _Runner:
 
     def run_on_function(self, function: Function, analyses: Analyses, names: Sequence[str]) -> None:
         self._context.timers.function = function.name
-        clean = self._clean.setdefault(function, set())
+        clean, observer = self._clean.setdefault(function, set()), self._context.observer
         for name in names:
             kind, place = _PASSES[name]
             if name in clean or not self._is_enabled(name):
@@ -323,9 +328,14 @@ class _Runner:
             run = getattr(self._inliner, place) if kind == _INLINER else _load(name)
             keeps_forms = name == "loop-forms" or kind == _IN_FORM
             restores_forms = kind == _LOOP and "loop-forms" in clean
-            if run(function, analyses):
-                if restores_forms:
-                    _load("loop-forms")(function, analyses)
+            if observer is not None:
+                observer.begin(name, [analyses])
+            changed = run(function, analyses)
+            if changed and restores_forms:
+                _load("loop-forms")(function, analyses)
+            if observer is not None:
+                observer.end(name, [analyses], changed)
+            if changed:
                 clean.clear()
                 self._context.diagnostics.count(name, "runs that changed a function")
                 self._dump(name, function)
@@ -343,6 +353,16 @@ class _Runner:
         if options.for_size and name in _GROWING:
             return False
         return name not in options.disabled_passes or name in _REQUIRED
+
+    def _observe(self, name: str, has_run: bool) -> None:
+        """Tell the observer, if there is one, of a pass over the whole module."""
+        observer = self._context.observer
+        if observer is not None:
+            subjects = [self.analyses(function) for function in self._module.functions()]
+            if has_run:
+                observer.end(name, subjects)
+            else:
+                observer.begin(name, subjects)
 
     def _dump(self, name: str, function: Function | None) -> None:
         if name not in self._context.options.dumped_passes:
