@@ -140,6 +140,30 @@ def test_atomics_in_a_loop(keys):
     return counts, sums, ends, places
 
 
+def test_fast_math_fuses_products_and_sums():
+    def polynomial(x):
+        return (x * x - 1) * 3 + (x - x * 1.25 * x)
+
+    assert "fma" in check(polynomial, (FLOATS,), device="cuda", fastmath=True).ptx()
+    assert "fma" not in compiled(polynomial).ptx(FLOATS)
+
+
+def test_the_host_makes_the_checks_unless_one_might_fail():
+    def shifted(a, out, n, by):
+        for i in prange(n):
+            for j in prange(5):
+                out[i, j] = a[i * by + j]
+
+    out = np.zeros((10, 5))
+    cases = [(FLOATS, out, 10, by) for by in (3, -3, 16, 17, -17, 1 << 62)]
+    for case in cases[3:]:  # Iterations after the one that fails may have run.
+        with pytest.raises(IndexError):
+            compiled(shifted)(*case)
+    text = check(shifted, *cases[:3], (FLOATS, out, 0, 1), device="cuda").ptx()
+    checked, proved = text.split(".entry")[1:]
+    assert "atom" in checked and "atom" not in proved
+
+
 def test_overlapping_arguments_share_memory():
     @compiled
     def fill_then_read(a, b):

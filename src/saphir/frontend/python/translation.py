@@ -172,7 +172,8 @@ class Translation:
         self.reads: list[Read] = []
         self.sites: list[Site] = []
         self.hosts: list[HostCall] = []
-        # For the function of each host call that launches a kernel on a device, the kernel.
+        # For the function of each host call that launches a kernel on a device, the kernel. Its
+        # second parameter is a constant to be: whether the host has made its checks.
         self.kernels: dict[Function, Function] = {}
         # The arguments, hidden ones included, in which it may write to an array or a container.
         self.written: set[int] = set()

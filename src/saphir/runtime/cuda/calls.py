@@ -49,12 +49,15 @@ def store(address: int, bits: int, size: int) -> None:
     current().device.call("cuMemcpyHtoD_v2", address, byref(c_int64(bits)), size)
 
 
-def launch(code: image.Image, name: str, counts: tuple[int, ...], row: int, words: Any) -> Any:
+def launch(
+    code: image.Image, name: str, is_proved: bool, counts: tuple[int, ...], row: int, words: Any
+) -> Any:
     """Run a kernel to its end, and return its report. Each group leaves `row` words there."""
     session, device = current(), current().device
     if code.loaded is None:
         code.loaded = Program(device, code.text, code.symbols)
-    function, largest = code.loaded.kernels[name]
+    kernels = code.loaded.kernels
+    function, largest = kernels.get(name + image.PROVED * is_proved, kernels[name])
     if counts:
         enough = device.multiprocessors * (_REDUCING_GROUPS if row else _GROUPS)
         groups, size = choose_grid(counts, min(largest, _GROUP), enough)

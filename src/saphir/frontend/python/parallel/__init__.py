@@ -9,6 +9,7 @@ threads.py     runs a loop on the thread pool
 host.py        the host's side of a function whose arrays are on a device
 grid.py        what becomes a kernel: a nest, an array expression, or the user's own
 launch.py      one kernel and its launch
+proofs.py      makes a kernel's checks on the host, once for all iterations
 image.py       what the run time knows of the kernels
 totals.py      combines the reductions of a device's threads
 """

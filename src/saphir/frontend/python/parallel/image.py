@@ -9,8 +9,9 @@ if TYPE_CHECKING:
     from typing import Any
 
 CALLS = "saphir.runtime.cuda.calls"  # The module that serves the host's requests.
+PROVED = ".proved"  # Ends the name of a kernel's copy without the checks that the host has made.
 
-# The words of the report to which a kernel's last parameter points. They start as zeros.
+# The words of the report to which a kernel's first parameter points. They start as zeros.
 RANK = 0  # The complement of the number of the lowest iteration that has failed.
 LOCK = 1  # Guards the next two. The run time puts the number of groups here afterwards.
 STATUS = 2

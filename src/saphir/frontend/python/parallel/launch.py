@@ -9,13 +9,24 @@ from saphir.frontend.python.machine import PRIVATE, DeadEnd, Machine
 from saphir.frontend.python.parallel import image
 from saphir.frontend.python.parallel.body import Body
 from saphir.frontend.python.parallel.host import DeviceMachine
+from saphir.frontend.python.parallel.proofs import prove
+from saphir.frontend.python.parallel.races import Iteration
 from saphir.frontend.python.translation import DETAIL_WORDS, WORD
 from saphir.frontend.python.types import INT64, Array
-from saphir.frontend.python.values import NOTHING, Val, constant, integer, make_tuple, static, word
+from saphir.frontend.python.values import (
+    NOTHING,
+    Val,
+    boolean,
+    constant,
+    integer,
+    make_tuple,
+    static,
+    word,
+)
 from saphir.ir import kernels, ops
-from saphir.ir.graph import Value, const
+from saphir.ir.graph import FALSE, Block, Value, const
 from saphir.ir.module import INTERNAL, Function
-from saphir.ir.types import I32, I64, PTR, VOID, Signature
+from saphir.ir.types import I1, I32, I64, PTR, VOID, Signature
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,13 +43,14 @@ class Launch:
         assert isinstance(m, DeviceMachine)
         self.m, self.counts, self.module = m, counts, m.unit.translation.module
         stem = m.function.name.removeprefix("py.")
-        function = Function(m.unit.fresh_name(f"{stem}.kernel"), Signature((PTR,)), INTERNAL)
+        function = Function(m.unit.fresh_name(f"{stem}.kernel"), Signature((PTR, I1)), INTERNAL)
         function.location = m.location
         self.module.add(function)
         function.new_entry()
         self._failure = function.new_block()
         self.body = Body(m, function, self._failure)
-        self._report = function.entry.params[0]
+        self._report, self._is_proved = function.entry.params
+        self._latest: tuple[Block, Block, list[Value]] | None = None
         self._first_site = len(m.unit.translation.sites)
         self._row = NOTHING
         for _ in range(3):
@@ -65,7 +77,10 @@ class Launch:
             if len(outer) == len(self.counts):
                 for slot, counter in zip(self._position, outer, strict=True):
                     m.store(slot, counter)
-                return iterate(outer, current)
+                first_block, self._latest = m.block, None
+                following = iterate(outer, current)
+                self._latest = first_block, m.block, outer
+                return following
             axis, count = len(self.counts) - 1 - len(outer), self.counts[len(outer)]
             first = kernels.grid_index(m, self.module, axis)
             stride = kernels.grid_size(m, self.module, axis)
@@ -142,6 +157,10 @@ class Launch:
     def run(self, absorb: Callable[[Val, Val], Val] | None = None, carried: Val = NOTHING) -> Val:
         """Launch it, and translate `carried = absorb(carried, row)` for each group."""
         m, function = self.m, self.body.function
+        is_proved = FALSE
+        if self._latest is not None:
+            lengths = dict(zip(self._latest[2], self.counts, strict=True))
+            is_proved = prove(m, Iteration(*self._latest), lengths, self._is_proved)
         captures = self.body.captures()
         exclusive = self._exclusive()
         for value, users in captures.items():
@@ -157,7 +176,14 @@ class Launch:
             make_tuple([integer(m.as_word(value)) for value in values])
             for values in (self.counts[::-1], captures)
         ]
-        request = static(m.image), static(function.name), counts, constant(size), words
+        request = (
+            static(m.image),
+            static(function.name),
+            boolean(is_proved),
+            counts,
+            constant(size),
+            words,
+        )
         report = View(m.request("launch", Array(INT64, 1), *request)).data
         m.unit.translation.kernels[m.unit.translation.hosts[-1].function] = function
 
