@@ -8,7 +8,7 @@ from saphir.ir.parser import parse_module
 from saphir.runtime.interpret import interpret_main
 from saphir.support.diagnostics import CompileError
 from saphir.support.location import Source
-from tests.helpers import GCC, IS_X86_64, RUNS_CODE
+from tests.helpers import GCC, IS_X86_64, RUNS_CODE, saphir
 
 pytestmark = pytest.mark.skipif(not RUNS_CODE, reason="the host cannot run our code")
 LONG_DOUBLE = "f80" if IS_X86_64 else "f128"
@@ -44,6 +44,24 @@ def test_variadic_calls_and_va_list(capfd):
     assert (
         capfd.readouterr().out == ("-1 0.10000000000000000000 2.5 word" + " 7 0.5" * 9 + "\n") * 2
     )
+
+
+def test_variadic_structures_arrive_as_the_hosts_compiler_expects(tmp_path):
+    (tmp_path / "a.c").write_text("""
+        #include <stdarg.h>
+        typedef struct { long a[3]; } big;
+        typedef struct { double a[3]; } reals;
+        typedef struct __attribute__((aligned(16))) { long a, b; } pair;
+        int sum(int n, ...) {
+            va_list list;
+            va_start(list, n);
+            n += va_arg(list, big).a[2];
+            n += va_arg(list, pair).b;
+            n += va_arg(list, reals).a[2];
+            return n + va_arg(list, long double);
+        }
+        int main(void) { return sum(1, (big){0, 0, 2}, (pair){0, 4}, (reals){0, 0, 8}, 16.L); }""")
+    assert saphir("run", "--interpret", tmp_path / "a.c").returncode == 31
 
 
 def test_the_life_of_a_program(capfd):

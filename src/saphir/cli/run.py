@@ -12,6 +12,7 @@ from saphir.driver import stages
 from saphir.support import languages
 from saphir.support.diagnostics import CompileError
 from saphir.support.options import Context
+from saphir.targets import chosen_triple, host_triple
 
 _HELP = """\
 usage: saphir run [OPTION]... FILE... [-- ARGUMENT...]
@@ -35,6 +36,8 @@ def run(arguments: list[str]) -> int:
     is_interpreted = "--interpret" in flags
     flags = [flag for flag in flags if flag != "--interpret"]
     request = parse(flags, 0 if is_interpreted else 2, "native")
+    if chosen_triple(request.options) != host_triple():
+        raise CompileError("`saphir run` cannot run code for another machine; use saphir-cc")
     libraries = _libraries(request)
     request.check_files()
     if not request.files:

@@ -12,6 +12,7 @@ from saphir.ir.module import Module
 from saphir.runtime.native_calls import NativeHost
 from saphir.runtime.process import open_library
 from saphir.support.diagnostics import CompileError
+from saphir.targets import AARCH64_LINUX, host_triple
 
 _NEED_THREADS = frozenset(["saphir.parallel", "__saphir_run_parallel", "__saphir_run_target"])
 
@@ -26,6 +27,7 @@ def interpret_main(module: Module, argv: list[str], libraries: list[str]) -> int
     # The process comes first: where it has copied one of libc's variables, libc uses that copy.
     process = ctypes.CDLL(None)
     host = NativeHost([process, *map(open_library, ["m", *libraries])])
+    host.is_aapcs = host_triple() == AARCH64_LINUX
     interpreter = Interpreter(module, host=host)
     _finished.append(interpreter)
     environment = ctypes.c_void_p.in_dll(process, "environ").value or 0

@@ -255,6 +255,12 @@ def test_a_sysroot_supplies_headers_and_libraries(tmp_path):
     assert b"stdio.h" in failed.stderr
 
 
+def test_another_machines_code_is_not_run(tmp_path):
+    (tmp_path / "a.c").write_text("int main(void) { return 0; }")
+    other = ARM.triple if ARM.is_foreign else "x86_64-linux-gnu"
+    assert b"another machine" in saphir("run", f"--target={other}", tmp_path / "a.c").stderr
+
+
 @pytest.mark.parametrize(
     ("triple", "march", "message"),
     [

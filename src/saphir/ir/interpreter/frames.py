@@ -10,13 +10,15 @@ from saphir.ir.interpreter.host import Pattern
 from saphir.ir.interpreter.memory import Memory
 from saphir.ir.module import Function
 from saphir.ir.semantics import Undefined
-from saphir.ir.types import Aggregate, Signature, Type
+from saphir.ir.types import PTR, Aggregate, Signature, Type
 
 # A System V `va_list` holds two offsets into the saved registers, and then two pointers. These
 # offsets say that no register is left, so every argument is fetched through the first pointer.
 _VA_LIST = struct.Struct("<IIQQ")
 _INTEGERS_USED_UP = 48
 _FLOATS_USED_UP = 176
+# In that of AAPCS64 the pointer comes first, and offsets of zero say the same.
+_AAPCS_VA_LIST = struct.Struct("<Q24x")
 
 
 class Frame:
@@ -32,7 +34,9 @@ class Frame:
         self.varargs = 0
         self.setjmp_calls: dict[int, Value] = {}
 
-    def receive(self, memory: Memory, signature: Signature, args: list[Pattern]) -> None:
+    def receive(
+        self, memory: Memory, signature: Signature, args: list[Pattern], is_aapcs: bool
+    ) -> None:
         """Take the arguments of a call that was made with `signature`."""
         own = self.function.signature
         params = self.function.entry.params
@@ -49,11 +53,16 @@ class Frame:
                 memory.copy(copy, self.values[param.id], declared.size)
                 self.values[param.id] = copy
         if own.fixed is not None:
-            self.varargs = _spill(memory, signature.params[len(own.params) :], args[len(params) :])
+            types, rest = signature.params[len(own.params) :], args[len(params) :]
+            if is_aapcs:
+                types, rest = _as_aapcs_passes(memory, types, rest)
+            self.varargs = _spill(memory, types, rest)
 
-    def va_list(self) -> bytes:
+    def va_list(self, is_aapcs: bool) -> bytes:
         if self.function.signature.fixed is None:
             raise Undefined("va_start in a function that is not variadic")
+        if is_aapcs:
+            return _AAPCS_VA_LIST.pack(self.varargs)
         return _VA_LIST.pack(_INTEGERS_USED_UP, _FLOATS_USED_UP, self.varargs, 0)
 
     def finish_call(self, types: tuple[Type, ...], results: list[Pattern]) -> None:
@@ -79,6 +88,38 @@ def _reinterpret(type: Type, given: Type, pattern: Pattern) -> Pattern:
     if any(t.is_float or t.is_vector or t.bits > 64 for t in (type, given)):
         raise Undefined(f"a call passes {given} where {type} is expected")
     return pattern & type.mask
+
+
+def _as_aapcs_passes(
+    memory: Memory, types: tuple[Type | Aggregate, ...], args: list[Pattern]
+) -> tuple[tuple[Type | Aggregate, ...], list[Pattern]]:
+    """More than 16 bytes go as the address of a copy, unless they are up to four like members."""
+    passed: list[tuple[Type | Aggregate, Pattern]] = []
+    for type, pattern in zip(types, args, strict=True):
+        if type.size > 16 and not (isinstance(type, Aggregate) and _is_homogeneous(type)):
+            data = (
+                semantics.to_bytes(type, pattern)
+                if isinstance(type, Type)
+                else memory.read(pattern, type.size)
+            )
+            copy = memory.stack.allocate(
+                type.size, type.align if isinstance(type, Aggregate) else 16
+            )
+            memory.write(copy, data)
+            passed.append((PTR, copy))
+        elif isinstance(type, Aggregate):
+            passed.append((Aggregate(type.size, min(type.member_align, 16), ()), pattern))
+        else:
+            passed.append((type, pattern))
+    return tuple([type for type, _ in passed]), [pattern for _, pattern in passed]
+
+
+def _is_homogeneous(type: Aggregate) -> bool:
+    kinds = {(t.is_vector, t.size) if t.is_vector or t.is_float else None for _, t in type.fields}
+    kind = kinds.pop() if len(kinds) == 1 else None
+    if kind is None or (kind[0] and kind[1] not in (8, 16)) or type.size > 4 * kind[1]:
+        return False
+    return {offset for offset, _ in type.fields} == set(range(0, type.size, kind[1]))
 
 
 def _spill(memory: Memory, types: tuple[Type | Aggregate, ...], args: list[Pattern]) -> int:

@@ -18,6 +18,8 @@ class Host:
     returned aggregate's address comes first.
     """
 
+    is_aapcs = False  # Its `va_list` is that of AAPCS64, and not that of System V.
+
     def find(self, name: str) -> int | None:
         """Return the address of a native function or variable."""
         raise NotImplementedError

@@ -59,6 +59,7 @@ class Interpreter:
         self._module = module
         self._externals = externals or {}
         self._host = host
+        self._is_aapcs = host is not None and host.is_aapcs
         self._max_steps = 1 << 62 if max_steps is None else max_steps
         self._memory = Memory([(v.size, v.align) for v in module.variables()], host is not None)
         self._addresses: dict[Symbol, int] = {}
@@ -278,7 +279,7 @@ class Interpreter:
                 raise Undefined("the stack is restored to a state that this call did not save")
             memory.stack.release(args[0])
         elif op is ops.VA_START:
-            memory.write(args[0], frame.va_list())
+            memory.write(args[0], frame.va_list(self._is_aapcs))
         elif op is ops.NATIVE:
             raise RunError(f"the interpreter cannot execute the instruction '{value.aux}'")
         elif op is ops.RETURN_ADDRESS or op is ops.FRAME_ADDRESS:
@@ -345,7 +346,7 @@ class Interpreter:
             raise RunError(f"stack overflow: calls are nested {_DEEPEST_CALL} deep")
         stack = self._memory.stack
         frame = Frame(function, self.steps, stack.mark())
-        frame.receive(self._memory, signature, args)
+        frame.receive(self._memory, signature, args, self._is_aapcs)
         # Slots come first wherever they stand in the entry block, so that no restore frees them.
         if function not in self._slots:
             self._slots[function] = slots_of(function)
