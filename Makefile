@@ -8,6 +8,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c c
 BYTECODE := $(BIN)/python -m compileall -q src
 
 .PHONY: test-arm check-arm bench-arm
+.PHONY: test-gpu
 .PHONY: test-stress bench-openmp bench-python demo test test-install test-projects lint bench bench-instructions rules csmith fuzz-readers fuzz-vectorizer
 
 demo: .venv/.saphir
@@ -42,8 +43,16 @@ bench-python: .venv/.saphir
 	@$(BYTECODE)
 	$(BIN)/python -m benchmarks.python_calls
 
+# On a real GPU if there is one, and else on a stand-in for its driver.
+test-gpu: .venv/.dev
+	@$(REQUIRE) binutils libc6-dev gcc
+	@$(BYTECODE)
+	$(BIN)/python -m pytest -n auto -m 'stress or not stress' tests/gpu tests/openmp/test_offloading.py
+	$(BIN)/python -m benchmarks.gpu $(FLAGS)
+
 bench-openmp: .venv/.dev
 	@$(REQUIRE) binutils libc6-dev gcc
+	$(INSTALL) -e '.[bench]'
 	@$(BYTECODE)
 	$(BIN)/python -m benchmarks.openmp $(FLAGS)
 

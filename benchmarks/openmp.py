@@ -1,4 +1,4 @@
-"""Parallel loops on one thread and on several, against gcc: `python -m benchmarks.openmp`.
+"""Parallel loops on one thread and several, against gcc and Numba: `python -m benchmarks.openmp`.
 
 Each figure is the least wall time of several runs, so the machine must be quiet.
 """
@@ -25,34 +25,47 @@ Times = dict[str, dict[tuple[str, int], float]]
 
 
 def measure(flags: list[str], threads: int, runs: int) -> Times:
-    """The builds take turns, so that noise hits them alike. The first run's checksums are right."""
-    times: Times = {}
-    checksums: dict[str, float] = {}
     with tempfile.TemporaryDirectory(prefix="saphir-bench-") as folder:
         for name, command in _COMPILERS.items():
             output = ["-o", str(Path(folder, name)), "-lm"]
             subprocess.run([*command, *flags, str(PROGRAMS / "openmp.c"), *output], check=True)
-        for key in [(name, count) for count in (1, threads) for name in _COMPILERS] * runs:
-            environment = {**os.environ, "OMP_NUM_THREADS": str(key[1])}
-            lines = subprocess.check_output([Path(folder, key[0])], env=environment, text=True)
-            for loop, seconds, checksum in map(str.split, lines.splitlines()):
-                expected = checksums.setdefault(loop, float(checksum))
-                if not math.isclose(float(checksum), expected, rel_tol=_TOLERANCE):
-                    sys.exit(f"{loop} gave {checksum} under {key[0]}, and not {expected}")
-                row = times.setdefault(loop, {})
-                row[key] = min(row.get(key, math.inf), float(seconds))
+        return _take_turns({name: [str(Path(folder, name))] for name in _COMPILERS}, threads, runs)
+
+
+def measure_prange(threads: int, runs: int) -> Times:
+    command = [sys.executable, "-m", "benchmarks.prange"]
+    with tempfile.TemporaryDirectory(prefix="saphir-bench-") as folder:
+        commands = {name: [*command, name] for name in ("numba", "saphir")}
+        return _take_turns(commands, threads, runs, NUMBA_CACHE_DIR=folder)
+
+
+def _take_turns(commands: dict[str, list[str]], threads: int, runs: int, **settings: str) -> Times:
+    """Noise then hits all alike. The first run's checksums are right."""
+    times: Times = {}
+    checksums: dict[str, float] = {}
+    for key in [(name, count) for count in (1, threads) for name in commands] * runs:
+        counts = dict.fromkeys(["OMP_NUM_THREADS", "NUMBA_NUM_THREADS"], str(key[1]))
+        lines = subprocess.check_output(
+            commands[key[0]], env={**os.environ, **counts, **settings}, text=True
+        )
+        for loop, seconds, checksum in map(str.split, lines.splitlines()):
+            expected = checksums.setdefault(loop, float(checksum))
+            if not math.isclose(float(checksum), expected, rel_tol=_TOLERANCE):
+                sys.exit(f"{loop} gave {checksum} under {key[0]}, and not {expected}")
+            row = times.setdefault(loop, {})
+            row[key] = min(row.get(key, math.inf), float(seconds))
     return times
 
 
-def report(times: Times, threads: int) -> str:
+def report(times: Times, threads: int, peer: str = "gcc") -> str:
     lines = [
-        f"| Loop | 1 thread (ms) | {threads} threads (ms) | Gain | gcc's gain | Against gcc |",
+        f"| Loop | 1 thread (ms) | {threads} threads (ms) | Gain | {peer}'s | Against {peer} |",
         "|---|--:|--:|--:|--:|--:|",
     ]
     ratios = []
     for loop, row in times.items():
-        alone, together, theirs = row["saphir", 1], row["saphir", threads], row["gcc", threads]
-        ratios.append((alone / together, row["gcc", 1] / theirs, theirs / together))
+        alone, together, theirs = row["saphir", 1], row["saphir", threads], row[peer, threads]
+        ratios.append((alone / together, row[peer, 1] / theirs, theirs / together))
         figures = " | ".join(f"{ratio:.2f}" for ratio in ratios[-1])
         lines.append(f"| {loop} | {alone * 1e3:.0f} | {together * 1e3:.0f} | {figures} |")
     means = " | ".join(f"{geometric_mean(column):.2f}" for column in zip(*ratios, strict=True))
@@ -64,9 +77,14 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=5)
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--flags", default="-O3", help="for both compilers, besides -fopenmp")
+    parser.add_argument("--only", choices=["c", "python"])
     options = parser.parse_args()
     flags = ["-fopenmp", *shlex.split(options.flags)]
-    print(report(measure(flags, options.threads, max(options.runs, 1)), options.threads))
+    threads, runs = options.threads, max(options.runs, 1)
+    if options.only != "python":
+        print(report(measure(flags, threads, runs), threads), end="\n\n")
+    if options.only != "c":
+        print(report(measure_prange(threads, runs), threads, "numba"))
 
 
 if __name__ == "__main__":

@@ -9,8 +9,12 @@ import tempfile
 from pathlib import Path
 from types import SimpleNamespace
 
+import pytest
+
+from saphir.api.jit import build
 from saphir.driver.stages import HSAIL, PTX
 from tests.gpu import stand_in
+from tests.gpu.hsail_interpreter import HsailProgram
 from tests.gpu.support import assemble
 
 _PROBE = "from saphir.runtime.cuda.driver import device; device()"
@@ -33,6 +37,22 @@ def open_stand_in():
         driver.library = ctypes.CDLL(str(shim))
         driver.install(shim)
     return driver
+
+
+def run_hsail_instead(monkeypatch):
+    """Give the stand-in each kernel's HSAIL, and that language's interpreter."""
+    if has_hardware():
+        pytest.skip("NVIDIA's driver cannot run HSAIL")
+
+    monkeypatch.setattr(stand_in, "PtxProgram", HsailProgram)
+    monkeypatch.setattr(build, "_optimized", _optimized_as_hsail)
+
+
+def _optimized_as_hsail(request, job):
+    translation = build._translated(request)
+    build._device_text(translation, HSAIL, job)
+    build.complete(translation, job.target, job.context)
+    return translation
 
 
 def check_texts(function, folder, *args):

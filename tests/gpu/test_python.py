@@ -12,16 +12,19 @@ import numpy as np
 import pytest
 
 import saphir
+from benchmarks import gpu as benchmark
 from saphir import gpu, prange
 from saphir.runtime.cuda.calls import clean_reports
 from tests.frontend.python.oracle import check
-from tests.gpu.devices import check_texts, open_stand_in
+from tests.gpu import stand_in
+from tests.gpu.devices import check_texts, open_stand_in, run_hsail_instead
 
 RANDOM = np.random.default_rng(8)
 # Sums of these are exact in any order.
 FLOATS = RANDOM.integers(-99, 99, 150) / 4
 INTEGERS = RANDOM.integers(-99, 99, 150)
 MATRIX = FLOATS.reshape(10, 15).copy()
+LANGUAGES = ["ptx", pytest.param("hsail", marks=pytest.mark.stress)]
 WEIGHTS = np.array([0.25, 0.5, 0.25])
 
 
@@ -38,7 +41,10 @@ def driver():
 
 def on_device(*cases, **options):
     def make(function):
-        def test(tmp_path):
+        @pytest.mark.parametrize("language", LANGUAGES)
+        def test(language, tmp_path, monkeypatch):
+            if language == "hsail":
+                run_hsail_instead(monkeypatch)
             check_texts(check(function, *cases, device="cuda", **options), tmp_path)
 
         return test
@@ -283,6 +289,7 @@ def test_a_tiled_product(tmp_path):
     np.testing.assert_array_equal(c, a @ b)
     check_texts(tiled_product, tmp_path)
     assert "ld.shared" in tiled_product.ptx() and "ld.global.nc" in tiled_product.ptx()
+    assert tiled_product.ptx().count("mul.rn.f32") == TILE
     assert "barrier" in tiled_product.hsail()
     # Threads leave while others wait at a barrier.
     with pytest.raises(IndexError, match="index 4 is out of bounds for axis 1 with size 4"):
@@ -406,3 +413,12 @@ def test_what_a_device_cannot_do_is_an_error_at_its_line(function):
 def test_recursion_is_refused():
     with pytest.raises(saphir.CompileError, match="recursion"):
         compiled(recurses)(FLOATS.copy())
+
+
+@pytest.mark.stress
+@pytest.mark.parametrize("case", benchmark.CASES, ids=lambda case: case.name)
+def test_the_benchmark_checks_and_times_each_kernel(case, monkeypatch):
+    monkeypatch.setattr(stand_in, "LARGEST_GROUP", 256)
+    seconds = benchmark.time_ours(case, case.tiny, 1)
+    table = benchmark.time_table([(case, seconds / 4, seconds, seconds / 2)])
+    assert "| 0.50 |" in table and (f"{case.passes * 25}%" in table or not case.passes)

@@ -77,11 +77,11 @@ def _candidate(loop: Loop, analyses: Analyses) -> _Candidate | None:
     entry = entry_edge(loop)
     if entry is None or len(loop.back_edges) > 1 or loop.header.label is not None:
         return None
-    evolution = Evolution(loop, analyses)
+    evolution, most = Evolution(loop, analyses), _MOST_TRIPS * _scale(analyses)
     for exit in (*loop.header.succs, *loop.back_edges[0].source.succs):
         count = None if loop.contains(exit.target) else trip_count(evolution, exit)
         trips = count and count.constant()
-        if trips and trips <= _MOST_TRIPS + 1 and _pays(evolution, exit, trips, analyses):
+        if trips and trips <= most + 1 and _pays(evolution, exit, trips, analyses):
             return _Candidate(loop, entry, exit, trips)
     return None
 
@@ -95,7 +95,8 @@ def _pays(evolution: Evolution, exit: Edge, trips: int, analyses: Analyses) -> b
     rounds = trips if exit.source is loop.back_edges[0].source else trips - 1
     if rounds <= 1:
         return True
-    if rounds > _MOST_TRIPS or _fills_a_vector(evolution, body, rounds, analyses):
+    scale = _scale(analyses)
+    if rounds > _MOST_TRIPS * scale or _fills_a_vector(evolution, body, rounds, analyses):
         return False
 
     known = set()
@@ -111,7 +112,12 @@ def _pays(evolution: Evolution, exit: Edge, trips: int, analyses: Analyses) -> b
             known.add(value)
         elif not (op is ops.PTRADD and fixed[1]):
             size += _CALL_SIZE if op is ops.CALL else 1
-    return size * rounds <= _LARGEST_RESULT[min(analyses.context.options.level, 3)]
+    return size * rounds <= _LARGEST_RESULT[min(analyses.context.options.level, 3)] * scale
+
+
+def _scale(analyses: Analyses) -> int:
+    """The limits are for 16 registers. A GPU has more, and cannot overlap a loop's iterations."""
+    return max(analyses.target.integer_registers // 16, 1)
 
 
 def _is_unique(value: Value) -> bool:

@@ -166,6 +166,9 @@ class Nest:
             frame.waiting, m.location = waiting, self.location
             frame.span, frame.instruction = self._headers[0], self._headers[0].instructions[0]
         slots = m.rejoin(paths, pinned)
+        for name, old, new in zip(frame.flow.names, self._slots, slots, strict=False):
+            if old.type.single_use and new.type != old.type and new is not UNSET:
+                raise Variable(0, name, old, True).refusal(m, "make the iterator inside the loop")
         results = []
         for variable, (partial, last) in zip(self.variables, pairs, strict=True):
             key = variable.key
