@@ -3,6 +3,8 @@
 Both fuse products and sums, which nvcc does unasked and saphir under `fastmath`.
 """
 
+from typing import Any
+
 import numpy as np
 
 import saphir
@@ -10,32 +12,31 @@ from saphir import gpu, prange
 
 TILE = 16
 BINS = 256
-ON_DEVICE = {"device": "cuda", "fastmath": True}
 
 
-@saphir.jit(**ON_DEVICE)
-def saxpy(x, out):
+@saphir.jit(device="cuda", fastmath=True)
+def saxpy(x: Any, out: Any) -> None:
     for i in prange(len(x)):
         out[i] += np.float32(2) * x[i]
 
 
-@saphir.jit(**ON_DEVICE)
-def reduction(x, out):
+@saphir.jit(device="cuda", fastmath=True)
+def reduction(x: Any, out: Any) -> None:
     total = np.float32(0)
     for i in prange(len(x)):
         total += x[i]
     out[0] = total
 
 
-@saphir.jit(**ON_DEVICE)
-def stencil(x, out):
+@saphir.jit(device="cuda", fastmath=True)
+def stencil(x: Any, out: Any) -> None:
     for i in prange(1, x.shape[0] - 1):
         for j in prange(1, x.shape[1] - 1):
             out[i, j] = (x[i - 1, j] + x[i + 1, j] + x[i, j - 1] + x[i, j + 1]) * 0.25
 
 
 @saphir.kernel(fastmath=True)
-def transpose(x, out):
+def transpose(x: Any, out: Any) -> None:
     tile = gpu.group_array((TILE, TILE + 1), np.float32)
     across, down = gpu.thread_index(0), gpu.thread_index(1)
     tile[down, across] = x[gpu.grid_index(1), gpu.grid_index(0)]
@@ -44,7 +45,7 @@ def transpose(x, out):
 
 
 @saphir.kernel(fastmath=True)
-def histogram(x, out):
+def histogram(x: Any, out: Any) -> None:
     counts = gpu.group_array(BINS, np.int32)
     own = gpu.thread_index()
     counts[own] = 0
@@ -55,8 +56,8 @@ def histogram(x, out):
     gpu.atomic_add(out, own, counts[own])
 
 
-@saphir.jit(**ON_DEVICE)
-def nbody(x, out):
+@saphir.jit(device="cuda", fastmath=True)
+def nbody(x: Any, out: Any) -> None:
     for i in prange(len(x)):
         ax = ay = az = np.float32(0)
         for j in range(len(x)):
@@ -70,7 +71,7 @@ def nbody(x, out):
 
 
 @saphir.kernel(fastmath=True)
-def product(x, out):
+def product(x: Any, out: Any) -> None:
     left = gpu.group_array((TILE, TILE), np.float32)
     right = gpu.group_array((TILE, TILE), np.float32)
     across, down = gpu.thread_index(0), gpu.thread_index(1)

@@ -1,13 +1,14 @@
 """Compute-bound `prange` loops, for saphir and for Numba. Each returns a checksum."""
 
 import math
+from typing import Any
 
 import numpy as np
 
 from saphir import prange
 
 
-def mandelbrot(size):
+def mandelbrot(size: int) -> Any:
     total = 0
     for row in prange(size):
         for column in range(size):
@@ -21,7 +22,7 @@ def mandelbrot(size):
     return total
 
 
-def n_body(count):
+def n_body(count: int) -> Any:
     x, y = np.arange(count) * 7919 % 1009 / 1009, np.arange(count) * 31 % 1013 / 1013
     pull = np.empty(count)
     for i in prange(count):
@@ -34,7 +35,7 @@ def n_body(count):
     return np.abs(pull).sum()
 
 
-def matrix_product(size):
+def matrix_product(size: int) -> Any:
     a = (np.arange(size * size) * 7919 % 1009 / 1009).reshape(size, size)
     b, c = a.copy(), a.copy()
     for _ in range(40):
@@ -45,7 +46,7 @@ def matrix_product(size):
     return c[0, 0] + c[-1, -1]
 
 
-def integral(steps):
+def integral(steps: int) -> Any:
     total = 0.0
     for i in prange(steps):
         x = (i + 0.5) / steps
@@ -53,7 +54,7 @@ def integral(steps):
     return total / steps
 
 
-def options(count):
+def options(count: int) -> Any:
     """Black and Scholes's prices."""
     total = 0.0
     for i in prange(count):
@@ -65,7 +66,7 @@ def options(count):
     return total
 
 
-def temporaries(count):
+def temporaries(count: int) -> Any:
     """Each iteration makes an array of its own."""
     out = np.empty(count)
     for i in prange(count):
@@ -76,7 +77,7 @@ def temporaries(count):
     return out.sum()
 
 
-def short_loops(count):
+def short_loops(count: int) -> Any:
     """Each loop takes microseconds, so starting and joining the team counts."""
     x = np.arange(count) * 7919 % 1009 / 1009
     for _ in range(20000):

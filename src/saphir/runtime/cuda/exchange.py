@@ -31,7 +31,9 @@ class _Tensor(ctypes.Structure):
         ("data", c_uint64),
         *[(name, c_int32) for name in ("device_type", "device_id", "ndim")],
         *[("code", c_uint8), ("bits", c_uint8), ("lanes", c_uint16)],
-        *[("shape", POINTER(c_int64)), ("strides", POINTER(c_int64)), ("offset", c_uint64)],
+        ("shape", POINTER(c_int64)),
+        ("strides", POINTER(c_int64)),
+        ("offset", c_uint64),
     )
 
 
