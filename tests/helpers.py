@@ -16,10 +16,13 @@ ROOT = Path(__file__).parent.parent
 PROGRAMS = ROOT / "tests" / "programs"
 
 IS_X86_64 = platform.machine() == "x86_64"
-RUNS_CODE = platform.machine() in ("x86_64", "aarch64")
+RUNS_CODE = platform.machine() in ("x86_64", "aarch64", "AMD64", "arm64")
 # In an emulated Python, these build and run a program for the machine that it believes in.
 GCC = os.environ.get("SAPHIR_TEST_GCC", "gcc")
 RUNNER = os.environ.get("SAPHIR_TEST_RUNNER", "").split()
+IS_WINDOWS = sys.platform == "win32"
+needs_linux = pytest.mark.skipif(sys.platform != "linux", reason="it needs Linux")
+needs_posix = pytest.mark.skipif(IS_WINDOWS, reason="it needs POSIX")
 needs_x86_64 = pytest.mark.skipif(not IS_X86_64, reason="the host cannot run x86-64 code")
 needs_avx2 = pytest.mark.skipif(
     not IS_X86_64 or "avx2" not in X86_64("native").features, reason="the host has no AVX2"

@@ -6,7 +6,8 @@ import argparse
 import shutil
 from dataclasses import dataclass
 
-from saphir.targets import AARCH64_LINUX, X86_64_LINUX, host_triple
+from saphir.systems import host_triple
+from saphir.targets import AARCH64_LINUX, X86_64_LINUX
 
 
 @dataclass(frozen=True)

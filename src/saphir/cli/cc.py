@@ -27,6 +27,7 @@ from saphir.support import languages
 from saphir.support.diagnostics import CompileError, Diagnostics, render
 from saphir.support.files import read_source
 from saphir.support.options import Context
+from saphir.targets import chosen_triple
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -61,6 +62,7 @@ def compile_and_link(arguments: list[str]) -> int:
 
 
 def _build(request: Request) -> int:
+    chosen_triple(request.options)  # It refuses those that only run in-process.
     sources = request.sources()
     outputs = main_outputs(request)
     rule_files = dict.fromkeys([dependency_file(request, path) for path in sources])

@@ -96,7 +96,7 @@ def _lower_call(call: Value, plan: Plan) -> bool:
 
 def _copy(builder: Builder, address: Value, aggregate: Type | Aggregate) -> Value:
     assert isinstance(aggregate, Aggregate)
-    copy = builder.slot(aggregate.size, aggregate.align)
+    copy = builder.slot(aggregate.size, max(aggregate.align, 16))  # As Microsoft's ABI asks.
     builder.memcpy(copy, address, aggregate.size)
     return copy
 

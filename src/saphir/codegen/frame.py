@@ -46,6 +46,7 @@ class Frame:
         registers: RegisterFile,
         calls: tuple[Form, ...],
         buffers: list[Slot] | None = None,
+        moves_prologue: bool = True,
     ) -> None:
         """`calls` are the forms that need the frame although no operand shows it.
 
@@ -83,7 +84,11 @@ class Frame:
         self.size = _place_slots(guarded, _place_slots(heat, function.outgoing.size))
         if self.guard is not None:
             self.size = _place_slots({self.guard: 0.0}, self.size)
-        if self.guard is not None or self.size > LARGEST_UNROLLED_FRAME:
+        if (
+            self.guard is not None
+            or self.size > LARGEST_UNROLLED_FRAME
+            or (needy and not moves_prologue)
+        ):
             needy.append(function.blocks[0])
         self.blocks = _place_prologues(function, needy)
 

@@ -19,10 +19,12 @@ class ObjectOutput(Output):
 
     __slots__ = ("_builder", "_rows", "_sequences", "_states", "_symbols", "_tables", "_unwinding")
 
-    def __init__(self, architecture: Architecture) -> None:
+    def __init__(
+        self, architecture: Architecture, unwinding: type[UnwindTable] = UnwindTable
+    ) -> None:
         super().__init__(architecture)
         self._builder = ObjectBuilder(architecture)
-        self._unwinding = UnwindTable(self._builder.obj, architecture)
+        self._unwinding = unwinding(self._builder.obj, architecture)
         self._sequences: list[Sequence] = []
         # What the current function has, by its labels.
         self._symbols: list[tuple[Label, int]] = []

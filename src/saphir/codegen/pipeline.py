@@ -32,6 +32,7 @@ class Backend:
     """A target overrides the methods that raise NotImplementedError."""
 
     is_recordable = False  # It has `describe` and `rebuild`, so workers can generate its code.
+    moves_prologues = True  # Its unwind data can describe a prologue that is not at the entry.
 
     def __init__(self, target: Target, context: Context, output: Output) -> None:
         self.target = target
@@ -125,7 +126,7 @@ class Backend:
             from saphir.codegen.protector import buffers_to_guard
 
             buffers = buffers_to_guard(code, options.stack_protector)
-        frame = Frame(code, registers, _NEED_FRAME, buffers)
+        frame = Frame(code, registers, _NEED_FRAME, buffers, self.moves_prologues)
         lay_out(code)
         if options.level >= 2:
             copy_short_tests(code)

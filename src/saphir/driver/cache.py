@@ -13,9 +13,9 @@ from __future__ import annotations
 import marshal
 import os
 import stat
-import sys
 
 from saphir.driver.fingerprint import fingerprint
+from saphir.systems import host
 
 try:
     from _blake2 import blake2b  # hashlib's own, without the 5 ms that it takes to load OpenSSL.
@@ -32,7 +32,6 @@ _TALLY = "saphir-tally"
 _DIGEST_SIZE = 20
 _BLOCK = 4096
 _DEFAULT_MEGABYTES = 256
-_WITHOUT_SURPRISES = os.O_NOFOLLOW | os.O_NONBLOCK  # Neither links nor waiting for a pipe.
 
 
 def make_key(*parts: object) -> str:
@@ -47,7 +46,7 @@ class Cache:
     __slots__ = ("folder", "limit")
 
     def __init__(self) -> None:
-        self.folder = os.environ.get("SAPHIR_CACHE_DIR") or _default_folder()
+        self.folder = os.environ.get("SAPHIR_CACHE_DIR") or host().cache_folder()
         megabytes = os.environ.get("SAPHIR_CACHE_MB") or str(_DEFAULT_MEGABYTES)
         if not megabytes.isdecimal():
             raise ValueError(f"SAPHIR_CACHE_MB must be a whole number, not {megabytes!r}")
@@ -90,46 +89,32 @@ class Cache:
             folder.remove(_TALLY)
 
 
-def _default_folder() -> str:
-    # Importing platformdirs takes 15 ms, so its commonest answer is given here.
-    base = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-    if sys.platform == "linux" and os.path.isabs(base):
-        return os.path.join(base, "saphir")
-    import platformdirs
-
-    return platformdirs.user_cache_dir("saphir", appauthor=False)
-
-
 class _Folder:
-    """Holds the folder open, so that it cannot be swapped for another once it has been checked."""
-
-    __slots__ = ("_fd",)
+    __slots__ = ("_folder", "_open")
 
     def __init__(self, path: str) -> None:
-        self._fd = os.open(path, os.O_RDONLY | os.O_DIRECTORY)
-        if not _is_private(os.fstat(self._fd)):
-            os.close(self._fd)
+        self._folder = host().open_folder(path)
+        self._open = self._folder.open
+        if not self._folder.is_private():
+            self._folder.close()
             raise PermissionError(None, "other users can write to it")
 
     def __enter__(self) -> _Folder:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        os.close(self._fd)
-
-    def _open(self, name: str, flags: int) -> int:
-        return os.open(name, flags | _WITHOUT_SURPRISES, 0o600, dir_fd=self._fd)
+        self._folder.close()
 
     def read(self, key: str) -> Any:
         with open(key + _SUFFIX, "rb", opener=self._open) as file:
             status = os.fstat(file.fileno())
-            if not stat.S_ISREG(status.st_mode) or not _is_private(status):
+            if not stat.S_ISREG(status.st_mode) or not self._folder.is_private(file.fileno()):
                 return None
             checksum, data = file.read(_DIGEST_SIZE), file.read()
             if checksum != _checksum(key, data):
                 return None
             try:
-                os.utime(file.fileno())
+                self._folder.touch(key + _SUFFIX, file.fileno())
             except OSError:
                 pass  # A read-only cache still serves what it has.
         return marshal.loads(data)
@@ -139,7 +124,7 @@ class _Folder:
         try:
             with open(partial, "xb", opener=self._open) as file:
                 file.write(_checksum(key, data) + data)
-            os.replace(partial, key + _SUFFIX, src_dir_fd=self._fd, dst_dir_fd=self._fd)
+            self._folder.replace(partial, key + _SUFFIX)
         except BaseException:
             self.remove(partial)
             raise
@@ -166,10 +151,10 @@ class _Folder:
     def files(self) -> list[tuple[int, str, int]]:
         """List the time, name and blocks of each entry, and of what killed writers have left."""
         files = []
-        for name in os.listdir(self._fd):
+        for name in self._folder.names():
             if name[2 * _DIGEST_SIZE :] in (_SUFFIX, _PARTIAL):
                 try:
-                    status = os.stat(name, dir_fd=self._fd, follow_symlinks=False)
+                    status = self._folder.status(name)
                 except FileNotFoundError:
                     continue
                 if not stat.S_ISDIR(status.st_mode):
@@ -178,13 +163,9 @@ class _Folder:
 
     def remove(self, name: str) -> None:
         try:
-            os.unlink(name, dir_fd=self._fd)
+            self._folder.unlink(name)
         except FileNotFoundError:
             pass  # Another process was quicker.
-
-
-def _is_private(status: os.stat_result) -> bool:
-    return status.st_uid == os.geteuid() and not status.st_mode & (stat.S_IWGRP | stat.S_IWOTH)
 
 
 def _checksum(key: str, data: bytes) -> bytes:

@@ -4,20 +4,19 @@ from __future__ import annotations
 
 import os
 import sys
+from _imp import extension_suffixes
 
 from saphir import __version__
-from saphir.targets import host_triple
+from saphir.systems import host, host_triple
 
 PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
-
-_CPU_FIELDS = (b"vendor_id", b"cpu family", b"model", b"flags", b"Features", b"CPU part")
 
 _known: list[str] = []
 
 
 def fingerprint() -> str:
     if not _known:
-        python = sys.implementation.cache_tag, sys.abiflags, host_triple()
+        python = sys.implementation.cache_tag, extension_suffixes(), host_triple()
         _known.append(repr((__version__, _build(), python, _c_library(), _processor())))
     return _known[0]
 
@@ -29,7 +28,7 @@ def _build() -> list[tuple[str, int, int]]:
     for folder in folders:
         with os.scandir(folder) as entries:
             for entry in entries:
-                if entry.name.endswith((".py", ".so", ".h", ".c", ".sir")):
+                if entry.name.endswith((".py", ".so", ".pyd", ".h", ".c", ".sir")):
                     status = entry.stat()
                     files.append((entry.path, status.st_size, status.st_mtime_ns))
                 elif entry.name != "__pycache__" and entry.is_dir():
@@ -37,23 +36,9 @@ def _build() -> list[tuple[str, int, int]]:
     return sorted(files)
 
 
-def _c_library() -> str | None:
-    try:
-        return os.confstr("CS_GNU_LIBC_VERSION")
-    except (OSError, ValueError):
-        return None
+def _c_library() -> str:
+    return host().c_library_version()
 
 
-def _processor() -> list[bytes]:
-    """Return the lines that describe the first CPU. Without them, we compile for the baseline."""
-    lines = []
-    try:
-        with open("/proc/cpuinfo", "rb") as file:
-            for line in file:
-                if not line.strip():
-                    break
-                if line.startswith(_CPU_FIELDS):
-                    lines.append(line)
-    except OSError:
-        pass
-    return lines
+def _processor() -> list[str]:
+    return host().processor()

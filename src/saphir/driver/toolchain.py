@@ -8,7 +8,8 @@ import re
 
 from saphir.support.diagnostics import CompileError
 from saphir.support.options import Options
-from saphir.targets import AARCH64_LINUX, X86_64_LINUX, chosen_triple, host_triple
+from saphir.systems import host_triple
+from saphir.targets import AARCH64_LINUX, X86_64_LINUX, chosen_triple
 
 # By triple: ld's emulation, the dynamic linker, flags for `as`, and Debian's name for the CPU.
 _MACHINES = {

@@ -22,7 +22,11 @@ class Target:
         self.system_include_paths: list[str] = []
         self.char_is_signed = True
         self.wchar_is_signed = True
+        self.long_size = 8
+        self.wchar_size = 4
         self.long_double = F64
+        # Records, bit-fields and enumerations follow Microsoft's rules, and so do calls.
+        self.is_microsoft = False
         # Bit-fields without a name raise the alignment of their record, as those with one do.
         self.unnamed_bit_fields_align = False
         # `va_list` is a structure of these, each an "int", "unsigned" or "pointer", or an array

@@ -124,6 +124,12 @@ class Aggregate:
         return self.size, self.align, self.fields, self.member_align
 
 
+class Box(Aggregate):
+    """A vector or a wide scalar as a result. Not every ABI returns it like a structure of one."""
+
+    __slots__ = ()
+
+
 class Signature:
     """How a function is called.
 

@@ -10,14 +10,11 @@ address so that it refers to a target, and returns whether that is within reach.
 
 from __future__ import annotations
 
-import os
-
 from saphir.objects import model
 from saphir.objects.model import ObjectFile, ObjectSymbol, Section
 from saphir.support.diagnostics import CompileError
+from saphir.systems.base import PAGE
 from saphir.targets import host_loading
-
-PAGE = os.sysconf("SC_PAGESIZE") if hasattr(os, "sysconf") else 4096
 
 CODE, CONSTANTS, VARIABLES = range(3)
 
@@ -128,9 +125,13 @@ class Image:
         assert definition.section is not None
         return self._offsets[definition.section] + definition.offset
 
-    def write(self, memory: memoryview, base: int) -> None:
-        """Copy the sections into zeroed `memory`, whose address is `base`, and relocate them."""
+    def write(self, code: memoryview, whole: memoryview, base: int) -> None:
+        """Copy the sections into zeroed memory for the address `base`, and relocate them.
+
+        The first segment goes to `code`, since its own pages may not be writable.
+        """
         for section, start in self._offsets.items():
+            memory = code if start < len(code) else whole
             memory[start : start + len(section.data)] = section.data
             for offset, type, symbol, addend in section.relocations:
                 place = start + offset

@@ -9,15 +9,10 @@ from ctypes import c_char_p, c_int, c_size_t, c_void_p
 from saphir.objects.model import LOCAL, ObjectFile
 from saphir.runtime import nonshared, perf
 from saphir.runtime.linker import CODE, CONSTANTS, Image
-from saphir.runtime.process import (
-    PROT_READ,
-    Libraries,
-    Mapping,
-    PlainC,
-    c_function,
-    check_host,
-)
+from saphir.runtime.process import Libraries, PlainC, check_host
 from saphir.support.diagnostics import CompileError
+from saphir.systems import host
+from saphir.systems.base import Mapping
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,7 +25,8 @@ _KEEPS_POINTERS = frozenset(
     """
     __sysv_signal fopencookie initstate on_exit openlog pthread_create pthread_key_create putenv
     setbuf setbuffer setstate setvbuf sigaction sigaltstack signal sigset thrd_create timer_create
-    tss_create
+    tss_create at_quick_exit pthread_atfork _beginthread _beginthreadex CreateThread FlsAlloc
+    SetConsoleCtrlHandler
     """.split()  # noqa: SIM905
 )
 
@@ -48,13 +44,13 @@ def load(
     `provide` is asked first for the address of each undefined symbol, and may answer 0.
     """
     check_host()
-    host = Libraries(libraries)
-    objects = with_support(objects, host)
+    opened = Libraries(libraries)
+    objects = with_support(objects, opened, use_cache=True)
     image = Image([*objects, nonshared.handle_object()])
 
     missing = []
     for name, needer in image.needed.items():
-        image.imports[name] = (provide and provide(name)) or _find(name, host, image)
+        image.imports[name] = (provide and provide(name)) or _find(name, opened, image)
         if needer is not None and not image.imports[name]:
             missing.append(f"'{name}' (in {needer.name})")
     if missing:
@@ -67,32 +63,36 @@ def load(
     return Library(image, mapping, is_named or not _KEEPS_POINTERS.isdisjoint(image.imports))
 
 
-def _find(name: str, host: Libraries, image: Image) -> int:
+def _find(name: str, libraries: Libraries, image: Image) -> int:
     """Code with our parallel loops gets our `omp_` functions, even if a library has others."""
     if not name.startswith(("omp_", "__saphir_")):
-        return host.address(name)
+        return libraries.address(name)
     from saphir.runtime import threads
 
     if any(needed.startswith("__saphir_") for needed in image.needed):
-        return threads.address(name) or host.address(name)
-    return host.address(name) or threads.address(name)
+        return threads.address(name) or libraries.address(name)
+    return libraries.address(name) or threads.address(name)
 
 
-def with_support(objects: list[ObjectFile], host: Libraries) -> list[ObjectFile]:
+def with_support(
+    objects: list[ObjectFile], libraries: Libraries, use_cache: bool = False
+) -> list[ObjectFile]:
     """Add what a static library would supply. With that added, loading compiles nothing."""
     symbols = [s for obj in objects for s in obj.symbols if s.binding != LOCAL]
     wanted = {s.name for s in symbols} - {s.name for s in symbols if s.section is not None}
-    stand_ins = sorted([n for n in wanted if nonshared.is_provided(n) and not host.address(n)])
-    return [*objects, nonshared.nonshared_object(stand_ins)] if stand_ins else objects
+    names = sorted([n for n in nonshared.provided(wanted) if not libraries.address(n)])
+    return [*objects, nonshared.nonshared_object(names, use_cache)] if names else objects
 
 
 def _map(image: Image) -> Mapping:
-    mapping = Mapping(image.size, image.align)
+    code = bytearray(image.segments[CODE][1])
+    mapping = host().map(image.size, image.align, len(code))
     try:
         memory = (ctypes.c_char * image.size).from_address(mapping.base)
-        image.write(memoryview(memory).cast("B"), mapping.base)
-        mapping.make_executable(*image.segments[CODE])
-        mapping.protect(*image.segments[CONSTANTS], PROT_READ)
+        image.write(memoryview(code), memoryview(memory).cast("B"), mapping.base)
+        mapping.install(bytes(code))
+        mapping.describe_frames(*image.span(".pdata"))
+        mapping.freeze(*image.segments[CONSTANTS])
     except BaseException:
         mapping.unmap()
         raise
@@ -122,7 +122,7 @@ class Library:
         self._mapping = mapping
         self._addresses = {n: mapping.base + image.offset(s) for n, s in image.exports.items()}
         self._handle = self._addresses[nonshared.HANDLE]
-        self._finalize = c_function("__cxa_finalize", None, c_void_p)
+        self._finalize = host().finalizer(self._handle)
         self._permanent = is_permanent
         self._started = False
         self._constructors = self._pointers(image, ".preinit_array")
@@ -152,10 +152,10 @@ class Library:
             if not self._started:
                 self._start(len(argv), arguments)
             ctypes.set_errno(0)
-            status: int = main(len(argv), arguments, _environment())
+            status: int = main(len(argv), arguments, host().environment())
             self._started = False
             self._finalize(self._handle)
-            c_function("fflush", c_int, c_void_p)(None)
+            host().c_function("fflush", c_int, c_void_p)(None)
         return status
 
     def _find(self, name: str) -> int:
@@ -167,11 +167,10 @@ class Library:
     def _start(self, count: int, arguments: int) -> None:
         self._started = True
         # As the first exit handlers, the destructors run last and in reverse, even after `exit`.
-        at_exit = c_function("__cxa_atexit", c_int, c_void_p, c_void_p, c_void_p)
         for destructor in self._destructors:
-            at_exit(destructor, None, self._handle)
+            host().at_exit(destructor, self._handle)
         for constructor in self._constructors:
-            _Main(constructor)(count, arguments, _environment())
+            _Main(constructor)(count, arguments, host().environment())
 
     def __del__(self) -> None:
         self._finalize(self._handle)
@@ -181,13 +180,9 @@ class Library:
 
 def _argument_vector(argv: list[str]) -> int:
     """A program may change its arguments and keep pointers to them, so they are never freed."""
-    strdup = c_function("strdup", c_void_p, c_char_p)
-    address: int = c_function("calloc", c_void_p, c_size_t, c_size_t)(len(argv) + 1, 8)
+    strdup = host().c_function("strdup", c_void_p, c_char_p)
+    address: int = host().c_function("calloc", c_void_p, c_size_t, c_size_t)(len(argv) + 1, 8)
     vector = (c_void_p * len(argv)).from_address(address)
     for n, argument in enumerate(argv):
         vector[n] = strdup(os.fsencode(argument))
     return address
-
-
-def _environment() -> int | None:
-    return c_void_p.in_dll(ctypes.CDLL(None), "environ").value

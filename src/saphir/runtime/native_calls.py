@@ -15,7 +15,8 @@ from saphir.ir.types import PTR, Aggregate, Signature
 from saphir.runtime.conventions import Layout
 from saphir.runtime.conventions.aapcs import Aapcs
 from saphir.runtime.conventions.system_v import SystemV
-from saphir.targets import AARCH64_LINUX, X86_64_LINUX, host_triple
+from saphir.systems import host_triple
+from saphir.targets import AARCH64_LINUX, X86_64_LINUX
 
 _CONVENTIONS: dict[str, Callable[[Signature], Layout]] = {
     X86_64_LINUX: SystemV,

@@ -1,16 +1,25 @@
-"""Stand-ins for `libc_nonshared.a`: the functions that libc.so leaves to each module.
+"""Stand-ins for the functions that a C library leaves to each module, or to its headers.
 
-Each one adds an argument and calls a function that libc.so does export.
+Those of glibc's `libc_nonshared.a` add an argument and call a function that libc.so does export.
+The other systems have theirs in C, in `lib/stand_ins/`.
 """
 
 from __future__ import annotations
 
+import os
+
+from saphir.driver.cache import Cache, make_key
+from saphir.driver.fingerprint import PACKAGE
 from saphir.objects import model
+from saphir.objects.flat import flatten, inflate
 from saphir.objects.model import ObjectFile
+from saphir.systems import host
 from saphir.targets import compile_to_object, host_loading, make_target
 
-# Its address tells libc which module registered a handler.
+# Its address tells libc which module registered a handler. On Windows it is their table.
 HANDLE = "__dso_handle"
+_HANDLE_SIZE = 24
+_PUBLIC = "PUBLIC "  # It starts the line that names a stand-in in C.
 
 # The callee, how many arguments are passed on, and how many it has. The handle is the last.
 _REGISTRARS = {
@@ -27,25 +36,68 @@ _VERSIONED = {
 }
 
 
-def is_provided(name: str) -> bool:
-    return name in _REGISTRARS or name.removesuffix("64") in _VERSIONED
+def provided(names: set[str]) -> set[str]:
+    """Return those of the names that there is a stand-in for."""
+    if not host().stand_ins:
+        return {n for n in names if n in _REGISTRARS or n.removesuffix("64") in _VERSIONED}
+    with open(_source(), encoding="utf-8") as file:
+        heads = [line.partition("(")[0] for line in file if line.startswith(_PUBLIC)]
+    return names & {head.split()[-1].lstrip("*") for head in heads}
+
+
+def _source() -> str:
+    return os.path.join(PACKAGE, "lib", "stand_ins", host().stand_ins)
 
 
 def handle_object() -> ObjectFile:
-    """Define the handle, which points to itself."""
     architecture = host_loading().ARCHITECTURE
     obj = ObjectFile("libc_nonshared", architecture.machine)
     handle = obj.symbol(HANDLE)
     handle.binding = model.WEAK
     handle.section = obj.section(".data", model.PROGBITS, model.ALLOC | model.WRITE)
-    handle.section.relocations.append(
-        (handle.section.reserve(8, 8), architecture.absolute64, handle, 0)
-    )
+    handle.section.reserve(_HANDLE_SIZE, 8)
+    if not host().stand_ins:  # Code from other compilers passes on what the handle holds.
+        handle.section.relocations.append((0, architecture.absolute64, handle, 0))
     return obj
 
 
-def nonshared_object(names: list[str]) -> ObjectFile:
+def nonshared_object(names: list[str], use_cache: bool) -> ObjectFile:
     """Define the functions that `names` lists."""
+    if not host().stand_ins:
+        return _for_glibc(names)
+    key = make_key("stand-ins", names) if use_cache else ""
+    flat = Cache().get(key) if use_cache else None
+    if flat is None:
+        flat = flatten(_from_c(names))
+        if use_cache:
+            Cache().put(key, flat)
+    return inflate(flat)
+
+
+def _from_c(names: list[str]) -> ObjectFile:
+    from saphir.driver.headers import STANDARD_HEADERS
+    from saphir.driver.limits import compiling
+    from saphir.driver.lock import compiler_lock
+    from saphir.frontend.c.preprocessor import preprocess
+    from saphir.frontend.c.translate import translate
+    from saphir.ir.module import INTERNAL, WEAK
+    from saphir.opt.pipeline import optimize
+    from saphir.support.files import read_source
+    from saphir.support.options import Context, Options
+
+    context = Context(Options(level=1))
+    target = make_target(context.options)
+    target.system_include_paths = [STANDARD_HEADERS]
+    with compiler_lock, compiling:
+        tokens = preprocess(read_source(_source()), target, context)
+        module = translate(tokens, "the C library", target, context)
+        for function in module.functions():
+            function.linkage = WEAK if function.name in names else INTERNAL
+        optimize(module, target, context)
+        return compile_to_object(module, target, context)
+
+
+def _for_glibc(names: list[str]) -> ObjectFile:
     # Loading code from the cache must not pay for importing the compiler.
     from saphir.ir.builder import Builder
     from saphir.ir.graph import NULL, const

@@ -6,6 +6,7 @@ import os
 
 from saphir.objects.model import FUNCTION, ObjectFile, encode_name
 from saphir.runtime.linker import Image
+from saphir.systems import at_fork, host_triple
 
 # The prefix also saves names of one or two letters, which perf would skip.
 _LINE = b"%x %x saphir::%s\n"
@@ -15,7 +16,7 @@ _lines: list[bytes] = []
 
 def name_functions(objects: list[ObjectFile], image: Image, base: int) -> bool:
     """Return whether `SAPHIR_PERF` asks for it. The file outlives the process."""
-    if os.environ.get("SAPHIR_PERF", "") in ("", "0"):
+    if os.environ.get("SAPHIR_PERF", "") in ("", "0") or "linux" not in host_triple():
         return False
     lines = [
         _LINE % (base + image.offset(s), s.size, encode_name(s.name).replace(b"\n", b"?"))
@@ -41,4 +42,4 @@ def _append(lines: list[bytes]) -> None:
         pass  # The profile then shows addresses.
 
 
-os.register_at_fork(after_in_child=lambda: _append(_lines))
+at_fork(after_in_child=lambda: _append(_lines))

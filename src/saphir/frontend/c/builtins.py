@@ -7,10 +7,11 @@ from saphir.frontend.c.words import words
 PREFIX = "__builtin_"
 
 # A prototype is a letter for the result, then one for each parameter:
-#   v void     i int    u unsigned   l long   m unsigned long   q long long   y unsigned long long
+#   v void     i int    u unsigned   l long   n unsigned long   q long long   y unsigned long long
 #   h unsigned short    o unsigned __int128   p void *          k const void *
 #   c char *   s const char *        I int *  a va_list         . the rest
 #   f float    d double e long double         F D E pointers to those   x z w their complex types
+#   m size_t   t ptrdiff_t
 
 
 def _table(text: str) -> dict[str, str]:
@@ -39,7 +40,7 @@ LIBRARY = _table(
     printf:is. fprintf:ips. sprintf:ics. snprintf:icms. sscanf:iss. vprintf:isa vfprintf:ipsa
     vsprintf:icsa vsnprintf:icmsa putchar:ii puts:is fputc:iip fputs:isp fwrite:mkmmp isalnum:ii
     isalpha:ii isdigit:ii islower:ii isprint:ii isspace:ii isupper:ii isxdigit:ii tolower:ii
-    toupper:ii isascii:ii isblank:ii iscntrl:ii isgraph:ii ispunct:ii toascii:ii imaxabs:ll
+    toupper:ii isascii:ii isblank:ii iscntrl:ii isgraph:ii ispunct:ii toascii:ii imaxabs:tt
     index:csi rindex:csi putc:iip scanf:is. fscanf:ips. vsscanf:issa posix_memalign:ipmm fork:i
     __memcpy_chk:ppkmm __memmove_chk:ppkmm __mempcpy_chk:ppkmm __memset_chk:ppimm
     __strcpy_chk:ccsm __stpcpy_chk:ccsm __strcat_chk:ccsm __strncpy_chk:ccsmm __stpncpy_chk:ccsmm
@@ -73,7 +74,7 @@ INTRINSICS: dict[str, tuple[str, str]] = {
     **{
         name + suffix: ("i" + letter, name)
         for name in ("clz", "ctz", "popcount", "parity", "ffs", "clrsb")
-        for suffix, letter in (("", "u"), ("l", "m"), ("ll", "y"))
+        for suffix, letter in (("", "u"), ("l", "n"), ("ll", "y"))
     },
     **{
         name + suffix: ("i" + letter, name)
@@ -113,7 +114,7 @@ OVERFLOW: dict[str, tuple[str, str]] = {
         ("s", "l", "l"),
         ("s", "ll", "q"),
         ("u", "", "u"),
-        ("u", "l", "m"),
+        ("u", "l", "n"),
         ("u", "ll", "y"),
     )
 } | {"add_overflow_p": ("+", ""), "sub_overflow_p": ("-", ""), "mul_overflow_p": ("*", "")}

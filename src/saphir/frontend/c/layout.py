@@ -31,7 +31,7 @@ def lay_out(
         start = 0 if is_union else end
         if field.width == UNKNOWN:
             needed = _alignment(member, pack)
-            member.bit = _round_up(start, 8 * needed)
+            member.bit = round_up(start, 8 * needed)
             bits = 8 * max(field.type.size, 0)  # A flexible array member takes no room.
         else:
             needed = _bit_field_alignment(member, pack) if field.name or unnamed_align else 1
@@ -41,9 +41,9 @@ def lay_out(
         end = max(end, member.bit + bits)
         align = max(align, needed)
     type.align = align
-    type.size = _round_up(end, 8 * align) // 8
+    type.size = round_up(end, 8 * align) // 8
     type.update_variants()
-    _choose_accesses(members, type.size, is_union)
+    choose_accesses(members, type.size, is_union)
 
 
 def _alignment(member: Request, pack: int) -> int:
@@ -64,16 +64,16 @@ def _bit_field_position(member: Request, bit: int, pack: int) -> int:
     type, width = member.field.type, member.field.width
     unit = 8 * type.align
     if width == 0:
-        return _round_up(bit, max(unit, 8 * member.align))
+        return round_up(bit, max(unit, 8 * member.align))
     if member.align:
-        bit = _round_up(bit, 8 * min(member.align, pack or member.align))
+        bit = round_up(bit, 8 * min(member.align, pack or member.align))
     # Unless it is packed, a bit-field lies within one aligned object of its type.
     if not member.is_packed and not pack and bit % unit + width > 8 * type.size:
-        return _round_up(bit, unit)
+        return round_up(bit, unit)
     return bit
 
 
-def _choose_accesses(members: list[Request], size: int, is_union: bool) -> None:
+def choose_accesses(members: list[Request], size: int, is_union: bool) -> None:
     """Split the bit-fields into loads and stores that stay inside their memory location.
 
     A run of adjacent bit-fields is one memory location (C17 3.14), which here includes the padding
@@ -117,5 +117,5 @@ def _window(start: int, end: int, field: Field, first: int, limit: int) -> tuple
     return start, max(size for size in (1, 2, 4, 8) if size <= end - start)
 
 
-def _round_up(number: int, step: int) -> int:
+def round_up(number: int, step: int) -> int:
     return -(-number // step) * step

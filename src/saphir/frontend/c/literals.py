@@ -20,8 +20,8 @@ _ESCAPE = re.compile(
 _FLOAT_SUFFIXES = ("", "f", "l", "q", "w", "f32", "f64", "f128", "f32x", "f64x")
 _LONGS = {"": 0, "l": 1, "L": 1, "ll": 2, "LL": 2}
 _SIMPLE_ESCAPES = {"a": 7, "b": 8, "e": 27, "E": 27, "f": 12, "n": 10, "r": 13, "t": 9, "v": 11}
-# The bytes in one element of a literal with each prefix.
-UNIT_SIZES = {"": 1, "u8": 1, "u": 2, "U": 4, "L": 4}
+# The bytes in one element of a literal with each prefix but `L`.
+UNIT_SIZES = {"": 1, "u8": 1, "u": 2, "U": 4}
 
 # Every floating type has overflowed or underflowed long before this power of two or ten.
 _EXTREME_EXPONENT = 20_000
@@ -92,10 +92,10 @@ def floating_value(token: Token) -> tuple[int, int, str]:
     return numerator * scale, 1, suffix.lower()
 
 
-def character_value(token: Token, char_is_signed: bool) -> tuple[int, str]:
+def character_value(token: Token, char_is_signed: bool, wchar_size: int = 4) -> tuple[int, str]:
     """Return the value of a character constant, negative where its type is, and its prefix."""
     prefix, body = _split(token, "'")
-    size = UNIT_SIZES[prefix]
+    size = UNIT_SIZES.get(prefix, wchar_size)
     units = _code_units(body, size, token)
     if not units:
         raise CompileError("empty character constant", token)
@@ -109,7 +109,7 @@ def character_value(token: Token, char_is_signed: bool) -> tuple[int, str]:
     return _signed(int.from_bytes(bytes(units[-4:]), "big"), 32), prefix
 
 
-def string_value(tokens: list[Token]) -> tuple[bytes, str]:
+def string_value(tokens: list[Token], wchar_size: int = 4) -> tuple[bytes, str]:
     """Join adjacent string literals. Return their little-endian bytes, unterminated, and prefix."""
     parts = [_split(token, '"') for token in tokens]
     joined_prefix = ""
@@ -117,7 +117,7 @@ def string_value(tokens: list[Token]) -> tuple[bytes, str]:
         if prefix and joined_prefix and prefix != joined_prefix:
             raise CompileError("cannot join string literals with different prefixes", token)
         joined_prefix = prefix or joined_prefix
-    size = UNIT_SIZES[joined_prefix]
+    size = UNIT_SIZES.get(joined_prefix, wchar_size)
     pieces = []
     for token, (_, body) in zip(tokens, parts, strict=True):
         if size > 1:

@@ -187,6 +187,7 @@ class Record:
         "may_alias",
         "member_qualifiers",
         "paths",
+        "required_align",
         "unique_name",
         "unnamed_bits",
     )
@@ -201,6 +202,7 @@ class Record:
         self.member_qualifiers = 0  # Of all members together, however deep.
         self.is_transparent = False
         self.may_alias = False
+        self.required_align = 0  # What attributes ask of it or its members, in Microsoft's layout.
 
 
 class RecordType(CType):
@@ -267,6 +269,9 @@ INT = _arithmetic("int", ir.I32, 4, True)
 UNSIGNED = _arithmetic("unsigned int", ir.I32, 4, False)
 LONG = _arithmetic("long", ir.I64, 5, True)
 UNSIGNED_LONG = _arithmetic("unsigned long", ir.I64, 5, False)
+# Where `long` has 32 bits. The checker then keeps the two above out of the program's sight.
+NARROW_LONG = _arithmetic("long", ir.I32, 5, True)
+NARROW_UNSIGNED_LONG = _arithmetic("unsigned long", ir.I32, 5, False)
 LONG_LONG = _arithmetic("long long", ir.I64, 6, True)
 UNSIGNED_LONG_LONG = _arithmetic("unsigned long long", ir.I64, 6, False)
 INT128 = _arithmetic("__int128", ir.I128, 7, True)
@@ -292,6 +297,7 @@ PTRDIFF = LONG
 UNSIGNED_OF = {
     INT: UNSIGNED,
     LONG: UNSIGNED_LONG,
+    NARROW_LONG: NARROW_UNSIGNED_LONG,
     LONG_LONG: UNSIGNED_LONG_LONG,
     INT128: UNSIGNED_INT128,
 }

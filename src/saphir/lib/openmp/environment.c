@@ -43,7 +43,7 @@ static int take(const char **text, const char *word) {
 /* Returns -1 if no number comes next that an int can hold. */
 static int take_number(const char **text) {
     char *end;
-    long number = strtol(*text, &end, 10);
+    long long number = strtoll(*text, &end, 10);
     if (end == *text || number < 0 || number > INT_MAX) return -1;
     *text = past_spaces(end);
     return number;
@@ -99,7 +99,7 @@ static void read_schedule(const char *name, Controls *controls) {
 static void read_stack_size(const char *name) {
     const char *text = variable(name);
     if (!text) return;
-    long number = take_number(&text);
+    int64_t number = take_number(&text);
     int shift = take(&text, "b") ? 0 : take(&text, "m") ? 20 : take(&text, "g") ? 30 : 10;
     if (shift == 10) take(&text, "k");
     if (number < 1 || *text) ignore(name);

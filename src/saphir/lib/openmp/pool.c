@@ -28,11 +28,11 @@ struct Worker {
 struct Team {
     Body *body;
     void *record;
-    long chunk;
+    int64_t chunk;
     int schedule, size;
     Thread *parent;
     Worker leader; /* The launching thread, with the workers behind it. */
-    _Alignas(CACHE_LINE) unsigned long next_iteration;
+    _Alignas(CACHE_LINE) uint64_t next_iteration;
 };
 
 static SystemOnce once;
@@ -214,7 +214,7 @@ static int team_size(Thread *parent, int asked) {
     return size < room ? size : room;
 }
 
-int __saphir_run_parallel(Body *body, void *record, int threads, int schedule, long chunk) {
+int __saphir_run_parallel(Body *body, void *record, int threads, int schedule, int64_t chunk) {
     Thread *parent = __saphir_thread();
     if (schedule == RUNTIME) schedule = parent->controls.schedule, chunk = parent->controls.chunk;
     if (schedule != DYNAMIC && schedule != GUIDED) schedule = STATIC;
@@ -237,11 +237,11 @@ int __saphir_take_turn(Thread *thread) {
 }
 
 /* Sets `first` and `end`. They are equal when the thread's share is done. */
-void __saphir_next_range(Thread *thread, unsigned long count) {
+void __saphir_next_range(Thread *thread, uint64_t count) {
     Team *team = thread->team;
-    unsigned long size = team->size, number = thread->number;
-    unsigned long first, length = team->chunk < count ? team->chunk : count;
-    unsigned long *next = &team->next_iteration;
+    uint64_t size = team->size, number = thread->number;
+    uint64_t first, length = team->chunk < count ? team->chunk : count;
+    uint64_t *next = &team->next_iteration;
     if (thread->ranges_taken++ && thread->end == count) {
         first = count;
     } else if (size == 1) {
@@ -258,7 +258,7 @@ void __saphir_next_range(Thread *thread, unsigned long count) {
     } else if (length) {
         first = ((thread->ranges_taken - 1) * size + number) * length;
     } else if (thread->ranges_taken == 1) {
-        unsigned long longer = count % size; /* This many threads take one iteration more. */
+        uint64_t longer = count % size; /* This many threads take one iteration more. */
         first = count / size * number + (number < longer ? number : longer);
         length = count / size + (number < longer);
     } else {

@@ -30,8 +30,8 @@ typedef struct Thread Thread;
 
 /* A thread's part in one team. Outside parallel loops, it is a team of its own, at level 0. */
 struct Thread {
-    long first, end; /* The current range of iterations. Compiled code reads these two. */
-    long ranges_taken;
+    int64_t first, end; /* The current range of iterations. Compiled code reads these two. */
+    int64_t ranges_taken;
     Team *team;
     Thread *parent;
     int number, team_size, level, active_level;
@@ -44,7 +44,7 @@ typedef int Body(Thread *thread, void *record);
 /* A lock is 0 when it is free. */
 typedef int Lock;
 
-int __saphir_run_parallel(Body *body, void *record, int threads, int schedule, long chunk);
+int __saphir_run_parallel(Body *body, void *record, int threads, int schedule, int64_t chunk);
 Thread *__saphir_thread(void);
 void __saphir_lock(Lock *lock);
 void __saphir_unlock(Lock *lock);

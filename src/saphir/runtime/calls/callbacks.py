@@ -9,13 +9,12 @@ all alike, so a page of them is written once, and each reads its stub from the p
 
 from __future__ import annotations
 
-import ctypes
 from _thread import get_ident
 from collections import deque
 from ctypes import c_void_p
 
-from saphir.runtime.linker import PAGE
-from saphir.runtime.process import Mapping
+from saphir.systems import host
+from saphir.systems.base import PAGE
 from saphir.targets import host_loading
 
 TYPE_CHECKING = False
@@ -84,7 +83,6 @@ def _allocate() -> int:
         try:
             return (_freed if len(_freed) > _QUARANTINE else _fresh).popleft()
         except IndexError:
-            pages, code = Mapping(2 * PAGE, PAGE), host_loading().trampoline(PAGE)
-            ctypes.memmove(pages.base, code * (PAGE // len(code)), PAGE)
-            pages.make_executable(0, PAGE)
+            pages, code = host().map(2 * PAGE, PAGE, PAGE), host_loading().trampoline(PAGE)
+            pages.install(code * (PAGE // len(code)))
             _fresh.extend(range(pages.base, pages.base + PAGE, len(code)))

@@ -7,6 +7,7 @@ import sys
 from ctypes import c_char_p, c_int, c_void_p, py_object
 
 from saphir.support.diagnostics import CompileError
+from saphir.systems import host
 
 # Offsets in objects. The header is larger in some builds, so the sizes come from this one.
 _HEADER = object.__basicsize__
@@ -53,7 +54,7 @@ class Address(int):
 
 def check_python() -> None:
     """Stubs read objects directly, and rely on the GIL while they do."""
-    if sys.implementation.name != "cpython" or "t" in sys.abiflags:
+    if sys.implementation.name != "cpython" or "free-threading" in sys.version:
         raise CompileError("calling compiled code needs CPython, in a build that has the GIL")
 
 
@@ -73,6 +74,9 @@ _api = {
 
 
 def api_address(name: str) -> int:
+    """A name in lower case is the C library's, whatever the user's code may define."""
+    if name.islower():
+        return host().find_standard(name)
     return ctypes.addressof(ctypes.c_char.in_dll(ctypes.pythonapi, name))
 
 

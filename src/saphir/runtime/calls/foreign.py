@@ -29,7 +29,12 @@ _SIGNED = {1: ctypes.c_int8, 2: ctypes.c_int16, 4: ctypes.c_int32, 8: ctypes.c_i
 _CTYPES: dict[str, dict[int, Any]] = {
     shapes.SIGNED: _SIGNED,
     shapes.SIGNLESS: _SIGNED,
-    shapes.UNSIGNED: {1: ctypes.c_uint8, 2: ctypes.c_uint16, 4: ctypes.c_uint32, 8: ctypes.c_ulong},
+    shapes.UNSIGNED: {
+        1: ctypes.c_uint8,
+        2: ctypes.c_uint16,
+        4: ctypes.c_uint32,
+        8: ctypes.c_uint64,
+    },
     shapes.BOOL: {1: ctypes.c_bool},
     shapes.FLOAT: {4: ctypes.c_float, 8: ctypes.c_double, 16: ctypes.c_longdouble},
 }

@@ -157,8 +157,8 @@ class _Entry:
     def _integer(self, argument: Value, shape: Shape) -> Value:
         out = self._out
         low, high = shape.bounds()
-        convert = "PyLong_AsUnsignedLong" if (low, shape.size) == (0, 8) else "PyLong_AsLong"
-        number = out.api(convert, I64, argument)
+        convert = "AsUnsignedLongLong" if (low, shape.size) == (0, 8) else "AsLongLong"
+        number = out.api("PyLong_" + convert, I64, argument)
         out.require_no_exception(self._declined)
         if shape.size < 8:
             above_low = out.binary_const(ops.ADD, number, -low) if low else number
@@ -193,9 +193,9 @@ class _Entry:
         if kind == shapes.BOOL:
             return out.api("PyBool_FromLong", PTR, out.resize(result, I64, False))
         if kind == shapes.UNSIGNED:
-            return out.api("PyLong_FromUnsignedLong", PTR, out.resize(result, I64, False))
+            return out.api("PyLong_FromUnsignedLongLong", PTR, out.resize(result, I64, False))
         if kind in shapes.INTEGERS:
-            return out.api("PyLong_FromLong", PTR, out.resize(result, I64, True))
+            return out.api("PyLong_FromLongLong", PTR, out.resize(result, I64, True))
         return out.api("Py_NewRef", PTR, out.python_object("None"))
 
 

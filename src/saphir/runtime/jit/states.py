@@ -7,14 +7,13 @@ Python code, and so CPython runs any signal handlers. We install no handler, so 
 from __future__ import annotations
 
 import ctypes
-import os
 import sys
 from _thread import _local
-from ctypes import byref, c_int, c_size_t, c_void_p
+from ctypes import c_void_p
 from operator import methodcaller
 
 from saphir.runtime.jit import layout, symbols
-from saphir.runtime.process import c_function
+from saphir.systems import at_fork, host
 
 # The bytes of freed blocks that a state may keep. There is one state for each call in progress.
 _POOL_OF_FIRST = 256 << 20
@@ -69,7 +68,7 @@ class State(layout.StateFields):
             ticker = self.tickers.pop()
         except IndexError:
             return
-        c_function("pthread_join", c_int, c_void_p, c_void_p)(ticker, None)
+        host().join_thread(ticker)
 
 
 def take() -> State:
@@ -87,11 +86,10 @@ def put_back(state: State) -> None:
 
 def _poll(state: State) -> None:
     state.stop_ticker()
-    start = c_function("pthread_create", c_int, c_void_p, c_void_p, c_void_p, c_void_p)
     ticker, tick = c_void_p(), symbols.address(layout.TICK)
     try:
         state.alarm = 0
-        start(byref(ticker), None, tick, state.address)
+        host().start_thread(ticker, tick, state.address)
     finally:  # A signal handler may raise at any point.
         if ticker:
             state.tickers.append(ticker)
@@ -104,25 +102,12 @@ def _deepen(state: State) -> None:
     if state.alarm:
         state.poll()
     if not hasattr(_thread, "stack_floor"):
-        bottom, size = _stack()
+        bottom, size = host().stack()
+        if not size:
+            raise RecursionError("cannot recurse further, as the size of the stack is unknown")
         _thread.stack_floor = bottom + min(_STACK_RESERVE, size // 2)
     state.deepest, state.stack_floor = sys.getrecursionlimit(), _thread.stack_floor
     state.result = state.result > state.deepest or state.arguments < state.stack_floor
-
-
-def _stack() -> tuple[int, int]:
-    """Return the lowest address of this thread's stack, and its size."""
-    thread = c_function("pthread_self", c_void_p)()
-    if sys.platform == "darwin":
-        length = c_function("pthread_get_stacksize_np", c_size_t, c_void_p)(thread)
-        return c_function("pthread_get_stackaddr_np", c_void_p, c_void_p)(thread) - length, length
-    attributes, bottom, size = (c_size_t * 16)(), c_size_t(), c_size_t()
-    if c_function("pthread_getattr_np", c_int, c_void_p, c_void_p)(thread, attributes):
-        raise RecursionError("cannot recurse further, as the size of the stack is unknown")
-    get_stack = c_function("pthread_attr_getstack", c_int, c_void_p, c_void_p, c_void_p)
-    get_stack(attributes, byref(bottom), byref(size))
-    c_function("pthread_attr_destroy", c_int, c_void_p)(attributes)
-    return bottom.value, size.value
 
 
 def _stop_tickers() -> None:
@@ -137,7 +122,7 @@ def _forget_tickers() -> None:
         state.alarm = 1
 
 
-os.register_at_fork(before=_stop_tickers, after_in_child=_forget_tickers)
+at_fork(before=_stop_tickers, after_in_child=_forget_tickers)
 symbols.share("idle_states", _idle)
 symbols.share("poll", methodcaller("poll"))
 symbols.share("deepen", _deepen)

@@ -15,7 +15,6 @@ CALLS = (relocations.CALL, relocations.JUMP)
 STUB = pack("<3I", 0x9000_0010, 0xF940_0210, 0xD61F_0200)
 STUB_RELOCATIONS = ((0, relocations.PAGE, 0), (4, relocations.ACCESS_LOW[8], 0))
 STAT_VERSION = 0
-HAS_COHERENT_CODE = False
 CHAR_IS_SIGNED = sys.platform == "darwin"
 LONG_DOUBLE = "f64" if sys.platform == "darwin" else "f128"
 PUSHED = 0  # A trampoline's stub reads its address by the `native` instruction "static_chain".

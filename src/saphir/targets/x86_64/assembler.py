@@ -5,6 +5,7 @@ from __future__ import annotations
 from saphir.codegen.object_output import ObjectOutput
 from saphir.ir.module import Symbol
 from saphir.objects.model import Section
+from saphir.objects.unwind import UnwindTable
 from saphir.support.diagnostics import InternalError
 from saphir.targets.x86_64 import relocations
 from saphir.targets.x86_64.encoder import encode, encodings
@@ -56,8 +57,8 @@ class Assembler(ObjectOutput):
 
     __slots__ = ("_code", "_encoded", "_gaps", "_jump_opcodes", "_jumps", "_labels", "_references")
 
-    def __init__(self) -> None:
-        super().__init__(relocations.ARCHITECTURE)
+    def __init__(self, unwinding: type[UnwindTable] = UnwindTable) -> None:
+        super().__init__(relocations.ARCHITECTURE, unwinding)
         # Programs repeat their instructions, so most are encoded by one look-up.
         self._encoded: dict[object, bytes] = {}
         self._jump_opcodes: dict[Row, list[bytes]] = {}  # Short, if there is one, then long.

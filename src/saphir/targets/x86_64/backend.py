@@ -20,6 +20,7 @@ from saphir.targets.x86_64.lower import legalize
 from saphir.targets.x86_64.output import Memory
 from saphir.targets.x86_64.registers import WITH_FRAME_POINTER, WITHOUT_FRAME_POINTER, with_masks
 from saphir.targets.x86_64.select.dispatch import Dispatch
+from saphir.targets.x86_64.stack import Stack
 from saphir.targets.x86_64.target import X86_64
 
 TYPE_CHECKING = False
@@ -30,7 +31,7 @@ if TYPE_CHECKING:
 def compile_to_object(module: Module, target: Target, context: Context) -> ObjectFile:
     """Generate code. This uses up the bodies of the module's functions."""
     assembler = Assembler()
-    _Backend(target, context, assembler).compile(module)
+    X86Backend(target, context, assembler).compile(module)
     return assembler.finish(module)
 
 
@@ -39,11 +40,11 @@ def compile_to_assembly(module: Module, target: Target, context: Context) -> str
     from saphir.targets.x86_64.listing import Listing
 
     listing = Listing()
-    _Backend(target, context, listing).compile(module)
+    X86Backend(target, context, listing).compile(module)
     return listing.finish(module)
 
 
-class _Backend(Backend):
+class X86Backend(Backend):
     is_recordable = True
 
     def plan(self, signature: Signature) -> Plan:
@@ -70,7 +71,11 @@ class _Backend(Backend):
         return with_masks(registers) if MASK in code.classes else registers
 
     def emit(self, code: MachineFunction, frame: Frame) -> None:
-        emit_function(code, frame, self.output, "avx" in self.target.features, self.context.options)
+        avx = "avx" in self.target.features
+        emit_function(code, self.stack(code, frame), self.output, avx, self.context.options)
+
+    def stack(self, code: MachineFunction, frame: Frame) -> Stack:
+        return Stack(code, frame, self.output)
 
     def describe(self, item: Any) -> tuple[Any, ...]:
         if isinstance(item, Row):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from saphir.codegen import machine
-from saphir.codegen.frame import Frame
 from saphir.codegen.layout import deserves_alignment
 from saphir.codegen.machine import Instruction, MachineBlock, MachineFunction
 from saphir.codegen.output import Output
@@ -30,14 +29,14 @@ _VECTOR_MOVES = {
 
 
 def emit_function(
-    function: MachineFunction, frame: Frame, output: Output, avx: bool, options: Options
+    function: MachineFunction, stack: Stack, output: Output, avx: bool, options: Options
 ) -> None:
-    _Emitter(function, frame, output, avx, options).run()
+    _Emitter(function, stack, output, avx, options).run()
 
 
 class _Emitter:
     def __init__(
-        self, function: MachineFunction, frame: Frame, output: Output, avx: bool, options: Options
+        self, function: MachineFunction, stack: Stack, output: Output, avx: bool, options: Options
     ) -> None:
         self.function = function
         self.output = output
@@ -46,7 +45,7 @@ class _Emitter:
         self.uses_ymm = 32 in function.sizes or 64 in function.sizes
         self.labels: dict[MachineBlock, int] = {}
 
-        self.stack = Stack(function, frame, output)
+        self.stack = stack
         self.options = options
         # Whatever an indirect branch reaches must then begin with `endbr64`.
         self.marks_targets = options.branch_protection in ("branch", "full")
@@ -139,6 +138,7 @@ class _Emitter:
             name = self._mover(uses[0], instruction.immediate)
             self._op(name + "_mr", self._memory(instruction), uses[0])
         elif form is machine.CALL:
+            self._clear_upper_halves(instruction)
             self._transfer("call", instruction)
             callee = instruction.immediate
             if self.marks_targets and callee is not None and "returns_twice" in callee.attributes:
@@ -215,7 +215,6 @@ class _Emitter:
             self._op("vzeroupper")
 
     def _transfer(self, mnemonic: str, instruction: Instruction) -> None:
-        self._clear_upper_halves(instruction)
         if instruction.address is not None:
             self._op("lea_tls_rm", RDI, self._memory(instruction))
             self._op("call_tls_l", instruction.immediate)
@@ -237,10 +236,11 @@ class _Emitter:
         elif form is machine.JUMP:
             self._jump(block.succs[0].target, following)
         elif form is machine.RETURN:
-            self.stack.epilogue(block)
             self._clear_upper_halves(instruction)
+            self.stack.epilogue(block)
             self._op("ret")
         elif form is machine.TAIL_CALL:
+            self._clear_upper_halves(instruction)
             self.stack.epilogue(block)
             self._transfer("jmp", instruction)
         elif form is machine.INDIRECT_JUMP:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from saphir.support.diagnostics import CompileError
 from saphir.support.location import Location
+from saphir.systems import host
 
 # The features of the psABI's levels that change our code.
 _V1 = frozenset({"sse2"})
@@ -123,12 +124,8 @@ def of_processor(march: str) -> frozenset[str]:
 
 
 def _host_features() -> frozenset[str]:
-    """Return the highest level whose features the kernel says that programs may use."""
-    try:
-        with open("/proc/cpuinfo", encoding="ascii", errors="replace") as file:
-            flags = next((line for line in file if line.startswith("flags")), "").split()
-    except OSError:
-        return _V1
+    """Return the highest level whose features the system says that programs may use."""
+    flags = host().processor()
     for level in (_V4_WITH_BYTE_PERMUTES, _V4, _V3, _V2):
         if all(_KERNEL_NAMES.get(feature, feature) in flags for feature in level):
             return level | {name for name in _CRYPTO if _KERNEL_NAMES.get(name, name) in flags}

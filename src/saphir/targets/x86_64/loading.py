@@ -11,7 +11,6 @@ CALLS = (relocations.PLT32,)
 STUB = b"\xff\x25\0\0\0\0\xcc\xcc"  # jmp *entry(%rip), padded with traps.
 STUB_RELOCATIONS = ((2, relocations.PC32, -4),)
 STAT_VERSION = 1
-HAS_COHERENT_CODE = True
 CHAR_IS_SIGNED = True
 LONG_DOUBLE = "f80"
 # To a trampoline's stub, the pushed words and the caller's return address are a structure of this

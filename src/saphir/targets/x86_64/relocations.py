@@ -22,6 +22,7 @@ REX_GOTPCRELX = 42
 # DWARF's number for each general register, in the hardware's order.
 DWARF_NUMBERS = (0, 2, 1, 3, 7, 6, 4, 5, 8, 9, 10, 11, 12, 13, 14, 15)
 RETURN_ADDRESS = 16
+FIRST_DWARF_VECTOR = 17
 
 ARCHITECTURE = Architecture(
     machine=MACHINE,

@@ -36,7 +36,9 @@ _NO_FRAME = ARCHITECTURE.entry_state
 class Stack:
     """`bottom` and `top` are the offsets from `base` of the slots and of the incoming arguments."""
 
-    def __init__(self, function: MachineFunction, frame: Frame, output: Output) -> None:
+    def __init__(
+        self, function: MachineFunction, frame: Frame, output: Output, red_zone: int = _RED_ZONE
+    ) -> None:
         self.function = function
         self.frame = frame
         self.output = output
@@ -50,7 +52,7 @@ class Stack:
             raise CompileError(message, function.source.location)
         if function.has_dynamic_stack:
             self.base, self.bottom, self.top = RBP, 16 - pushed - self.reserved, 16
-        elif not frame.makes_calls and self.reserved <= _RED_ZONE:
+        elif not frame.makes_calls and self.reserved <= red_zone:
             self.base, self.bottom, self.top = RSP, -self.reserved, pushed
             self.reserved = 0
         else:

@@ -65,7 +65,7 @@ class X86_64(Target):
             march, widest_vector, changes = self._arguments
             # A set has no order, so what it turns off goes last.
             own = sorted(features, key=lambda name: (name.startswith("no-"), name))
-            self._variants[features] = X86_64(march, widest_vector, (*changes, *own))
+            self._variants[features] = type(self)(march, widest_vector, (*changes, *own))
         return self._variants.get(features, self)
 
     def has_fma(self, type: Type) -> bool:

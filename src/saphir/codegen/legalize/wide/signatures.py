@@ -14,7 +14,7 @@ from saphir.ir.builder import Builder
 from saphir.ir.graph import Value
 from saphir.ir.module import Function, direct_callee
 from saphir.ir.target import Target
-from saphir.ir.types import PTR, Aggregate, Signature, Type
+from saphir.ir.types import PTR, Aggregate, Box, Signature, Type
 from saphir.support.diagnostics import CompileError
 from saphir.support.location import Location
 
@@ -59,7 +59,8 @@ def _boxed(signature: Signature, target: Target, location: Location | None) -> S
             if len(signature.results) > 1:
                 message = f"{result.fields[0][1]} cannot be one of several results"
                 raise CompileError(message, location)
-            return Signature(params, (), result, signature.fixed)
+            returned = Box(result.size, result.align, result.fields)
+            return Signature(params, (), returned, signature.fixed)
     return Signature(params, signature.results, signature.returned, signature.fixed)
 
 

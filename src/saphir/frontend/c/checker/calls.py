@@ -26,8 +26,6 @@ _LETTERS = {
     "h": types.UNSIGNED_SHORT,
     "i": INT,
     "u": types.UNSIGNED,
-    "l": types.LONG,
-    "m": types.UNSIGNED_LONG,
     "q": types.LONG_LONG,
     "y": types.UNSIGNED_LONG_LONG,
     "f": types.FLOAT,
@@ -44,6 +42,10 @@ _HIGHEST_LOCALITY = 3
 
 
 def _letter_type(checker: Checker, letter: str) -> CType:
+    if letter in "nl":
+        return checker.longs[letter == "l"]
+    if letter in "mt":
+        return checker.words[letter == "t"]
     if letter in "cs":
         return pointer_to(types.qualify(checker.char, types.CONST if letter == "s" else 0))
     if letter == "a":
@@ -168,7 +170,7 @@ def _builtin(checker: Checker, token: Token, name: str, args: list[Expr]) -> Exp
 def _library(checker: Checker, token: Token, name: str, args: list[Expr]) -> Expr:
     length = constants.string_length(rvalue(args[0])) if name == "strlen" and args else None
     if length is not None and len(args) == 1:
-        return Constant(types.SIZE, token, length)
+        return Constant(checker.size, token, length)
     if name in builtins.COMPLEX_PARTS:
         from saphir.frontend.c.checker import complex
 
@@ -212,7 +214,7 @@ def _query(checker: Checker, token: Token, name: str, args: list[Expr]) -> Expr:
             raise CompileError("the second argument must be from 0 to 3", args[1].token)
         asked = [*_converted(checker, token, "vk", args[:1]), Constant(INT, token, kind)]
         unknown = 0 if kind & 2 else types.SIZE.ir.mask
-        return _ask(checker, types.SIZE, token, "object_size", asked, unknown)
+        return _ask(checker, checker.size, token, "object_size", asked, unknown)
     if not checker.inside_function(f"'{token.text}'", token).type.is_variadic:
         raise CompileError(f"'{token.text}' is used in a function with fixed arguments", token)
     return _ask(checker, INT, token, name, [], 0)
@@ -276,7 +278,7 @@ def _overflow(checker: Checker, token: Token, name: str, args: list[Expr]) -> Ex
     if not (left.type.is_integer and right.type.is_integer and type.is_integer) or type.rank == 1:
         raise CompileError(f"'{token.text}' needs two integers and a pointer to one", token)
     if letter:
-        type = _LETTERS[letter]
+        type = _letter_type(checker, letter)
         left, right = convert(left, type), convert(right, type)
     if name.endswith("_p") and isinstance(left, Constant) and isinstance(right, Constant):
         a, b = left.value, right.value

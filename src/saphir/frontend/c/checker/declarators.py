@@ -78,7 +78,7 @@ def _in_mode(checker: Checker, type: CType, mode: str) -> CType | None:
     """Return the type of the same kind that has one of gcc's machine modes."""
     floating = {"S": types.FLOAT, "D": types.DOUBLE, "X": checker.long_double, "T": types.FLOAT128}
     if mode in INTEGER_MODES and type.is_integer:
-        return types.INTEGERS[INTEGER_MODES[mode], type.signed]
+        return checker.integer(INTEGER_MODES[mode], type.signed)
     if mode[0] in floating and mode[1:] == "F" and type.is_floating:
         return floating[mode[0]]
     if mode[0] in floating and mode[1:] == "C" and isinstance(type, ComplexType):

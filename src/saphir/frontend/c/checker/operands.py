@@ -30,12 +30,6 @@ from saphir.frontend.c.types import (
 from saphir.ir import floats
 from saphir.support.diagnostics import CompileError
 
-# The types that an integer constant may have, in order, by the number of `l`s in its suffix.
-_INTEGER_TYPES = (
-    (INT, types.UNSIGNED, types.LONG, types.UNSIGNED_LONG),
-    (types.LONG, types.UNSIGNED_LONG),
-    (types.LONG_LONG, types.UNSIGNED_LONG_LONG),
-)
 _WIDE_TYPES = {"u": types.UNSIGNED_SHORT, "U": types.UNSIGNED}
 _FLOAT_TYPES = {
     "": types.DOUBLE,
@@ -62,12 +56,13 @@ def number(checker: Checker, token: Token) -> Expr:
         type = floating_type(checker, suffix)
         return Constant(type, token, floats.from_ratio(type.ir, numerator, denominator))
     value, is_unsigned, longs = literals.integer_value(token)
-    for type in _INTEGER_TYPES[longs]:
+    choices = (INT, types.UNSIGNED, *checker.longs[::-1], types.LONG_LONG, types.UNSIGNED_LONG_LONG)
+    for type in choices[2 * longs :]:
         is_allowed = not is_unsigned if type.signed else is_unsigned or text[0] == "0"
         if is_allowed and value <= type.ir.mask >> type.signed:
             return Constant(type, token, value)
     checker.warn("integer constant is so large that it is unsigned", token)
-    return Constant(_INTEGER_TYPES[longs][-1], token, value)
+    return Constant(choices[-1] if longs == 2 else checker.size, token, value)
 
 
 def floating_type(checker: Checker, suffix: str) -> CType:
@@ -76,7 +71,7 @@ def floating_type(checker: Checker, suffix: str) -> CType:
 
 
 def character(checker: Checker, token: Token) -> Expr:
-    value, prefix = literals.character_value(token, checker.char.signed)
+    value, prefix = literals.character_value(token, checker.char.signed, checker.wchar.size)
     if prefix == "u8":
         return Constant(types.UNSIGNED_CHAR, token, value)
     type = checker.wchar if prefix == "L" else _WIDE_TYPES.get(prefix, INT)
@@ -84,7 +79,7 @@ def character(checker: Checker, token: Token) -> Expr:
 
 
 def string(checker: Checker, tokens: list[Token]) -> tree.StringLiteral:
-    data, prefix = literals.string_value(tokens)
+    data, prefix = literals.string_value(tokens, checker.wchar.size)
     element = checker.wchar if prefix == "L" else _WIDE_TYPES.get(prefix, checker.char)
     if prefix == "u8" and checker.is_c23:
         element = types.UNSIGNED_CHAR

@@ -145,7 +145,7 @@ def _not_real(checker: Checker, token: Token, operator: str, left: Expr, right: 
     if types.is_number(a) and types.is_number(b):
         return complex.binary(checker, token, operator, left, right)
     if isinstance(a, VectorType) or isinstance(b, VectorType):
-        return vectors.binary(token, operator, left, right)
+        return vectors.binary(checker, token, operator, left, right)
     raise invalid_operands(token, a, b)
 
 
@@ -203,7 +203,7 @@ def _with_pointer(checker: Checker, token: Token, operator: str, left: Expr, rig
             _require_stride(token, a)
             if a.target.size == 0:
                 raise CompileError("cannot subtract pointers to objects of size zero", token)
-            return tree.PointerDifference(types.PTRDIFF, token, left, right)
+            return tree.PointerDifference(checker.ptrdiff, token, left, right)
     raise invalid_operands(token, a, b)
 
 

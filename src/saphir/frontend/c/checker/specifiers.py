@@ -58,7 +58,8 @@ def named_type(checker: Checker, specifiers: Specifiers, words: list[str]) -> CT
     if specifiers.type is None:
         key = _key(words)
         if key in _NAMED:
-            return _NAMED[key]
+            type = _NAMED[key]
+            return checker.longs[type.signed] if type.rank == types.LONG.rank else type
         if key == "char":
             return checker.char
         if key == "double long":

@@ -135,13 +135,17 @@ class Checker:
         "is_c23",
         "linked",
         "long_double",
+        "longs",
+        "ptrdiff",
         "routines",
         "scopes",
+        "size",
         "target",
         "tokens",
         "va_list",
         "warning_pragmas",
         "wchar",
+        "words",
     )
 
     def __init__(self, target: Target, context: Context) -> None:
@@ -153,7 +157,13 @@ class Checker:
         self.is_c23 = context.options.standard[-2:] in ("23", "2x")
         # What each file of `routines.py` defines, by its name and the type that it was read for.
         self.routines: dict[tuple[str, CType], dict[str, Addressable]] = {}
-        self.wchar = types.INT if target.wchar_is_signed else types.UNSIGNED
+        self.wchar = types.INTEGERS[target.wchar_size, target.wchar_is_signed]
+        # By signedness: what `long` names, and the first standard type of 64 bits.
+        self.longs = self.words = (types.UNSIGNED_LONG, types.LONG)
+        if target.long_size == 4:
+            self.longs = (types.NARROW_UNSIGNED_LONG, types.NARROW_LONG)
+            self.words = (types.UNSIGNED_LONG_LONG, types.LONG_LONG)
+        self.size, self.ptrdiff = self.words
         self.assembly: list[str] = []  # What `asm` says at file scope.
         self.scopes = Scopes()
         # Everything with linkage, even if it was declared in a block, in order of appearance.
@@ -201,6 +211,9 @@ class Checker:
 
     def is_from_macro(self, token: Token) -> bool:
         return bool(token.source.expansions(token))
+
+    def integer(self, size: int, is_signed: bool) -> CType:
+        return self.words[is_signed] if size == 8 else types.INTEGERS[size, is_signed]
 
     def inside_function(self, what: str, token: Token) -> Body:
         if self.body is None:

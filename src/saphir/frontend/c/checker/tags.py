@@ -120,7 +120,12 @@ def complete_record(
             member.is_packed = True
     type.record.may_alias = has_attribute(attributes, "may_alias")
     align = max(requested_alignment(attributes), 1)
-    layout.lay_out(type, members, align, pack, checker.target.unnamed_bit_fields_align)
+    if checker.target.is_microsoft:
+        from saphir.frontend.c import microsoft_layout
+
+        microsoft_layout.lay_out(type, members, requested_alignment(attributes), pack)
+    else:
+        layout.lay_out(type, members, align, pack, checker.target.unnamed_bit_fields_align)
     if type.size > types.LARGEST_OBJECT:
         raise CompileError(f"'{type}' is too large", brace)
     if has_attribute(attributes, "transparent_union"):
@@ -148,7 +153,7 @@ def fix_underlying_type(type: CType, underlying: CType, token: Token) -> None:
 def add_enumerator(checker: Checker, type: CType, name: Token, value: int) -> Enumerator:
     if checker.scopes.innermost(name.text) is not None:
         raise CompileError(f"redeclaration of '{name.text}'", name)
-    choices = [type] if type.is_complete() else [types.INT, types.LONG, types.UNSIGNED_LONG]
+    choices = [type] if type.is_complete() else [types.INT, checker.ptrdiff, checker.size]
     fitting = [choice for choice in choices if _fits(choice, value)]
     if not fitting:
         where = f"'{type.underlying}'" if type.is_complete() else "any integer type"
@@ -158,8 +163,13 @@ def add_enumerator(checker: Checker, type: CType, name: Token, value: int) -> En
     return enumerator
 
 
-def complete_enum(type: CType, enumerators: list[Enumerator], attributes: list[Attribute]) -> None:
-    """As in gcc, an enumeration is unsigned unless it needs a sign, and as wide as it must be."""
+def complete_enum(
+    checker: Checker, type: CType, enumerators: list[Enumerator], attributes: list[Attribute]
+) -> None:
+    """As in gcc, an enumeration is unsigned unless it needs a sign, and as wide as it must be.
+
+    Microsoft's are `int`.
+    """
     if type.is_complete():
         return
     lowest = min(enumerator.value for enumerator in enumerators)
@@ -169,7 +179,8 @@ def complete_enum(type: CType, enumerators: list[Enumerator], attributes: list[A
         if attribute.name == "mode":
             sizes = [INTEGER_MODES[attribute.text]] if attribute.text in INTEGER_MODES else []
     for size in sizes:
-        underlying = types.INTEGERS[size, lowest < 0]
+        is_int = checker.target.is_microsoft and size == 4 and _fits(types.INT, highest)
+        underlying = checker.integer(size, lowest < 0 or is_int)
         if _fits(underlying, lowest) and _fits(underlying, highest):
             break
     else:

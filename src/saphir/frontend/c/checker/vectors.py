@@ -6,7 +6,7 @@ from saphir.frontend.c import constants, tree, types
 from saphir.frontend.c.checker import operators
 from saphir.frontend.c.checker.conversions import convert, integer_constant, rvalue, without_place
 from saphir.frontend.c.checker.operands import after
-from saphir.frontend.c.checker.state import saved
+from saphir.frontend.c.checker.state import Checker, saved
 from saphir.frontend.c.tokens import Token
 from saphir.frontend.c.tree import Constant, Expr, Intrinsic, Parts
 from saphir.frontend.c.types import CType, VectorType
@@ -68,7 +68,7 @@ def unary(token: Token, operator: str, operand: Expr) -> Expr:
     return Parts(type, token, lanes)
 
 
-def binary(token: Token, operator: str, left: Expr, right: Expr) -> Expr:
+def binary(checker: Checker, token: Token, operator: str, left: Expr, right: Expr) -> Expr:
     type = _vector(left if isinstance(left.type, VectorType) else right, token)
     element, is_comparison = type.element, operator in operators.COMPARISONS
     for other in (left.type, right.type):
@@ -81,7 +81,7 @@ def binary(token: Token, operator: str, left: Expr, right: Expr) -> Expr:
         type = _vector(right, token)
     left, right = _spread(left, type), _spread(right, type)
     if is_comparison:
-        mask = types.vector_of(types.INTEGERS[element.size, True], type.lanes)
+        mask = types.vector_of(checker.integer(element.size, True), type.lanes)
         return Intrinsic(mask, token, "vector " + operator, [left, right])
     x, y = constants.parts_of(left), constants.parts_of(right)
     if x is not None and y is not None:

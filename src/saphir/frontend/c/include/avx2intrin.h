@@ -173,7 +173,7 @@
 
 /* Gathers. T holds the lanes that are loaded. */
 #define __mm_gather_where(T, mask, p, index, scale) \
-  __builtin_ir_as((T){0}, "gather", (const void *)(p), mask, index, (long)(scale))
+  __builtin_ir_as((T){0}, "gather", (const void *)(p), mask, index, (long long)(scale))
 #define __mm_gather(R, T, p, index, scale) ((R)__mm_gather_where(T, ~(T){0}, p, index, scale))
 #define __mm_gather_or(R, T, a, p, index, mask, scale) __mm_with(T, (T)(mask), \
   __mm_blendv(R, T, a, __mm_gather_where(T, __mm_x, p, index, scale), __mm_x))

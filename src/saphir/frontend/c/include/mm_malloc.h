@@ -3,6 +3,10 @@
 
 #include <stdlib.h>
 
+#ifdef _WIN32
+#define _mm_malloc _aligned_malloc
+#define _mm_free _aligned_free
+#else
 /* <stdlib.h> hides it under a strict -std. */
 extern int posix_memalign(void **, size_t, size_t);
 
@@ -14,5 +18,6 @@ static __inline__ void *_mm_malloc(size_t __size, size_t __alignment) {
 }
 
 static __inline__ void _mm_free(void *__memory) { free(__memory); }
+#endif
 
 #endif

@@ -1,10 +1,12 @@
-/* <errno.h>: errors (C17 7.5), with the numbers that Linux gives those of POSIX. */
+/* <errno.h>: errors (C17 7.5), with those of POSIX. */
 
 #ifndef _SAPHIR_LIBC_ERRNO_H
 #define _SAPHIR_LIBC_ERRNO_H
 
-int *__errno_location(void) __attribute__((__const__));
-#define errno (*__errno_location())
+#include <saphir_system.h>
+
+int *__SAPHIR_BY_SYSTEM(__errno_location, _errno, __error)(void) __attribute__((__const__));
+#define errno (*__SAPHIR_BY_SYSTEM(__errno_location, _errno, __error)())
 
 #define EPERM 1
 #define ENOENT 2
@@ -16,8 +18,8 @@ int *__errno_location(void) __attribute__((__const__));
 #define ENOEXEC 8
 #define EBADF 9
 #define ECHILD 10
-#define EAGAIN 11
-#define EWOULDBLOCK 11
+#define EAGAIN __SAPHIR_BY_SYSTEM(11, 11, 35)
+#define EWOULDBLOCK __SAPHIR_BY_SYSTEM(11, 140, 35)
 #define ENOMEM 12
 #define EACCES 13
 #define EFAULT 14
@@ -31,7 +33,7 @@ int *__errno_location(void) __attribute__((__const__));
 #define ENFILE 23
 #define EMFILE 24
 #define ENOTTY 25
-#define ETXTBSY 26
+#define ETXTBSY __SAPHIR_BY_SYSTEM(26, 139, 26)
 #define EFBIG 27
 #define ENOSPC 28
 #define ESPIPE 29
@@ -40,35 +42,35 @@ int *__errno_location(void) __attribute__((__const__));
 #define EPIPE 32
 #define EDOM 33
 #define ERANGE 34
-#define EDEADLK 35
-#define ENAMETOOLONG 36
-#define ENOLCK 37
-#define ENOSYS 38
-#define ENOTEMPTY 39
-#define ELOOP 40
-#define ENOMSG 42
-#define ENODATA 61
-#define EPROTO 71
-#define EBADMSG 74
-#define EOVERFLOW 75
-#define EILSEQ 84
-#define ENOTSOCK 88
-#define EMSGSIZE 90
-#define ENOTSUP 95
-#define EOPNOTSUPP 95
-#define EAFNOSUPPORT 97
-#define EADDRINUSE 98
-#define EADDRNOTAVAIL 99
-#define ECONNABORTED 103
-#define ECONNRESET 104
-#define ENOBUFS 105
-#define EISCONN 106
-#define ENOTCONN 107
-#define ETIMEDOUT 110
-#define ECONNREFUSED 111
-#define EHOSTUNREACH 113
-#define EALREADY 114
-#define EINPROGRESS 115
-#define ECANCELED 125
+#define EDEADLK __SAPHIR_BY_SYSTEM(35, 36, 11)
+#define ENAMETOOLONG __SAPHIR_BY_SYSTEM(36, 38, 63)
+#define ENOLCK __SAPHIR_BY_SYSTEM(37, 39, 77)
+#define ENOSYS __SAPHIR_BY_SYSTEM(38, 40, 78)
+#define ENOTEMPTY __SAPHIR_BY_SYSTEM(39, 41, 66)
+#define ELOOP __SAPHIR_BY_SYSTEM(40, 114, 62)
+#define ENOMSG __SAPHIR_BY_SYSTEM(42, 122, 91)
+#define ENODATA __SAPHIR_BY_SYSTEM(61, 120, 96)
+#define EPROTO __SAPHIR_BY_SYSTEM(71, 134, 100)
+#define EBADMSG __SAPHIR_BY_SYSTEM(74, 104, 94)
+#define EOVERFLOW __SAPHIR_BY_SYSTEM(75, 132, 84)
+#define EILSEQ __SAPHIR_BY_SYSTEM(84, 42, 92)
+#define ENOTSOCK __SAPHIR_BY_SYSTEM(88, 128, 38)
+#define EMSGSIZE __SAPHIR_BY_SYSTEM(90, 115, 40)
+#define ENOTSUP __SAPHIR_BY_SYSTEM(95, 129, 45)
+#define EOPNOTSUPP __SAPHIR_BY_SYSTEM(95, 130, 102)
+#define EAFNOSUPPORT __SAPHIR_BY_SYSTEM(97, 102, 47)
+#define EADDRINUSE __SAPHIR_BY_SYSTEM(98, 100, 48)
+#define EADDRNOTAVAIL __SAPHIR_BY_SYSTEM(99, 101, 49)
+#define ECONNABORTED __SAPHIR_BY_SYSTEM(103, 106, 53)
+#define ECONNRESET __SAPHIR_BY_SYSTEM(104, 108, 54)
+#define ENOBUFS __SAPHIR_BY_SYSTEM(105, 119, 55)
+#define EISCONN __SAPHIR_BY_SYSTEM(106, 113, 56)
+#define ENOTCONN __SAPHIR_BY_SYSTEM(107, 126, 57)
+#define ETIMEDOUT __SAPHIR_BY_SYSTEM(110, 138, 60)
+#define ECONNREFUSED __SAPHIR_BY_SYSTEM(111, 107, 61)
+#define EHOSTUNREACH __SAPHIR_BY_SYSTEM(113, 110, 65)
+#define EALREADY __SAPHIR_BY_SYSTEM(114, 103, 37)
+#define EINPROGRESS __SAPHIR_BY_SYSTEM(115, 112, 36)
+#define ECANCELED __SAPHIR_BY_SYSTEM(125, 105, 89)
 
 #endif

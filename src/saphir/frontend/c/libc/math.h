@@ -3,6 +3,8 @@
 #ifndef _SAPHIR_LIBC_MATH_H
 #define _SAPHIR_LIBC_MATH_H
 
+#include <saphir_system.h>
+
 typedef float float_t;
 typedef double double_t;
 
@@ -12,22 +14,22 @@ typedef double double_t;
 #define INFINITY (__builtin_inff())
 #define NAN (__builtin_nanf(""))
 
-#define FP_NAN 0
-#define FP_INFINITE 1
-#define FP_ZERO 2
-#define FP_SUBNORMAL 3
-#define FP_NORMAL 4
-#ifdef __aarch64__
+#define FP_NAN __SAPHIR_BY_SYSTEM(0, 2, 1)
+#define FP_INFINITE __SAPHIR_BY_SYSTEM(1, 1, 2)
+#define FP_ZERO __SAPHIR_BY_SYSTEM(2, 0, 3)
+#define FP_SUBNORMAL __SAPHIR_BY_SYSTEM(3, (-2), 5)
+#define FP_NORMAL __SAPHIR_BY_SYSTEM(4, (-1), 4)
+#if defined __aarch64__ && !defined __APPLE__
 #define FP_ILOGB0 (-__INT_MAX__)
 #define FP_ILOGBNAN __INT_MAX__
 #else
 #define FP_ILOGB0 (-__INT_MAX__ - 1)
-#define FP_ILOGBNAN (-__INT_MAX__ - 1)
+#define FP_ILOGBNAN __SAPHIR_BY_SYSTEM(FP_ILOGB0, __INT_MAX__, FP_ILOGB0)
 #endif
 
 #define MATH_ERRNO 1
 #define MATH_ERREXCEPT 2
-#define math_errhandling (MATH_ERRNO | MATH_ERREXCEPT)
+#define math_errhandling (__SAPHIR_BY_SYSTEM(MATH_ERRNO, MATH_ERRNO, 0) | MATH_ERREXCEPT)
 
 #define M_E 2.718281828459045235360
 #define M_LOG2E 1.442695040888963407360
@@ -77,8 +79,10 @@ __SAPHIR_MATH(float, f)
 __SAPHIR_MATH(long double, l)
 
 double j0(double), j1(double), jn(int, double), y0(double), y1(double), yn(int, double);
+#ifndef _WIN32
 double lgamma_r(double, int *);
 extern int signgam;
+#endif
 
 #ifdef _GNU_SOURCE
 double exp10(double);

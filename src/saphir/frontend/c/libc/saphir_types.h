@@ -1,8 +1,9 @@
-/* <saphir_types.h>: what several headers of the C library define, as glibc does. */
+/* <saphir_types.h>: what several headers of the C library define. */
 
 #ifndef _SAPHIR_LIBC_SAPHIR_TYPES_H
 #define _SAPHIR_LIBC_SAPHIR_TYPES_H
 
+#include <saphir_system.h>
 #define __need_size_t
 #define __need_NULL
 #include <stddef.h>
@@ -12,8 +13,7 @@
 #define __SAPHIR_PURE __attribute__((__pure__))
 #define __SAPHIR_MALLOC __attribute__((__malloc__))
 
-typedef long ssize_t;
-typedef long off_t;
-typedef long time_t;
+typedef __PTRDIFF_TYPE__ ssize_t, time_t;
+typedef __SAPHIR_BY_SYSTEM(long, long long, long long) off_t;
 
 #endif

@@ -9,9 +9,9 @@
 #include <stddef.h>
 
 typedef struct {
-    int __words[2];
+    __SAPHIR_BY_SYSTEM(int __words[2], int __words[2], long __words[16]);
 } mbstate_t;
 
-#define WEOF 0xffffffffu
+#define WEOF ((wint_t)-1)
 
 #endif

@@ -20,10 +20,12 @@ typedef struct {
 
 #define EXIT_SUCCESS 0
 #define EXIT_FAILURE 1
-#define RAND_MAX 2147483647
+#define RAND_MAX __SAPHIR_BY_SYSTEM(2147483647, 32767, 2147483647)
 
-size_t __ctype_get_mb_cur_max(void);
-#define MB_CUR_MAX (__ctype_get_mb_cur_max())
+#define __SAPHIR_MB_CUR_MAX \
+    __SAPHIR_BY_SYSTEM(__ctype_get_mb_cur_max, ___mb_cur_max_func, ___mb_cur_max)
+__SAPHIR_BY_SYSTEM(size_t, int, int) __SAPHIR_MB_CUR_MAX(void);
+#define MB_CUR_MAX ((size_t)__SAPHIR_MB_CUR_MAX())
 
 int atoi(const char *);
 long atol(const char *), strtol(const char *, char **, int);
@@ -34,19 +36,28 @@ float strtof(const char *, char **);
 double atof(const char *), strtod(const char *, char **);
 long double strtold(const char *, char **);
 
-int rand(void), rand_r(unsigned *);
-long random(void), lrand48(void), mrand48(void);
-double drand48(void), erand48(unsigned short[3]);
-void srand(unsigned), srandom(unsigned), srand48(long);
+int rand(void);
+void srand(unsigned);
 
-__SAPHIR_MALLOC void *aligned_alloc(size_t, size_t), *calloc(size_t, size_t), *malloc(size_t);
+__SAPHIR_MALLOC void *calloc(size_t, size_t), *malloc(size_t);
 void *realloc(void *, size_t), free(void *);
-int posix_memalign(void **, size_t, size_t);
 
 __SAPHIR_NORETURN void abort(void), exit(int), _Exit(int), quick_exit(int);
 int atexit(void (*)(void)), at_quick_exit(void (*)(void)), system(const char *);
-char *getenv(const char *), *realpath(const char *, char *);
+char *getenv(const char *);
+
+#ifdef _WIN32 /* Its `free` cannot release aligned memory. */
+__SAPHIR_MALLOC void *_aligned_malloc(size_t, size_t);
+void _aligned_free(void *);
+#else
+__SAPHIR_MALLOC void *aligned_alloc(size_t, size_t);
+int posix_memalign(void **, size_t, size_t), rand_r(unsigned *);
+long random(void), lrand48(void), mrand48(void);
+double drand48(void), erand48(unsigned short[3]);
+void srandom(unsigned), srand48(long);
+char *realpath(const char *, char *);
 int setenv(const char *, const char *, int), unsetenv(const char *), mkstemp(char *);
+#endif
 
 void *bsearch(const void *, const void *, size_t, size_t, int (*)(const void *, const void *));
 void qsort(void *, size_t, size_t, int (*)(const void *, const void *));

@@ -5,7 +5,7 @@
 
 #include <saphir_types.h>
 
-typedef long clock_t;
+typedef __SAPHIR_BY_SYSTEM(long, long, unsigned long) clock_t;
 typedef int clockid_t;
 
 struct timespec {
@@ -15,16 +15,20 @@ struct timespec {
 
 struct tm {
     int tm_sec, tm_min, tm_hour, tm_mday, tm_mon, tm_year, tm_wday, tm_yday, tm_isdst;
+#ifndef _WIN32
     long tm_gmtoff;
     const char *tm_zone;
+#endif
 };
 
-#define CLOCKS_PER_SEC ((clock_t)1000000)
+#define CLOCKS_PER_SEC ((clock_t)__SAPHIR_BY_SYSTEM(1000000, 1000, 1000000))
 #define TIME_UTC 1
 #define CLOCK_REALTIME 0
-#define CLOCK_MONOTONIC 1
-#define CLOCK_PROCESS_CPUTIME_ID 2
-#define CLOCK_THREAD_CPUTIME_ID 3
+#define CLOCK_MONOTONIC __SAPHIR_BY_SYSTEM(1, 1, 6)
+#ifndef _WIN32
+#define CLOCK_PROCESS_CPUTIME_ID __SAPHIR_BY_SYSTEM(2, , 12)
+#define CLOCK_THREAD_CPUTIME_ID __SAPHIR_BY_SYSTEM(3, , 16)
+#endif
 
 clock_t clock(void);
 double difftime(time_t, time_t);
@@ -35,7 +39,10 @@ struct tm *gmtime(const time_t *), *gmtime_r(const time_t *, struct tm *);
 struct tm *localtime(const time_t *), *localtime_r(const time_t *, struct tm *);
 size_t strftime(char *, size_t, const char *, const struct tm *);
 
-int clock_getres(clockid_t, struct timespec *), clock_gettime(clockid_t, struct timespec *);
+#ifndef _WIN32
+int clock_getres(clockid_t, struct timespec *);
+#endif
+int clock_gettime(clockid_t, struct timespec *);
 int nanosleep(const struct timespec *, struct timespec *);
 
 #endif

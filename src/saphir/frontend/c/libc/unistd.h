@@ -11,17 +11,22 @@
 #define SEEK_SET 0
 #define SEEK_CUR 1
 #define SEEK_END 2
-#define _SC_PAGESIZE 30
-#define _SC_NPROCESSORS_ONLN 84
 
 ssize_t read(int, void *, size_t), write(int, const void *, size_t);
 off_t lseek(int, off_t, int);
-int close(int), dup(int), dup2(int, int), isatty(int), pipe(int[2]), unlink(const char *);
-char *getcwd(char *, size_t);
+int close(int), dup(int), dup2(int, int), isatty(int), unlink(const char *);
 pid_t getpid(void);
-long sysconf(int);
 unsigned sleep(unsigned);
 int usleep(unsigned);
 __SAPHIR_NORETURN void _exit(int);
+
+#ifndef _WIN32
+#define _SC_PAGESIZE __SAPHIR_BY_SYSTEM(30, , 29)
+#define _SC_NPROCESSORS_ONLN __SAPHIR_BY_SYSTEM(84, , 58)
+
+char *getcwd(char *, size_t);
+int pipe(int[2]);
+long sysconf(int);
+#endif
 
 #endif

@@ -16,13 +16,12 @@ int fwprintf(FILE *, const wchar_t *, ...), vfwprintf(FILE *, const wchar_t *, _
 int swprintf(wchar_t *, size_t, const wchar_t *, ...);
 int vswprintf(wchar_t *, size_t, const wchar_t *, __builtin_va_list);
 
-/* Under their plain names, glibc's take %a for an old extension. */
-int wscanf(const wchar_t *, ...) __asm__("__isoc99_wscanf");
-int fwscanf(FILE *, const wchar_t *, ...) __asm__("__isoc99_fwscanf");
-int swscanf(const wchar_t *, const wchar_t *, ...) __asm__("__isoc99_swscanf");
-int vwscanf(const wchar_t *, __builtin_va_list) __asm__("__isoc99_vwscanf");
-int vfwscanf(FILE *, const wchar_t *, __builtin_va_list) __asm__("__isoc99_vfwscanf");
-int vswscanf(const wchar_t *, const wchar_t *, __builtin_va_list) __asm__("__isoc99_vswscanf");
+int wscanf(const wchar_t *, ...) __SAPHIR_C99(wscanf);
+int fwscanf(FILE *, const wchar_t *, ...) __SAPHIR_C99(fwscanf);
+int swscanf(const wchar_t *, const wchar_t *, ...) __SAPHIR_C99(swscanf);
+int vwscanf(const wchar_t *, __builtin_va_list) __SAPHIR_C99(vwscanf);
+int vfwscanf(FILE *, const wchar_t *, __builtin_va_list) __SAPHIR_C99(vfwscanf);
+int vswscanf(const wchar_t *, const wchar_t *, __builtin_va_list) __SAPHIR_C99(vswscanf);
 
 wint_t fgetwc(FILE *), getwc(FILE *), getwchar(void), ungetwc(wint_t, FILE *);
 wint_t fputwc(wchar_t, FILE *), putwc(wchar_t, FILE *), putwchar(wchar_t);

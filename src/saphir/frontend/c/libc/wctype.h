@@ -5,8 +5,8 @@
 
 #include <saphir_wide.h>
 
-typedef const int *wctrans_t;
-typedef unsigned long wctype_t;
+typedef __SAPHIR_BY_SYSTEM(const int *, unsigned short, int) wctrans_t;
+typedef __SAPHIR_BY_SYSTEM(unsigned long, unsigned short, unsigned) wctype_t;
 
 int iswalnum(wint_t), iswalpha(wint_t), iswblank(wint_t), iswcntrl(wint_t), iswdigit(wint_t);
 int iswgraph(wint_t), iswlower(wint_t), iswprint(wint_t), iswpunct(wint_t), iswspace(wint_t);

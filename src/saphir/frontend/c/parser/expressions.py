@@ -159,15 +159,15 @@ def _size(p: Cursor, token: Token, is_sizeof: bool) -> Expr:
         type, bounds = _parenthesized_type(p)
         if p.text != "{":
             if not is_sizeof:
-                return tree.Constant(types.SIZE, token, operands.align_of_type(token, type))
-            size = operands.size_of_type(token, type)
+                return tree.Constant(p.checker.size, token, operands.align_of_type(token, type))
+            size = conversions.convert(operands.size_of_type(token, type), p.checker.size)
             return size if isinstance(size, tree.Constant) else operands.after(bounds, size)
         operand = _compound_literal(p, type, bounds)
     else:
         operand = _cast(p)
     if is_sizeof:
-        return operands.size_of(token, operand)
-    return tree.Constant(types.SIZE, token, operands.align_of(token, operand))
+        return conversions.convert(operands.size_of(token, operand), p.checker.size)
+    return tree.Constant(p.checker.size, token, operands.align_of(token, operand))
 
 
 def _postfix(p: Cursor, result: Expr) -> Expr:
@@ -286,7 +286,7 @@ def _offsetof(p: Cursor, token: Token) -> Expr:
     member = _postfix(
         p, operands.member(token, operators.dereference(token, origin), p.identifier())
     )
-    return conversions.cast(token, types.SIZE, operators.address_of(token, member))
+    return conversions.cast(token, p.checker.size, operators.address_of(token, member))
 
 
 def _va_arg(p: Cursor, token: Token) -> Expr:

@@ -205,4 +205,4 @@ def _enumerators(p: Cursor, type: CType, found: list[Attribute]) -> None:
             break
     p.expect("}")
     attributes.attributes(p, found)
-    tags.complete_enum(type, enumerators, found)
+    tags.complete_enum(p.checker, type, enumerators, found)

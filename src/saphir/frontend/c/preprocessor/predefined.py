@@ -41,8 +41,6 @@ _CONSTANT = {
     **{f"__GCC_HAVE_SYNC_COMPARE_AND_SWAP_{size}": "1" for size in (1, 2, 4, 8)},
     "__USER_LABEL_PREFIX__": "",
     "__REGISTER_PREFIX__": "",
-    "__LP64__": "1",
-    "_LP64": "1",
     "__CHAR_BIT__": "8",
     "__SIZEOF_POINTER__": "8",
     "__BIGGEST_ALIGNMENT__": "16",
@@ -99,7 +97,7 @@ def is_strict(options: Options) -> bool:
 
 
 def predefined_macros(target: Target, options: Options) -> dict[str, str]:
-    macros = _CONSTANT | _integer_macros()
+    macros = _CONSTANT | _integer_macros(target)
     macros |= _float_macros("FLT", 32, "F") | _float_macros("DBL", 64, "")
     macros |= _float_macros("LDBL", target.long_double.bits, "L")
     widest = max(target.long_double.bits, 80)
@@ -124,9 +122,14 @@ def predefined_macros(target: Target, options: Options) -> dict[str, str]:
         macros["__FAST_MATH__"] = "1"
     if not options.pic:
         macros["__PIE__"] = macros["__pie__"] = "2"
+    if target.long_size == 8:
+        macros["__LP64__"] = macros["_LP64"] = "1"
     if not target.wchar_is_signed:
-        macros["__WCHAR_TYPE__"], macros["__WCHAR_MIN__"] = "unsigned int", "0U"
-        macros["__WCHAR_MAX__"] = macros["__UINT32_MAX__"]
+        macros["__WCHAR_MIN__"] = "0U" if target.wchar_size == 4 else "0"
+        macros |= _alike(macros, "WCHAR", f"UINT{8 * target.wchar_size}")
+    if target.wchar_size == 2:
+        macros |= _alike(macros, "WINT", "UINT16")
+        macros |= {"__WINT_MIN__": "0", "__SIZEOF_WCHAR_T__": "2", "__SIZEOF_WINT_T__": "2"}
     if not target.char_is_signed:
         macros["__CHAR_UNSIGNED__"] = "1"
     macros |= target.macros
@@ -139,9 +142,15 @@ def predefined_macros(target: Target, options: Options) -> dict[str, str]:
     return macros
 
 
-def _integer_macros() -> dict[str, str]:
+def _alike(macros: dict[str, str], name: str, model: str) -> dict[str, str]:
+    return {f"__{name}_{f}__": macros[f"__{model}_{f}__"] for f in ("TYPE", "MAX", "WIDTH")}
+
+
+def _integer_macros(target: Target) -> dict[str, str]:
     macros = {}
     for type, (bits, suffix, names) in _INTEGERS.items():
+        if target.long_size == 4 and suffix in ("L", "UL"):
+            type, suffix = "long " + type, suffix + "L"
         largest = (1 << (bits if "unsigned" in type else bits - 1)) - 1
         for name in names.split():
             macros[f"__{name}_TYPE__"] = type
@@ -152,6 +161,10 @@ def _integer_macros() -> dict[str, str]:
     for size, names in _SIZES.items():
         for name in names.split():
             macros[f"__SIZEOF_{name}__"] = str(size)
+    if target.long_size == 4:
+        macros |= {"__LONG_MAX__": "0x7fffffffL", "__LONG_WIDTH__": "32", "__SIZEOF_LONG__": "4"}
+        for fast in ("INT_FAST16", "INT_FAST32", "UINT_FAST16", "UINT_FAST32"):
+            macros |= _alike(macros, fast, fast.partition("_")[0] + "32")
     return macros
 
 

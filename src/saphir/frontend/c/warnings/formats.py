@@ -115,6 +115,8 @@ class _Format:
         type: CType | None
         if letter in "diouxXbBn" and length in _INTEGERS:
             type = _INTEGERS[length][letter not in "din"]
+            if type.rank == types.LONG.rank:
+                type = (checker.longs if length == "l" else checker.words)[type.signed]
             return pointer_to(type) if is_scanf or letter == "n" else type.promoted
         if letter in "aAeEfFgG":
             plain = types.FLOAT if is_scanf else types.DOUBLE

@@ -7,8 +7,6 @@ that Python gets to see is exported: a capsule takes over its memory, which may 
 
 from __future__ import annotations
 
-import sys
-
 from saphir.driver.lock import is_verifying
 from saphir.frontend.python.translation import ALLOCATE, HEADER, RELEASE, RETAIN, WORD
 from saphir.ir import ops
@@ -19,6 +17,7 @@ from saphir.runtime.jit import layout
 from saphir.runtime.jit.layout import Block
 from saphir.runtime.jit.layout import StateFields as State
 from saphir.runtime.jit.native.routine import Routine, word
+from saphir.systems import host
 
 _DISPOSE = "saphir.dispose"
 _RECYCLE = "saphir.recycle"
@@ -26,7 +25,6 @@ _DESTRUCTOR = "saphir.destructor"
 
 _LARGEST = 1 << 56
 _HUGE = 4 << 20  # From here on NumPy too asks Linux for huge pages.
-_MADV_HUGEPAGE = 14
 _ANY_PAGE = 1 << 16
 _POISON = 0xA5
 
@@ -78,10 +76,10 @@ def _allocate(module: Module) -> None:
     out.move_to_end(rest)
     out.join(obtained, out.external("malloc", PTR, size))
     start = out.need(obtained.params[0], failed)
-    if sys.platform == "linux":
+    if host().huge_page_advice:
         rest = out.when(out.compare(ops.ULE, word(_HUGE), size))
         pages = _round_up(out, start, _ANY_PAGE), out.binary_const(ops.SUB, size, 2 * _ANY_PAGE)
-        out.external("madvise", I32, *pages, const(I32, _MADV_HUGEPAGE))
+        out.external("madvise", I32, *pages, const(I32, host().huge_page_advice))
         out.join(rest)
     block = _round_up(out, start, HEADER)
     out.put(block, Block.start, start)

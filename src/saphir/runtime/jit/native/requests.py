@@ -9,10 +9,11 @@ from saphir.ir.types import I32, I64, PTR, VOID
 from saphir.runtime.jit import layout
 from saphir.runtime.jit.layout import StateFields as State
 from saphir.runtime.jit.native.routine import Routine, word
+from saphir.systems import host
 
 # The ticker sleeps in short naps, so that a fork need not wait long for it to end.
 _NAPS = 20
-_NAP_MICROSECONDS = 5000
+_NAP_MILLISECONDS = 5
 
 
 def write(module: Module) -> None:
@@ -45,7 +46,8 @@ def _tick(module: Module) -> None:
     out.join(loop, word(_NAPS))
     out.require(ops.EQ, out.emit(ops.VOLATILE_LOAD, I64, [alarm], ANY), word(0), ring)
     out.require(ops.NE, loop.params[0], word(0), ring)
-    out.external("usleep", I32, const(I32, _NAP_MICROSECONDS))
+    sleep, millisecond = host().nap
+    out.external(sleep, VOID, const(I32, _NAP_MILLISECONDS * millisecond))
     out.jump(loop, [out.binary_const(ops.SUB, loop.params[0], 1)])
     out.move_to_end(ring)
     out.emit(ops.VOLATILE_STORE, VOID, [alarm, word(1)], ANY)

@@ -23,14 +23,19 @@ from saphir.targets.x86_64.classify import (
     uses_sse,
 )
 from saphir.targets.x86_64.instructions import FORMS
+from saphir.targets.x86_64.microsoft import abi as microsoft
+from saphir.targets.x86_64.microsoft import registers as microsoft_registers
 from saphir.targets.x86_64.registers import (
     CALLEE_SAVED,
     CALLER_SAVED,
+    R10,
     R11,
     RAX,
     RCX,
     RDI,
+    RDX,
     RSI,
+    XMM0,
     mask,
 )
 from saphir.targets.x86_64.select.idioms import Idioms
@@ -44,8 +49,8 @@ class _Layout:
 
     __slots__ = ("in_registers", "on_stack", "taken")
 
-    def __init__(self, signature: Signature) -> None:
-        self.taken = Arguments()
+    def __init__(self, signature: Signature, is_microsoft: bool) -> None:
+        self.taken = microsoft.Positions() if is_microsoft else Arguments()
         self.in_registers: list[tuple[int, int]] = []
         self.on_stack: list[tuple[int, int]] = []
         for index, param in enumerate(signature.params):
@@ -63,7 +68,9 @@ def _at(slot: Slot, offset: int) -> Memory:
 class Calls(Idioms):
     def __init__(self, function: Function, analyses: Analyses) -> None:
         super().__init__(function, analyses)
-        self._own = _Layout(function.signature)
+        self._is_microsoft = analyses.target.is_microsoft
+        self._own = self._layout(function.signature)
+        self._static_chain = NONE
         self._save_area: Slot | None = None
         self.claims_rbp: Value | None = None  # An `asm` that names the frame pointer's register.
         self.machine.incoming.size = self._own.taken.stack
@@ -71,13 +78,20 @@ class Calls(Idioms):
             if function.entry.params[index].type is F80:
                 self.homes[function.entry.params[index]] = _at(self.machine.incoming, offset)
 
+    def _layout(self, signature: Signature) -> _Layout:
+        return _Layout(signature, self._is_microsoft)
+
     # This function's own arguments and results.
 
     def enter(self) -> None:
         function = self.machine.source
         params = [self.registers[param.id] for param in function.entry.params]
         incoming = [(params[i], fixed) for i, fixed in self._own.in_registers if params[i] != NONE]
-        if self._save_area is not None:
+        if self._static_chain != NONE:
+            incoming.append((self._static_chain, R10))
+        if self._save_area is self.machine.incoming:
+            incoming += self._fill_home_area()
+        elif self._save_area is not None:
             incoming += self._save_registers(self._save_area)
         constraint = Constraint(defs=tuple([fixed for _, fixed in incoming]))
         self.append(machine.ENTRY, [register for register, _ in incoming], [], constraint)
@@ -106,7 +120,25 @@ class Calls(Idioms):
             self.emit("MOVUPS", xmm, [_at(area, varargs.GP_END + 16 * number), saved[-1][0]])
         return saved
 
+    def _fill_home_area(self) -> list[tuple[int, int]]:
+        saved = []
+        for position in range(self._own.taken.integers, len(microsoft.INTEGER_ARGUMENTS)):
+            saved.append((self.new_register(I64), microsoft.INTEGER_ARGUMENTS[position]))
+            self.emit("MOV64", I64, [_at(self.machine.incoming, 8 * position), saved[-1][0]])
+        return saved
+
+    def static_chain(self) -> int:
+        """Return what r10 held at the entry, which Microsoft's prologue leaves alone."""
+        if self._static_chain == NONE:
+            self._static_chain = self.new_register(PTR)
+        return self._static_chain
+
     def va_start(self, value: Value) -> None:
+        if self._is_microsoft:
+            self._save_area, taken = self.machine.incoming, self._own.taken
+            rest = _at(self._save_area, 8 * taken.integers + taken.stack - microsoft.HOME_AREA)
+            self.emit("MOV64", PTR, [self.mem(value.args[0]), self.emit("LEA64", PTR, [rest])])
+            return
         if self._save_area is None:
             self._save_area = self.machine.new_slot(varargs.FP_END, 16)
         va_list, taken = self.mem(value.args[0]), self._own.taken
@@ -123,7 +155,7 @@ class Calls(Idioms):
         if call is not None and call.op is ops.CALL and self._is_tail_call(call, value):
             self.covered = self.root = call
             self.location = call.location
-            uses, fixed, symbol = self._pass_registers(call, _Layout(call.aux), R11)
+            uses, fixed, symbol = self._pass_registers(call, self._layout(call.aux), R11)
             self.append(machine.TAIL_CALL, [], uses, Constraint(tuple(fixed)), symbol)
             return
         for result in reversed(value.args):
@@ -140,11 +172,13 @@ class Calls(Idioms):
             or self.machine.calls_setjmp
         ):
             return False
+        if self._is_microsoft and call.args[0].op is not ops.SYMBOL:
+            return False  # Its unwinder would not take a jump by a register for an epilogue's end.
         if leave.args:
             matches = leave.args == list(call.results or (call,))
         else:
             matches = F80 not in call.aux.results  # That one must be popped.
-        return matches and not _Layout(call.aux).on_stack
+        return matches and not self._layout(call.aux).on_stack
 
     def _result_registers(self, types: list[Type]) -> tuple[int, ...]:
         integers, floats = list(INTEGER_RESULTS), list(FLOAT_RESULTS)
@@ -166,7 +200,7 @@ class Calls(Idioms):
 
     def call(self, call: Value) -> None:
         self.forget_constants()
-        layout = _Layout(call.aux)
+        layout = self._layout(call.aux)
         saved = self._align_stack(layout.taken.stack_align)
         for index, offset in layout.on_stack:
             self._pass_on_stack(call.aux.params[index], call.args[index + 1], offset)
@@ -176,10 +210,11 @@ class Calls(Idioms):
 
         results = list(call.results or (call,)) if call.aux.results else []
         in_registers = [result for result in results if result.type is not F80]
+        lost = microsoft_registers.CALLER_SAVED if self._is_microsoft else CALLER_SAVED
         constraint = Constraint(
             tuple(fixed),
             self._result_registers([result.type for result in in_registers]),
-            CALLER_SAVED | CALLEE_SAVED if returns_twice(call) else CALLER_SAVED,
+            CALLER_SAVED | CALLEE_SAVED if returns_twice(call) else lost,
         )
         self.append(machine.CALL, [self.use(r) for r in in_registers], uses, constraint, symbol)
         for result in results:
@@ -194,13 +229,26 @@ class Calls(Idioms):
         """Return the uses of a call, their registers, and the callee if it has a name."""
         uses = [self._passed(call.args[index + 1]) for index, _ in layout.in_registers]
         fixed = [register for _, register in layout.in_registers]
-        if call.aux.fixed is not None:
+        if self._is_microsoft:
+            self._pass_microsofts_extras(call, uses, fixed)
+        elif call.aux.fixed is not None:
             uses.append(self.own(const(I32, layout.taken.floats)))
             fixed.append(RAX)
         callee = call.args[0]
         if callee.op is ops.SYMBOL and isinstance(callee.aux, Function):
             return uses, fixed, callee.aux
         return [*uses, self.use(callee)], [*fixed, callee_register], None
+
+    def _pass_microsofts_extras(self, call: Value, uses: list[int], fixed: list[int]) -> None:
+        if returns_twice(call) and len(uses) == 1:
+            # `setjmp` takes the frame to unwind to. With none, `longjmp` just restores registers.
+            uses.append(self.own(const(I64, 0)))
+            fixed.append(RDX)
+        elif call.aux.fixed is not None:  # `va_arg` sees only the integer registers.
+            for position, register in enumerate(fixed.copy()):
+                if register >= XMM0:
+                    uses.append(self.emit("MOVQ_FROM_XMM", I64, [uses[position]]))
+                    fixed.append(microsoft.INTEGER_ARGUMENTS[position])
 
     def _align_stack(self, align: int) -> int:
         """Lower the stack pointer for an argument that needs it, and return its old value."""

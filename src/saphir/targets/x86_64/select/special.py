@@ -86,6 +86,9 @@ class Special(Calls):
         if name == LOOK_UP and args[0].op is ops.SYMBOL:
             self._look_up(args[0].aux)
             return
+        if name == "static_chain" and value.type is PTR and self.analyses.target.is_microsoft:
+            self.emit("MOV64", PTR, [self.static_chain()], self.result)
+            return
         if name == "div" and [arg.type for arg in args] == [I64] * 3:  # high, low, divisor
             defs, uses = [self.result, self.new_register(I64)], [self.own(a) for a in args[::-1]]
             self.append(FORMS["div64_r"], defs, uses, DIVIDE)

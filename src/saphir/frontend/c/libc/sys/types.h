@@ -6,7 +6,8 @@
 #include <saphir_types.h>
 
 typedef int pid_t;
-typedef unsigned gid_t, mode_t, uid_t;
-typedef long suseconds_t;
+typedef unsigned gid_t, uid_t;
+typedef __SAPHIR_BY_SYSTEM(unsigned, unsigned short, unsigned short) mode_t;
+typedef __SAPHIR_BY_SYSTEM(long, long, int) suseconds_t;
 
 #endif
