@@ -7,7 +7,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c c
 # Under PYTHONDONTWRITEBYTECODE, each run of the compiler would otherwise compile its own source.
 BYTECODE := $(BIN)/python -m compileall -q src
 
-.PHONY: test-arm check-arm bench-arm
+.PHONY: test-windows test-arm check-arm bench-arm
 .PHONY: test-gpu
 .PHONY: test-stress bench-openmp bench-python demo test test-install test-projects lint bench bench-instructions rules csmith fuzz-readers fuzz-vectorizer
 
@@ -120,6 +120,19 @@ build/arm/.ready: tools/arm_python.sh constraints.txt | .venv/.dev
 	@$(REQUIRE) $(ARM_TOOLS)
 	PYTHON=$(BIN)/python sh tools/arm_python.sh build/arm -c constraints.txt \
 		numpy platformdirs pytest cffi distributed joblib scipy sympy
+	@touch $@
+
+# The Python doors, in a Windows Python under Wine. Its streams are pipes, which Wine serves best.
+test-windows: build/windows/.ready
+	: | { PYTHONPATH=$(CURDIR)/src build/windows/python -m pytest -p no:cacheprovider \
+		tests/systems/test_windows.py tests/api tests/frontend/python $(FLAGS) 2>&1; \
+		echo $$? >build/windows/status; } | cat
+	@exit $$(cat build/windows/status)
+
+build/windows/.ready: tools/windows_python.sh constraints.txt | .venv/.dev
+	@$(REQUIRE) wine
+	PYTHON=$(BIN)/python sh tools/windows_python.sh build/windows -c constraints.txt \
+		platformdirs pytest cffi distributed hypothesis joblib mpmath rich sympy
 	@touch $@
 
 $(BIN)/pip:

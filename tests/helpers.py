@@ -20,6 +20,7 @@ RUNS_CODE = platform.machine() in ("x86_64", "aarch64", "AMD64", "arm64")
 # In an emulated Python, these build and run a program for the machine that it believes in.
 GCC = os.environ.get("SAPHIR_TEST_GCC", "gcc")
 RUNNER = os.environ.get("SAPHIR_TEST_RUNNER", "").split()
+CHAR_IS_SIGNED = (sys.platform, platform.machine()) != ("linux", "aarch64")
 IS_WINDOWS = sys.platform == "win32"
 needs_linux = pytest.mark.skipif(sys.platform != "linux", reason="it needs Linux")
 needs_posix = pytest.mark.skipif(IS_WINDOWS, reason="it needs POSIX")

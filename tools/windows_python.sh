@@ -6,6 +6,7 @@ mkdir -p "$1"
 folder=$(cd "$1" && pwd)
 shift
 version=3.11
+command -v micromamba >/dev/null || { echo "This needs micromamba on the PATH." >&2; exit 1; }
 
 [ -e "$folder/env/python.exe" ] || CONDA_OVERRIDE_WIN=10 micromamba create --quiet --yes \
     --prefix "$folder/env" --platform win-64 --channel conda-forge "python=$version" numpy scipy

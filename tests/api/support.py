@@ -1,9 +1,10 @@
+import ctypes
 import os
 import subprocess
 import sys
 from pathlib import Path
 
-from tests.helpers import ROOT
+from tests.helpers import IS_WINDOWS, ROOT
 
 
 def start_python(*arguments, cwd=None, **variables):
@@ -29,8 +30,18 @@ def python(code, **options):
 
 def mappings():
     """Return the start, end and protection of each mapping of this process."""
+    if IS_WINDOWS:
+        return list(_regions())
     rows = [line.split()[:2] for line in Path("/proc/self/maps").read_text().splitlines()]
     return [(*[int(end, 16) for end in span.split("-")], letters) for span, letters in rows]
+
+
+def _regions():
+    start, region = 0, (ctypes.c_uint64 * 6)()
+    while ctypes.windll.kernel32.VirtualQuery(ctypes.c_void_p(start), region, 48):
+        end, protection = start + region[3], region[4] >> 32
+        yield start, end, "w" * bool(protection & 0xCC) + "x" * bool(protection & 0xF0)
+        start = end
 
 
 def is_executable(address):

@@ -1,3 +1,4 @@
+import ctypes
 import os
 import pickle
 
@@ -6,6 +7,7 @@ from saphir.cli.main import main
 from saphir.driver import fingerprint
 from saphir.driver.cache import Cache, make_key
 from tests.api.support import python
+from tests.helpers import IS_WINDOWS, needs_posix
 
 SOURCE = "int f(void) { return 42; }"
 
@@ -75,6 +77,7 @@ def test_a_damaged_entry_costs_a_compile(cache, builds):
         assert saphir.compile_c(SOURCE).f() == 42 and len(builds) == count
 
 
+@needs_posix
 def test_what_others_can_write_is_not_trusted(cache, builds):
     saphir.compile_c(SOURCE)
     (entry,) = cache.glob("*.saphir")
@@ -84,6 +87,7 @@ def test_what_others_can_write_is_not_trusted(cache, builds):
         assert saphir.compile_c(SOURCE).f() == 42 and len(builds) == count
 
 
+@needs_posix
 def test_a_full_or_unusable_cache_costs_a_compile(cache):
     use = f"import saphir; print(saphir.compile_c({SOURCE!r}).f())"
     full = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (99, 99)); "
@@ -107,5 +111,11 @@ def test_the_command(cache, capsys):
     (cache / "mine.saphir").touch()
     assert main(["cache"]) == 0 and "entries  1" in capsys.readouterr().out
     assert main(["cache", "clear"]) == 0 and os.listdir(cache) == ["mine.saphir"]
-    cache.chmod(0o777)
+    if IS_WINDOWS:  # Let everyone write.
+        security, text = ctypes.c_void_p(), "D:(A;;FA;;;WD)"
+        parse = ctypes.windll.advapi32.ConvertStringSecurityDescriptorToSecurityDescriptorW
+        assert parse(text, 1, ctypes.byref(security), None)
+        assert ctypes.windll.advapi32.SetFileSecurityW(str(cache), 4, security)
+    else:
+        cache.chmod(0o777)
     assert main(["cache"]) == 1 and "other users can write" in capsys.readouterr().err

@@ -39,12 +39,20 @@ void ignore(int (*f)(int)) {}
 int fire(int x) { return handler(x); }
 void *saved(void) { return handler; }
 
+#ifdef _WIN32
+void *CreateThread(void *, size_t, void *, void *, unsigned, void *);
+unsigned WaitForSingleObject(void *, unsigned);
+void on_a_thread(void *(*f)(void *)) {
+    WaitForSingleObject(CreateThread(0, 0, f ? f : (void *)handler, 0, 0, 0), -1);
+}
+#else
 int pthread_create(unsigned long *, void *, void *(*)(void *), void *);
 int pthread_join(unsigned long, void **);
 void on_a_thread(void *(*f)(void *)) {
     unsigned long thread;
     if (!pthread_create(&thread, 0, f ? f : (void *)handler, 0)) pthread_join(thread, 0);
 }
+#endif
 """
 
 

@@ -15,17 +15,17 @@ import numpy as np
 import pytest
 
 import saphir
-from tests.helpers import IS_X86_64
+from tests.helpers import CHAR_IS_SIGNED
 
 INTEGERS = {
     "signed char": (-128, 127),
-    "char": (-128, 127) if IS_X86_64 else (0, 255),
+    "char": (-128, 127) if CHAR_IS_SIGNED else (0, 255),
     "unsigned char": (0, 255),
     "short": (-(2**15), 2**15 - 1),
     "unsigned short": (0, 2**16 - 1),
     "int": (-(2**31), 2**31 - 1),
     "unsigned": (0, 2**32 - 1),
-    "long": (-(2**63), 2**63 - 1),
+    "long": (np.iinfo("l").min, np.iinfo("l").max),
     "unsigned long long": (0, 2**64 - 1),
     "_Bool": (0, 1),
 }
@@ -155,7 +155,7 @@ REFUSALS = [
     ((ctypes.c_int * 2)(), TypeError, r"items of float64, got .* of int32\[2\]"),
     ((ctypes.c_double.__ctype_be__ * 2)(), TypeError, "items of float64, got .*c_double_be"),
     (ctypes.pointer(ctypes.c_float()), TypeError, "items of float64, got .* of float32"),
-    (cffi.FFI().new("long[2]"), TypeError, "items of float64, got .* of int64"),
+    (cffi.FFI().new("long long[2]"), TypeError, "items of float64, got .* of int64"),
     ([1.0], TypeError, "a buffer of float64, a pointer or None, got list"),
     (4096, TypeError, "a buffer of float64, a pointer or None, got int"),
     (np.ones(8)[::2], ValueError, r"a C-contiguous buffer, got the strides \(16,\)"),

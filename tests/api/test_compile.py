@@ -6,6 +6,7 @@ import pickle
 import pytest
 
 import saphir
+from tests.helpers import IS_WINDOWS
 from tests.api.support import python
 
 
@@ -58,7 +59,9 @@ def test_libraries():
     with pytest.raises(saphir.CompileError, match="cannot load the library 'saphir_has_none'"):
         saphir.compile_c(source, libraries=["saphir_has_none"])
     zlib = pytest.importorskip("zlib")
-    assert saphir.compile_c(source, libraries=["z"]).check(b"abc", 3) == zlib.adler32(b"abc")
+    assert saphir.compile_c(source, libraries=["zlib" if IS_WINDOWS else "z"]).check(
+        b"abc", 3
+    ) == zlib.adler32(b"abc")
 
 
 def test_names_that_python_or_the_stubs_use_too():

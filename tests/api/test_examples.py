@@ -7,11 +7,11 @@ from tests.helpers import ROOT
 
 # Fails if Python starts a program, or opens a header that is not saphir's.
 WATCHED = """
-import sys
+import os, sys
 
 def watch(event, args):
     assert not event.startswith(("subprocess", "os.exec", "os.posix_spawn", "os.system")), args
-    assert event != "open" or not str(args[0]).endswith(".h") or "/saphir/" in args[0], args
+    assert event != "open" or not str(args[0]).endswith(".h") or os.sep + "saphir" in args[0], args
 
 sys.addaudithook(watch)
 """
@@ -19,13 +19,15 @@ sys.addaudithook(watch)
 
 @pytest.mark.parametrize("name", ["README.md", "docs/python.md"])
 def test_the_first_example_needs_no_toolchain(cache, tmp_path, name):
-    page = (ROOT / name).read_text()
+    page = (ROOT / name).read_text("utf-8")
     code, printed = re.search(r"```python\n(.*?)```\s+```\n(.*?)```", page, re.DOTALL).groups()
     assert python(WATCHED + code, cwd=tmp_path, PATH="") == printed
 
 
 def test_the_builder_example():
-    code = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL)[1]
+    code = re.findall(
+        r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text("utf-8"), re.DOTALL
+    )[1]
     assert python(f"import saphir\n{code}print(saphir.compile_ir(b).factorial(6))") == "720\n"
 
 

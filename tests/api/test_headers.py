@@ -1,5 +1,6 @@
 """Holds our C library's headers against the system's, as gcc reads them."""
 
+import ctypes
 import re
 import subprocess
 from pathlib import Path
@@ -56,7 +57,7 @@ def test_sizes_layouts_constants_and_prototypes_match_the_systems(tmp_path, capf
     text = "".join(path.read_text() for path in FOLDER.rglob("*.h"))
     macros = set(re.findall(r"^#define (_?[A-Z]\w*) (.)", text, re.MULTILINE))
     for name, start in sorted(macros):
-        if start == '"':
+        if start == '"' or name.startswith(("PRI", "SCN")):
             lines.append(f'puts("{name} " {name});')
         elif name != "MB_CUR_MAX":  # It depends on the process's locale.
             number = f"(long){name}" if name.startswith(("SIG_", "FE_DFL")) else name
@@ -88,5 +89,5 @@ def test_macros_that_stand_for_functions():
         int fails(double x) { errno = 0; return isnan(log(x)) && errno == EDOM; }
         int jumps(int n) { jmp_buf to; assert(n); if (setjmp(to)) return n; longjmp(to, 1); }
     """)
-    assert list(lib.sizes) == [4, 8, 8, 16]
+    assert list(lib.sizes) == [4, 8, 8, ctypes.sizeof(ctypes.c_longdouble)]
     assert (lib.fails(-1), lib.fails(1), lib.jumps(5)) == (1, 0, 5)

@@ -3,7 +3,6 @@
 import gc
 import os
 import pickle
-import signal
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -11,6 +10,7 @@ import pytest
 
 import saphir
 from tests.api.support import is_executable, output_of, python, start_python
+from tests.helpers import IS_WINDOWS, needs_linux, needs_posix
 
 SOURCE = "int n[1]; int *at(void) { return n; } int f(int (*g)(void)) { return g ? g() : ++*n; }"
 
@@ -49,6 +49,7 @@ def test_threads():
         assert list(pool.map(work, range(12))) == [{n + n % 6} for n in range(12)]
 
 
+@needs_posix
 def test_fork_while_another_thread_compiles(cache):
     code = """if True:
         import gc, os, sys, threading, time
@@ -74,6 +75,7 @@ def test_multiprocessing_and_joblib():
     assert python(code) == "[4, 9] [16, 25]\n"
 
 
+@needs_linux
 def test_perf_can_name_functions():
     code = f"import os, saphir; print(os.getpid(), saphir.compile_c({SOURCE!r}).f.address)"
     pid, address = python(code, SAPHIR_PERF="1").split()
@@ -85,14 +87,14 @@ def test_perf_can_name_functions():
 
 # A victim writes half of an entry, and is killed before it can do more.
 WRITER = """
-import io, os, random, signal, sys, saphir
+import io, os, random, sys, saphir
 from saphir.driver import cache
 seed, count, is_victim = map(int, sys.argv[1:])
 
 class Fatal(io.FileIO):
     def write(self, data):
         super().write(data[: len(data) // 2])
-        os.kill(os.getpid(), signal.SIGKILL)
+        os.kill(os.getpid(), 9)
 
 numbers = random.Random(seed).choices(range(count), k=count)
 for step, n in enumerate([*numbers, count + seed]):
@@ -114,7 +116,9 @@ def test_eight_processes_share_a_cache_while_some_are_killed(cache, rounds, coun
             for n in range(8)
         ]
         for victim in crowd[:3]:
-            assert victim.communicate() == ("", "") and victim.returncode == -signal.SIGKILL
+            assert victim.communicate() == ("", "") and victim.returncode == (
+                9 if IS_WINDOWS else -9
+            )
         for survivor in crowd[3:]:
             output_of(survivor)
     assert any(name.endswith(".saphir") for name in os.listdir(cache))
@@ -141,6 +145,7 @@ print(*[b - a for a, b in zip(before, after)])
 """
 
 
+@needs_linux
 @pytest.mark.parametrize("count", [150, pytest.param(5000, marks=pytest.mark.stress)])
 def test_dropped_libraries_do_not_grow_memory(cache, count):
     output = output_of(start_python("-c", CHURN, count, SAPHIR_VERIFY="0"))

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 import saphir
-from tests.helpers import IS_X86_64
+from tests.helpers import CHAR_IS_SIGNED
 
-CHAR = "i1" if IS_X86_64 else "u1"
+CHAR = "i1" if CHAR_IS_SIGNED else "u1"
 
 SOURCE = """
 typedef struct { char tag; double x; int n[2]; } item;

@@ -210,6 +210,6 @@ def test_errors_name_the_culprit():
 
 
 def test_another_host_is_refused(monkeypatch):
-    monkeypatch.setattr(sys, "platform", "darwin")
-    with pytest.raises(CompileError, match="needs x86-64 or AArch64 Linux"):
+    monkeypatch.setattr(sys, "platform", "freebsd14")
+    with pytest.raises(CompileError, match="needs Linux on x86-64 or AArch64"):
         load([], [])

@@ -27,7 +27,7 @@ class Interruptible:
         self._caught: list[int] = []
 
     def __enter__(self) -> None:
-        for number in (signal.SIGTERM, signal.SIGHUP):
+        for number in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
             if signal.getsignal(number) == signal.SIG_DFL:
                 try:
                     signal.signal(number, _terminate)

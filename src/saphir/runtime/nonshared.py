@@ -61,7 +61,7 @@ def handle_object() -> ObjectFile:
     return obj
 
 
-def nonshared_object(names: list[str], use_cache: bool) -> ObjectFile:
+def nonshared_object(names: list[str], use_cache: bool = False) -> ObjectFile:
     """Define the functions that `names` lists."""
     if not host().stand_ins:
         return _for_glibc(names)
