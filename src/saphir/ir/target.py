@@ -46,6 +46,8 @@ class Target:
         self.vector_registers = 0
         # Masks have registers of their own, and a masked access costs about as much as a plain one.
         self.has_cheap_masks = False
+        # One instruction loads or stores structures of so many members, with a vector for each.
+        self.longest_structure = 1
         self.integer_registers = 16
         self.float_registers = 16
         # The factors by which an address operand can multiply its index for free. With none, each

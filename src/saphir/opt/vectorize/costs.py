@@ -119,7 +119,10 @@ class Rehearsal(Workshop):
                 result = recipe.emit(self)
                 self._price(_take(self.setup.block, marks[0]), node)
                 emitted = _take(block, marks[1])
-                cost = self._price(emitted, node)
+                if recipe.weaves_in_memory(self):  # Each register takes about two instructions.
+                    cost = 2 * self._price([v for v in emitted if v.op is not ops.SHUFFLE], node)
+                else:
+                    cost = self._price(emitted, node)
             except Refusal as error:
                 refusal = str(error)
                 continue

@@ -51,6 +51,7 @@ class AArch64(Target):
         self.vector_bytes = 16 if "simd" in self.features else 0
         self.vector_widths = (16,) if self.vector_bytes else ()
         self.vector_registers = self.float_registers = 32
+        self.longest_structure = 4
         self.integer_registers = 28
         # An index leaves no room for an offset, whereas an access advances a pointer for free.
         self.index_scales = ()

@@ -111,6 +111,11 @@ class InterleavedLoad(_Access):
 
     __slots__ = ()
 
+    def weaves_in_memory(self, shop: Workshop) -> bool:
+        stream = self.node.aux
+        is_whole = stream.window[1] - stream.window[0] + stream.size >= stream.stride
+        return is_whole and _is_structure(shop, stream)
+
     def emit(self, shop: Workshop) -> Value:
         self.require_all_lanes(shop)
         stream, lanes = self.node.aux, shop.lanes
@@ -145,6 +150,9 @@ class InterleavedStore(Recipe):
 
     __slots__ = ()
 
+    def weaves_in_memory(self, shop: Workshop) -> bool:
+        return _is_structure(shop, self.node.aux[0])
+
     def emit(self, shop: Workshop) -> None:
         if shop.active is not None:
             raise Refusal(f"{describe(self.node.origin)} skips elements")
@@ -177,6 +185,12 @@ class SpreadStore(_Access):
             mask = vector_const(shop.type_of(I1), tuple([int(n in lane_at) for n in elements]))
             args = [shop.address(stream, 0, start * stream.size), mask, piece]
             shop.body.emit(ops.MASKED_STORE, VOID, args, stream.access.aux)
+
+
+def _is_structure(shop: Workshop, stream: Stream) -> bool:
+    members = (stream.stride or 0) // stream.size
+    is_short = 0 < members <= shop.analyses.target.longest_structure
+    return is_short and shop.direction > 0 and shop.lanes * stream.size >= 8
 
 
 def _pick(shop: Workshop, sources: list[tuple[Value, int]]) -> Value:

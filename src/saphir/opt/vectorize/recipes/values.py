@@ -29,6 +29,10 @@ class Recipe:
         """Behind the loop, turn what it has carried into the new values of variables."""
         return {}
 
+    def weaves_in_memory(self, shop: Workshop) -> bool:
+        """Will the target's accesses to whole structures do this recipe's shuffles?"""
+        return False
+
     def goes_by_lanes(self) -> bool:
         """Does each lane make an access of its own?"""
         return False
