@@ -87,7 +87,7 @@ def test_structures_by_value(lib):
         (lambda: lib.swap({"c": 1}), ValueError, "got 'c'"),
         (lambda: lib.swap(np.zeros(2)), TypeError, "got ndarray of float64"),
         (lambda: lib.swap(np.zeros(2, swapped.dtype)), ValueError, "needs 16 bytes, got 32"),
-        (lambda: lib.unpack((300, 0)), OverflowError, "item c, needs an integer from -128"),
+        (lambda: lib.unpack((300, 0)), OverflowError, "item c, needs an integer from (-128|0) "),
         (lambda: lib.unpack.ctypes, TypeError, "cannot pass 'struct tight' by value"),
     ]:
         with pytest.raises(error, match=message):

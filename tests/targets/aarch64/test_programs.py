@@ -237,7 +237,7 @@ def test_inline_assembly(level, tmp_path):
 
 
 @needs_arm
-@pytest.mark.parametrize("name", ["arithmetic", "functions", "variable_arrays"])
+@pytest.mark.parametrize("name", ["control", "functions", "variable_arrays"])
 def test_programs_of_the_language(name, tmp_path):
     source = PROGRAMS / "language" / f"{name}.c"
     run(*ARM.runner, compile_c(tmp_path, "", source, "-O2", "-w", "-lm"))
