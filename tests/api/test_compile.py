@@ -6,8 +6,8 @@ import pickle
 import pytest
 
 import saphir
-from tests.helpers import IS_WINDOWS
 from tests.api.support import python
+from tests.helpers import IS_WINDOWS
 
 
 def test_the_public_surface_is_lazy():

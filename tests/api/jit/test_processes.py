@@ -2,7 +2,6 @@
 
 import os
 import pickle
-import resource
 import signal
 import sys
 import threading
@@ -13,7 +12,7 @@ import pytest
 
 from saphir import jit
 from tests.api.support import output_of, python, start_python
-from tests.helpers import RUNNER
+from tests.helpers import IS_WINDOWS, RUNNER, needs_posix
 
 
 class Stop(BaseException):
@@ -79,6 +78,7 @@ def stubborn(a, n):
     ("function", "nogil"),
     [(counted, True), *[(f, False) for f in (endless, nested, recursive, bushy, stubborn)]],
 )
+@needs_posix
 def test_a_signal_handler_runs_in_any_loop(function, nogil, alarms):
     with pytest.raises(Stop):
         jit(function, nogil=nogil)(np.ones(1000), 2**60)
@@ -97,17 +97,21 @@ def copy(a, b):
 
 def test_control_c():
     code = """
-import saphir
+import signal, sys, threading, saphir
 @saphir.jit
 def spin(n):
     print("ready", flush=True)
     while n: pass
+if sys.platform == "win32":  # There the console raises it, on a thread of its own.
+    spin(0)
+    threading.Timer(1, signal.raise_signal, [signal.SIGINT]).start()
 spin(1)
 """
     process = start_python("-c", code)
     try:
         assert process.stdout.readline() == "ready\n"
-        process.send_signal(signal.SIGINT)
+        if not IS_WINDOWS:
+            process.send_signal(signal.SIGINT)
         errors = process.communicate(timeout=60)[1]
     finally:
         process.kill()
@@ -163,6 +167,7 @@ def test_threads_compile_and_call_at_once(nogil, translations):
 
 
 @pytest.mark.filterwarnings("ignore:.*multi-threaded.*:DeprecationWarning")
+@needs_posix
 def test_a_forked_child_can_call_compile_and_be_interrupted():
     f = jit(counted)
     assert f(None, 100) == 2
@@ -207,7 +212,7 @@ import multiprocessing, saphir
 def square(x): return x * x
 
 if __name__ == "__main__":
-    for method in "fork", "spawn":
+    for method in {"fork", "spawn"} & set(multiprocessing.get_all_start_methods()):
         with multiprocessing.get_context(method).Pool(1) as pool:
             print(pool.map_async(square, [2, 3]).get(60))
 """
@@ -215,7 +220,7 @@ if __name__ == "__main__":
 
 def test_multiprocessing(tmp_path):
     (tmp_path / "script.py").write_text(POOL)
-    assert output_of(start_python("script.py", cwd=tmp_path)) == "[4, 9]\n" * 2
+    assert output_of(start_python("script.py", cwd=tmp_path)) == "[4, 9]\n" * (2 - IS_WINDOWS)
 
 
 DASK = """
@@ -268,6 +273,7 @@ print(*[new - old for old, new in zip(before, churn(int(sys.argv[1])))])
 """
 
 
+@needs_posix
 @pytest.mark.parametrize("way", ["python", "stub"])
 @pytest.mark.parametrize("count", [5000, pytest.param(10**6, marks=pytest.mark.stress)])
 def test_calls_that_allocate_or_raise_do_not_grow_memory(count, way):
@@ -279,6 +285,8 @@ def test_calls_that_allocate_or_raise_do_not_grow_memory(count, way):
 
 @pytest.mark.skipif(bool(RUNNER), reason="an emulator has page faults of its own")
 def test_large_temporaries_are_reused():
+    resource = pytest.importorskip("resource")
+
     def work(n):
         total = 0.0
         for i in range(n):
