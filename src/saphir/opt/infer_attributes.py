@@ -128,6 +128,8 @@ def _effect(value: Value) -> int:
         if _base(value.args[0]).op is not ops.SLOT:
             return _ANYTHING
         return _effect_of_reading(value.args[1]) if op is ops.MEMCPY else _NOTHING
+    if op is ops.PREFETCH:  # Or a call that is only there to prefetch would be deleted.
+        return _ANYTHING
     if op is ops.CALL:
         callee = direct_callee(value)
         if callee is None or call_writes(value) or "noreturn" in callee.attributes:
