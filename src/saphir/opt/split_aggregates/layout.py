@@ -173,6 +173,9 @@ def _cover_cluster(fields: list[Piece], layout: Layout) -> list[Piece]:
     end = max([field.end for field in fields])
     whole = [field for field in fields if field.start == first.start and field.end == end]
     best = next((field for field in whole if field.type.is_pointer), first)
+    # A union is moved, tested and passed more cheaply in an integer register.
+    if best.type.name in ("f32", "f64") and any(field.type.is_int for field in fields):
+        best = Piece(best.start, INTEGERS[best.type.bits])
     if len(whole) == len(fields):
         return [best] if all(can_reinterpret(f.type, best.type) for f in fields) else []
     if not all(_is_divisible(field.type) for field in fields):
