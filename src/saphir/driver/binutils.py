@@ -55,7 +55,8 @@ def _surroundings(kind: str, tools: Toolchain) -> tuple[list[str], list[str]]:
     if kind == "r":
         return ["-r"], after
     flags, start, first, last = _KINDS[kind]
-    before = ["--eh-frame-hdr", "--build-id", "--as-needed", *flags]
+    # Labels in the symbol table would take a function's place in profiles and backtraces.
+    before = ["--discard-locals", "--eh-frame-hdr", "--build-id", "--as-needed", *flags]
     if kind in ("pie", "no-pie"):
         before += ["-dynamic-linker", tools.dynamic_linker]
     if not tools.modes & {"-nostdlib", "-nodefaultlibs"}:
