@@ -35,11 +35,13 @@ _GROWTH = (16, 6, 16, 40)
 _GROWTH_WITH_HINT = (70, 30, 70, 200)
 _LARGEST_MOVED = 1000  # The limit for the last call of an internal function.
 _CALLER_ALLOWANCE = (800, 400, 800, 2000)  # A caller may double, and grow by this much more.
+_TRIFLE = 12  # A call that grows by no more is not charged, so that large callers get it too.
 _MOST_COPIES = 6
 
 # In bytes. Each level of a recursion pays for the whole frame, also on paths that do not need it.
 _FRAME_IN_RECURSION = 96
 _FRAME_ALLOWANCE = 2048
+_IN_REGISTERS = 16  # The copy of an argument that is no larger will nearly always be split.
 
 _FREE = (ops.SLOT, ops.JUMP, ops.RETURN, ops.UNREACHABLE, ops.PTRTOINT, ops.INTTOPTR, ops.TRUNC)
 
@@ -210,7 +212,8 @@ class Inliner:
         callee = direct_callee(call)
         assert callee is not None
         body = self._summary(callee)
-        frame = body.frame + sum([p.size for p in call.aux.params if isinstance(p, Aggregate)])
+        copied = [param.size for param in call.aux.params if isinstance(param, Aggregate)]
+        frame = body.frame + sum([size for size in copied if size > _IN_REGISTERS])
         frame -= pool.saving(body.large_slots)
         if body.allocates or (frame and not self._frame_fits(function, caller, frame, heat)):
             return "needs too much stack"
@@ -230,7 +233,7 @@ class Inliner:
             if copies > _MOST_COPIES:
                 return "is made of too many levels of inlined calls"
             # Moving a function takes no space, but it does take time.
-            charge = growth // 4 if is_last else growth
+            charge = growth // 4 if is_last else growth * (growth > _TRIFLE)
             if charge > self._allowance[function]:
                 return "would make its caller too large"
             self._allowance[function] -= charge
