@@ -28,7 +28,6 @@ _NAMES: dict[str, Type] = {
     **{"char": py.INT8, "short": py.INT16, "ushort": py.UINT16, "intc": py.INT32},
     **{"uintc": py.UINT32, "double": py.FLOAT64},
 }
-_WEAK = {number.dtype: number for number in py.NUMBERS.values() if number.weak}
 
 # What a conversion costs. Any number of cheaper ones is preferred to a dearer one.
 _SAME_KIND, _SAFE, _UNSAFE = 1, 1 << 10, 1 << 20
@@ -113,7 +112,7 @@ def _as_python(type: Type) -> Type:
     """As from Numba, a declared `float64` comes back as a `float`, and so on."""
     if isinstance(type, Record):
         return Record("tuple", tuple(map(_as_python, type.items)))
-    return _WEAK.get(type, type) if isinstance(type, Number) else type
+    return py.WEAK.get(type, type) if isinstance(type, Number) else type
 
 
 def choose(name: str, declared: Sequence[Declared], given: tuple[Type, ...]) -> Declared:

@@ -9,6 +9,7 @@ from saphir.frontend.python.bytecode import SYMBOLS
 from saphir.frontend.python.conversions import TOO_BIG, for_arithmetic, numbers
 from saphir.frontend.python.emitter import ZERO
 from saphir.frontend.python.kernels import COMPARISONS
+from saphir.frontend.python.limits import TooBig
 from saphir.frontend.python.machine import Machine
 from saphir.frontend.python.promotion import resolve
 from saphir.frontend.python.types import (
@@ -19,11 +20,13 @@ from saphir.frontend.python.types import (
     FLOAT64,
     INT,
     INT64,
+    KINDS,
+    WEAK,
     Number,
     Type,
     Union,
 )
-from saphir.frontend.python.unions import KINDS, by_dtype, by_type, is_one_of
+from saphir.frontend.python.unions import by_dtype, by_type, is_one_of
 from saphir.frontend.python.values import LOWEST, UNKNOWN, Val, constant, known, word
 from saphir.ir import ops
 from saphir.ir.graph import FALSE, TRUE, Value, const
@@ -34,7 +37,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-_WEAK = {number.dtype: number for number in (BOOL, INT, FLOAT, COMPLEX)}
 _BITWISE = ("bitwise_and", "bitwise_or", "bitwise_xor")
 _CHECKED = {
     "add": (ops.ADD, ops.SADD_OVERFLOW),
@@ -121,8 +123,8 @@ def binary(m: Machine, name: str, left: Val, right: Val) -> Val:
         return result
     dtype = result.number.dtype
     if weak is TRUE:
-        return Val(_WEAK[dtype], result.parts)
-    return Val(Union((dtype, _WEAK[dtype])), (m.resized(weak, I32, False), *result.parts))
+        return Val(WEAK[dtype], result.parts)
+    return Val(Union((dtype, WEAK[dtype])), (m.resized(weak, I32, False), *result.parts))
 
 
 def _as_float(m: Machine, val: Val, other: Val) -> Val:
@@ -137,7 +139,7 @@ def _as_float(m: Machine, val: Val, other: Val) -> Val:
 def _in_python(m: Machine, name: str, a: Val, b: Val, result: Number, weak: Value) -> Val:
     """Compute by Python's rules where `weak` holds, and by NumPy's where it does not."""
     dtype, strong = a.number, m.opposite(weak)
-    weak_a, weak_b = Val(_WEAK[dtype], a.parts), Val(_WEAK[b.number], b.parts)
+    weak_a, weak_b = Val(WEAK[dtype], a.parts), Val(WEAK[b.number], b.parts)
     if name in COMPARISONS and dtype is not b.number:
         return kernels.compute(m, name, _exactly(m, weak_a, weak_b), result)
     if dtype is INT64 and name in _CHECKED:
@@ -146,7 +148,7 @@ def _in_python(m: Machine, name: str, a: Val, b: Val, result: Number, weak: Valu
         is_safe = low >= LOWEST and high < -LOWEST
         if not is_safe:
             overflows = m.test(test, a.value, b.value)
-            m.check(m.any_of([strong, m.opposite(overflows)]), OverflowError, TOO_BIG)
+            m.check(m.any_of([strong, m.opposite(overflows)]), TooBig, TOO_BIG)
         return Val(dtype, [m.op(op, a.value, b.value, ops.NSW if is_safe or weak is TRUE else 0)])
     if name in _DIVISIONS and not m.settings.numpy_errors:
         op = ops.NE if dtype is INT64 else ops.FNE
@@ -156,7 +158,7 @@ def _in_python(m: Machine, name: str, a: Val, b: Val, result: Number, weak: Valu
             b = Val(dtype, [m.bounded(b.value, 1, m.bounds(b.value)[1])])
     if dtype is INT64 and name == "floor_divide":
         fits = [m.test(ops.NE, a.value, word(LOWEST)), m.test(ops.NE, b.value, word(-1))]
-        m.check(m.any_of([strong, *fits]), OverflowError, TOO_BIG)
+        m.check(m.any_of([strong, *fits]), TooBig, TOO_BIG)
     if dtype is INT64 and name.endswith("_shift"):
         m.check(m.test(ops.SLE, ZERO, b.value), ValueError, "negative shift count")
         shifted = kernels.compute(m, name, [a, b], result)
@@ -164,7 +166,7 @@ def _in_python(m: Machine, name: str, a: Val, b: Val, result: Number, weak: Valu
             _check_shift(m, a, b, shifted)
         return shifted
     if name == "power" or (name == "divide" and dtype is not FLOAT64):
-        return m.invoke(f"{_WEAK[dtype]}.{name}", weak_a, weak_b)
+        return m.invoke(f"{WEAK[dtype]}.{name}", weak_a, weak_b)
     return kernels.compute(m, name, [a, b], result)
 
 
@@ -172,7 +174,7 @@ def _check_shift(m: Machine, number: Val, count: Val, shifted: Val) -> None:
     (low, high), most = m.bounds(number.value), m.bounds(count.value)[1]
     if most > 63 or low << max(most, 0) < LOWEST or high << max(most, 0) >= -LOWEST:
         back = kernels.compute(m, "right_shift", [shifted, count], INT64)
-        m.check(m.test(ops.EQ, back.value, number.value), OverflowError, TOO_BIG)
+        m.check(m.test(ops.EQ, back.value, number.value), TooBig, TOO_BIG)
 
 
 def _exactly(m: Machine, a: Val, b: Val) -> list[Val]:
@@ -208,7 +210,7 @@ def unary(m: Machine, name: str, val: Val) -> Val:
     types = (number.dtype,) * 2 if number.weak else resolve(name, (number,), m)
     operand = for_arithmetic(m, val, types[0])
     if number is INT and name in ("negative", "absolute"):
-        m.check(m.test(ops.NE, operand.value, word(LOWEST)), OverflowError, TOO_BIG)
+        m.check(m.test(ops.NE, operand.value, word(LOWEST)), TooBig, TOO_BIG)
     result = kernels.compute(m, name, [operand], types[1])
     return Val(number, result.parts) if number.weak else result
 
@@ -216,7 +218,7 @@ def unary(m: Machine, name: str, val: Val) -> Val:
 def fold(m: Machine, name: str, *values: Any) -> Val:
     """Apply an operator to constants, of which one is too big for an `int` of ours."""
     if name in ("power", "left_shift") and abs(values[1]) > 4096:
-        m.fail(OverflowError, TOO_BIG)
+        m.fail(TooBig, TOO_BIG)
     try:
         return constant(getattr(operator, _FUNCTIONS.get(name, name))(*values))
     except (ArithmeticError, ValueError) as error:
@@ -246,12 +248,12 @@ def with_big_integer(m: Machine, name: str, left: Val, right: Val) -> Val:
     if number.weak and number.kind in "bi":
         value = for_arithmetic(m, other, INT64).value
         if name == "remainder" and other is left and big > 0:
-            m.check(m.test(ops.SLE, ZERO, value), OverflowError, TOO_BIG)
+            m.check(m.test(ops.SLE, ZERO, value), TooBig, TOO_BIG)
             return Val(INT, [value])
         if name == "bitwise_and" and big > 0:
-            m.check(m.test(ops.SLE, ZERO, value), OverflowError, TOO_BIG)
+            m.check(m.test(ops.SLE, ZERO, value), TooBig, TOO_BIG)
             return Val(INT, [m.op(ops.AND, value, word(big & (-LOWEST - 1)))])
-        m.fail(OverflowError, TOO_BIG)
+        m.fail(TooBig, TOO_BIG)
     types = _plan(
         name, *[number if val is other else FLOAT if number.weak else INT for val in (left, right)]
     )[0]
@@ -259,5 +261,5 @@ def with_big_integer(m: Machine, name: str, left: Val, right: Val) -> Val:
         types = (number, number, BOOL_)
     a, b = for_arithmetic(m, left, types[0]), for_arithmetic(m, right, types[1])
     if number.weak:
-        return binary(m, name, Val(_WEAK[types[0]], a.parts), Val(_WEAK[types[1]], b.parts))
+        return binary(m, name, Val(WEAK[types[0]], a.parts), Val(WEAK[types[1]], b.parts))
     return kernels.compute(m, name, [a, b], types[2])

@@ -14,6 +14,7 @@ from saphir.frontend.python.machine import Cell, Frame, Machine
 from saphir.frontend.python.markers import prange
 from saphir.frontend.python.operations import force
 from saphir.frontend.python.translation import Compiled, Settings
+from saphir.frontend.python.typeof import is_named_tuple
 from saphir.frontend.python.types import Record, Static, Type, Union
 from saphir.frontend.python.unit import is_library
 from saphir.frontend.python.values import Val, constant, known, make_tuple, record, static
@@ -25,7 +26,22 @@ if TYPE_CHECKING:
     from typing import Any
 
 _MOST_INLINED = 3000  # IR values, in all the copies of one function.
-_NOT_TRANSLATED = ("numpy", "scipy", "random", "numba")  # Their Python would fail deep inside.
+# Their Python would fail deep inside.
+_NOT_TRANSLATED = ("numpy", "scipy", "random", "numba", "copy", "heapq", "logging", "statistics")
+_INSTEAD = {
+    "collections.deque": "use a list, and the index of its head",
+    "collections.defaultdict": "use a dict, with get() or setdefault()",
+    "collections.Counter": "use a dict: counts[x] = counts.get(x, 0) + 1",
+    "collections.OrderedDict": "use a dict, which keeps its order",
+    "functools.reduce": "write the loop",
+    "itertools": "write the loops",
+    "operator": "use a lambda",
+    "_operator": "use the operator, or a lambda",
+    "copy": "use the copy() method",
+    "frozenset": "use a set, or a tuple",
+    "hash": "work one out with numpy.uint64, which wraps around",
+    "math.fsum": "use sum()",
+}
 
 
 def call(m: Machine, callee: Val, args: list[Val], keywords: dict[str, Val]) -> Val:
@@ -64,7 +80,7 @@ def may_write(callee: Val, args: list[Val], names: tuple[str, ...]) -> bool:
         return False
     is_method = isinstance(type, Record) and type.kind == "method"
     found = callee.info if is_method else _implementation(known(callee))
-    if found is None or library.has_trait(found, "mutates"):
+    if found is None or not is_library(found) or library.has_trait(found, "mutates"):
         return True
     parameters = found.__code__.co_varnames[library.has_trait(found, "intrinsic") :]
     return "out" in parameters[: len(args) + is_method]
@@ -98,8 +114,14 @@ def _refusal(target: Any) -> str:
         return (
             f"the global random function '{name}' is not supported; pass a numpy.random.Generator"
         )
-    full = name if module in (None, "builtins") else f"{module}.{name}"
-    hint = library.suggestion(str(module), str(name)) or "; call it outside, and pass the result in"
+    full = str(name if module in (None, "builtins", "__main__") else f"{module}.{name}").lstrip("_")
+    instead = _INSTEAD.get(full) or _INSTEAD.get(str(module))
+    if hasattr(target, "cache_info"):
+        instead = "drop the decorator, and pass a dict or an array for the results"
+    elif instead is None and isinstance(target, builtins.type) and module != "builtins":
+        instead = "use a tuple or a named tuple"
+    hint = f"; {instead}" if instead else library.suggestion(str(module), str(name))
+    hint = hint or "; call it outside, and pass the result in"
     return f"'{full}' is not supported in compiled code{hint}"
 
 
@@ -112,24 +134,28 @@ def bind(
     skipped: int = 0,
 ) -> list[Val]:
     """Return a value for each parameter after the `skipped` ones. `default` takes its index."""
-    count, name = code.co_argcount, code.co_name
+    count = code.co_argcount
+
+    def refusal(problem: str) -> Exception:
+        return m.error(f"{library.public_name(code)}() {problem}")
+
     if code.co_flags & (CO_VARKEYWORDS | CO_COROUTINE | CO_ASYNC_GENERATOR):
-        raise m.error(f"{name}() cannot be compiled: '**' parameters and 'async' are not supported")
+        raise refusal("has a '**' parameter or is 'async'; write a plain function with named ones")
     names = code.co_varnames[: count + code.co_kwonlyargcount]
     extra = args[count - skipped :]
     if extra and not code.co_flags & CO_VARARGS:
-        raise m.error(f"{name}() takes {count - skipped} positional arguments, but got {len(args)}")
+        raise refusal(f"takes {count - skipped} positional arguments, but got {len(args)}")
     given = dict(zip(names[skipped:count], args, strict=False))
     for keyword, val in keywords.items():
         if keyword not in names[max(skipped, code.co_posonlyargcount) :]:
-            raise m.error(f"{name}() has no argument '{keyword}' in compiled code")
+            raise refusal(f"has no argument '{keyword}' in compiled code")
         if given.setdefault(keyword, val) is not val:
-            raise m.error(f"{name}() got multiple values for argument '{keyword}'")
+            raise refusal(f"got multiple values for argument '{keyword}'")
     bound = []
     for index, parameter in list(enumerate(names))[skipped:]:
         found = given.get(parameter) or default(index)
         if found is None:
-            raise m.error(f"{name}() is missing the argument '{parameter}'")
+            raise refusal(f"is missing the argument '{parameter}'")
         bound.append(found)
     return [*bound, make_tuple(extra)] if code.co_flags & CO_VARARGS else bound
 
@@ -202,7 +228,7 @@ def _call_class(m: Machine, cls: Any, args: list[Val], keywords: dict[str, Val])
     args = [force(m, val) for val in args]
     if issubclass(cls, BaseException) and not keywords:
         return record("new exception", args, cls)
-    if issubclass(cls, tuple) and hasattr(cls, "_fields"):
+    if is_named_tuple(cls):
         keywords = {name: force(m, val) for name, val in keywords.items()}
         new: Any = cls.__new__
         defaults = dict(enumerate(reversed(new.__defaults__ or ())))
@@ -235,7 +261,9 @@ def _call_inner(m: Machine, callee: Val, args: list[Val], keywords: dict[str, Va
         )
 
     if not is_library(function) and any(frame.flow.code is code for frame in m.frames):
-        raise m.error("an inner function cannot call itself; define it outside")
+        raise m.error(
+            "an inner function cannot call itself; define it outside, and pass it what it uses"
+        )
     bound = [force(m, val) for val in bind(m, code, args, keywords, default)]
     return inline(m, function, code, settings, bound, closure)
 

@@ -19,6 +19,7 @@ from saphir.frontend.python.values import Val, word
 from saphir.ir import ops
 from saphir.ir.graph import NULL, Value, access
 from saphir.ir.types import I64, PTR, VOID
+from saphir.support.diagnostics import CompileError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,7 +30,8 @@ _FIELD = access("container")
 
 
 def type_of(val: Val) -> Container:
-    assert isinstance(val.type, Container), val.type
+    if not isinstance(val.type, Container):  # A test of its class has ruled this out.
+        raise CompileError(f"'{val.type}' is not a list, dict or set")
     return val.type
 
 

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+from saphir.frontend.python.limits import TooBig
 from saphir.frontend.python.machine import Machine
-from saphir.frontend.python.types import FLOAT, INT, INT64, UINT64, Number, Type, Union
-from saphir.frontend.python.unions import KINDS, cast, promoted_view
+from saphir.frontend.python.types import FLOAT, INT, INT64, KINDS, UINT64, Number, Type, Union
+from saphir.frontend.python.unions import cast, promoted_view
 from saphir.frontend.python.values import NOTHING, Val, known, number_constant, word
 from saphir.ir import floats, ops
 from saphir.ir.graph import FALSE, Value, const
 from saphir.ir.types import F64, I64
 
-TOO_BIG = "Python int too large for compiled code, where integers have 64 bits"
+TOO_BIG = (
+    "Python int too large for compiled code, where integers have 64 bits; "
+    "numpy.uint64 wraps around, and pow(a, b, m) cannot overflow"
+)
 
 
 def is_number(val: Val) -> bool:
@@ -68,20 +72,33 @@ def for_storing(m: Machine, val: Val, dtype: Number) -> Val:
     # NumPy wraps its own scalars into unsigned types only.
     if dtype.kind not in "iu" or source.kind == "b" or (dtype.kind == "u" and not source.weak):
         return cast(m, val, dtype)
-    if source.kind == "f":
-        val = truncated(m, val, UINT64 if dtype is UINT64 else INT)
+    return _whole(m, val, dtype)
+
+
+def for_parameter(m: Machine, val: Val, dtype: Number) -> Val:
+    """Convert a number for a declared signature, where no integer wraps around."""
+    if dtype.kind not in "iu" or val.number.kind in "bc":
+        return for_storing(m, val, dtype)
+    return _whole(m, val, dtype)
+
+
+def _whole(m: Machine, val: Val, dtype: Number) -> Val:
+    if val.number.kind == "f":
+        val = truncated(m, val, UINT64 if dtype is UINT64 else INT, OverflowError)
     return _fitting(m, val, dtype)
 
 
-def truncated(m: Machine, val: Val, to: Number = INT) -> Val:
-    """Translate `int(x)` for a float."""
+def truncated(m: Machine, val: Val, to: Number = INT, beyond: type = TooBig) -> Val:
+    """Translate `int(x)` for a float. `beyond` is raised for a finite one that does not fit."""
     x = cast(m, val, FLOAT).value
     low, high = (-1.0, 2.0**64) if to is UINT64 else (-(2.0**63) - 2048, 2.0**63)
     above, below = [const(F64, floats.from_float(F64, limit)) for limit in (low, high)]
 
     def fail() -> None:
         m.check(m.test(ops.FEQ, x, x), ValueError, "cannot convert float NaN to integer")
-        m.fail(OverflowError, "cannot convert float ", Val(FLOAT, [x]), " to a 64-bit integer")
+        is_finite = m.test(ops.FEQ, m.op(ops.FSUB, x, x), const(F64, 0))
+        m.check(is_finite, OverflowError, "cannot convert float infinity to integer")
+        m.fail(beyond, "cannot convert float ", Val(FLOAT, [x]), " to a 64-bit integer")
 
     def look_closer() -> Val:
         m.unless(m.all_of([m.test(ops.FLT, above, x), m.test(ops.FLT, x, below)]), fail)
@@ -123,12 +140,12 @@ def as_index(m: Machine, val: Val) -> Value:
         view = _view(val, INT64, all(_is_plain_integer(member) for member in val.type.members))
         return (view or m.dispatch(val, lambda own: Val(INT, [as_index(m, own)]))).value
     if val.type.family == "int":
-        m.fail(OverflowError, TOO_BIG)
+        m.fail(TooBig, TOO_BIG)
     if not isinstance(val.type, Number) or val.type.kind in "fc" or val.type.name == "bool_":
         raise m.error(f"'{val.type}' cannot be interpreted as an integer; use int() or //")
     wide = cast(m, val, INT).value
     if val.type is UINT64:
-        m.check(m.test(ops.SLE, word(0), wide), OverflowError, TOO_BIG)
+        m.check(m.test(ops.SLE, word(0), wide), TooBig, TOO_BIG)
         return m.bounded(wide, 0, limits(INT64)[1])
     return wide
 

@@ -18,9 +18,20 @@ from saphir.frontend.python.conversions import for_arithmetic, is_number, number
 from saphir.frontend.python.emitter import ONE
 from saphir.frontend.python.machine import Machine
 from saphir.frontend.python.promotion import resolve
-from saphir.frontend.python.types import BOOL_, FLOAT, INT, NONE, UINT64, Array, Number, Type, Union
-from saphir.frontend.python.unions import KINDS, cast
-from saphir.frontend.python.values import Val, known, record
+from saphir.frontend.python.types import (
+    BOOL_,
+    FLOAT,
+    INT,
+    KINDS,
+    NONE,
+    UINT64,
+    Array,
+    Number,
+    Type,
+    Union,
+)
+from saphir.frontend.python.unions import cast
+from saphir.frontend.python.values import UNKNOWN, Val, known, record
 from saphir.ir import ops
 from saphir.ir.graph import TRUE, Value
 from saphir.ir.types import I1
@@ -117,6 +128,9 @@ def _apply(m: Machine, name: str, operands: list[Val], out: Val | None) -> Val:
     is_uniform = name == "power" and types[0].kind == "f" and not is_array(operands[1])
     kernel = "power_by_scalar" if is_uniform and is_array(operands[0]) else name
     result = expression(m, kernel, types, operands)
+    exponent = known(operands[-1])
+    if name == "power" and types[1].kind == "i" and (exponent is UNKNOWN or exponent < 0):
+        result = evaluate(m, result)  # It may raise, which cannot wait until it is needed.
     return result if out is None else deliver(m, name, result, out)
 
 

@@ -46,7 +46,8 @@ def position(m: Machine, index: Value, length: Value, message: Sequence[str | Va
         found = m.choose(
             m.opposite(is_inside), from_end, lambda: integer(index), unlikely=True
         ).value
-        m.declare_bounds(found, 0, LONGEST)
+        if found is not index:  # Its bounds would hold on other paths too.
+            m.declare_bounds(found, 0, max(m.bounds(length)[1] - 1, 0))
     m.computed[key] = found
     return found
 
@@ -73,7 +74,7 @@ def slice_of(m: Machine, bounds: Val, length: Value) -> tuple[Value, Value, Valu
                 narrower = record("slice", [*items[:n], own, *items[n + 1 :]])
                 return make_tuple(map(integer, slice_of(m, narrower, length)))
 
-            start, count, stride = m.dispatch(item, resolve, NONE.__eq__).parts
+            start, count, stride = m.dispatch(item, resolve, numbers_together).parts
             return start, count, stride
     first, last, given = [None if item.type == NONE else as_index(m, item) for item in items]
     step = given or ONE

@@ -6,7 +6,7 @@ anything could tell: when they are stored, copied or passed on, or when memory i
 
 from __future__ import annotations
 
-from saphir.frontend.python import calls, iterators, operations
+from saphir.frontend.python import calls, iterators, operations, texts
 from saphir.frontend.python.bytecode import ITERATOR_SLOTS
 from saphir.frontend.python.flow import Span
 from saphir.frontend.python.joins import Path
@@ -86,7 +86,7 @@ def _do_pop(m: Machine, frame: Frame, _: Any) -> None:
 def _do_copy(m: Machine, frame: Frame, depth: int) -> None:
     val = frame.stack[-depth] = force(m, frame.stack[-depth])
     if val.type.single_use:
-        raise m.error("an iterator can have only one name")
+        raise m.error("an iterator can have only one name; make a list of it")
     frame.stack.append(val)
 
 
@@ -118,6 +118,12 @@ def _bound(m: Machine, val: Val, name: str, is_free: bool = False) -> Val:
 def _do_load(m: Machine, frame: Frame, index: int) -> None:
     val = _bound(m, frame.locals[index], frame.flow.names[index])
     frame.locals[index] = _USED_UP if val.type.single_use else val
+    _push_variable(m, frame, val)
+
+
+def _push_variable(m: Machine, frame: Frame, val: Val) -> None:
+    if val.type.single_use:  # Whatever advances it may run code that writes to arrays.
+        _force_stack(m, frame)
     frame.stack.append(val)
 
 
@@ -186,7 +192,7 @@ def _do_load_cell(m: Machine, frame: Frame, index: int) -> None:
         except ValueError:
             raise m.error(f"the variable '{cell.name}' has no value yet") from None
         val = m.read(cell.holder, "cell", cell.index, value, cell.name)
-    frame.stack.append(val)
+    _push_variable(m, frame, val)
 
 
 def _do_store_cell(m: Machine, frame: Frame, index: int) -> None:
@@ -257,6 +263,7 @@ def _do_set_item(m: Machine, frame: Frame, _: Any) -> None:
 
 def _do_delete_item(m: Machine, frame: Frame, _: Any) -> None:
     container, index = _take(frame, 2)
+    _force_stack(m, frame)
     operations.call_method(m, container, "__delitem__", index)
 
 
@@ -356,22 +363,22 @@ def _do_unpack(m: Machine, frame: Frame, count: int) -> None:
 
 
 def _do_unpack_starred(m: Machine, frame: Frame, counts: int) -> None:
-    val, before, after = _pop(m, frame), counts & 255, counts >> 8
-    if val.type.family != "tuple" or len(val.items()) < before + after:
+    val, before, after = frame.stack.pop(), counts & 255, counts >> 8
+    if val.type.family not in ("tuple", "list display") or len(val.items()) < before + after:
         raise m.error("a starred target needs a tuple that is long enough; use slices instead")
-    items = val.items()
+    items = [force(m, item) for item in val.items()]
     end = len(items) - after
     middle = record("list display", items[before:end], m.place())
     frame.stack += reversed([*items[:before], middle, *items[end:]])
 
 
 def _do_convert_text(m: Machine, frame: Frame, letter: str) -> None:
-    frame.stack.append(record("text", [_pop(m, frame)], f"{{!{letter}}}"))
+    frame.stack.append(texts.formatted(m, _pop(m, frame), f"{{!{letter}}}"))
 
 
 def _do_format(m: Machine, frame: Frame, has_spec: bool) -> None:
-    spec = [frame.stack.pop()] if has_spec else []
-    frame.stack.append(record("text", [_pop(m, frame), *spec], "{:{}}" if spec else "{}"))
+    spec = frame.stack.pop() if has_spec else None
+    frame.stack.append(texts.formatted(m, _pop(m, frame), "{:{}}" if spec else "{}", spec))
 
 
 def _do_build_string(m: Machine, frame: Frame, count: int) -> None:
@@ -407,8 +414,10 @@ def _do_call(m: Machine, frame: Frame, arg: tuple[int, tuple[str, ...] | None]) 
 def _do_call_starred(m: Machine, frame: Frame, has_keywords: bool) -> None:
     keywords = frame.stack.pop() if has_keywords else NULL_SLOT
     args = frame.stack.pop()
-    if args.type.family != "tuple" or (has_keywords and keywords.type.family != "dict display"):
-        raise m.error("only a tuple can follow '*' in a call")
+    if args.type.family not in ("tuple", "list display") or (
+        has_keywords and keywords.type.family != "dict display"
+    ):
+        raise m.error("only a tuple can follow '*' in a call; pass the items one by one")
     pairs = keywords.items() if has_keywords else []
     _call(m, frame, args.items() + pairs[1::2], tuple([known(name) for name in pairs[::2]]))
 
@@ -424,10 +433,14 @@ def _call(m: Machine, frame: Frame, args: list[Val], names: tuple[str, ...]) -> 
 
 def _do_return(m: Machine, frame: Frame, _: Any) -> None:
     result = frame.stack.pop()
+    if len(m.frames) == 1 and calls.holds_code(result.type):
+        raise m.error("a function or an iterator cannot be returned; return a list or an array")
     frame.returns.append(Path(m, [result if frame.flow.returns == 1 else force(m, result)]))
 
 
 def _do_yield(m: Machine, frame: Frame, _: Any) -> None:
+    if frame.instruction.handler is not None:  # Closing the generator would have to run it.
+        raise m.error("'yield' cannot be inside 'try'; work the item out there, and yield it after")
     item = _pop(m, frame)
     frame.stack.append(NOTHING)
     frame.yields.append(Path(m, [iterators.suspended(frame), item]))
@@ -500,7 +513,7 @@ def _do_raise(m: Machine, frame: Frame, count: int) -> None:
         if isinstance(val.type, Static):
             val = calls.call(m, val, [], {})
         if val.type.family == "new exception":
-            val = m.new_exception(val.info, make_tuple(val.items()))
+            m.throw_new(val.info, make_tuple(val.items()))
         if val.type.family != "exception":
             raise m.error("only an exception's class, or a call of one, can be raised")
         m.throw(val)

@@ -6,7 +6,7 @@ next `yield`, in the consumer's loop.
 
 from __future__ import annotations
 
-from saphir.frontend.python import operations
+from saphir.frontend.python import operations, texts
 from saphir.frontend.python.emitter import LONGEST, ONE, ZERO
 from saphir.frontend.python.flow import Span
 from saphir.frontend.python.joins import Path
@@ -49,9 +49,9 @@ def _iterate(m: Machine, val: Val) -> Val:
         return _iterate_range(m, *val.parts)
     if operations.has_method(val, "__iter__"):
         return operations.call_method(m, val, "__iter__")
-    if operations.has_method(val, "__len__"):
+    if operations.has_method(val, "__len__") and family != "str":
         return iterator("sequence", integer(ZERO), val)
-    raise m.error(f"'{val.type}' object is not iterable")
+    raise m.error(f"'{texts.described(val)}' object is not iterable{texts.advice(val)}")
 
 
 def range_length(m: Machine, start: Value, stop: Value, step: Value) -> Value:

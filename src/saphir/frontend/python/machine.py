@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from inspect import CO_GENERATOR
+
 from saphir.frontend.python import translation
 from saphir.frontend.python.bytecode import Instruction
 from saphir.frontend.python.emitter import ONE, ZERO, Emitter
 from saphir.frontend.python.flow import Flow, Span
 from saphir.frontend.python.joins import Guess, LoopHead, Path, merge, owners_in
-from saphir.frontend.python.translation import WORD, Read, Settings, Site
+from saphir.frontend.python.limits import Limit, Refused, Stopped
+from saphir.frontend.python.translation import SITE_MASK, WORD, Read, Settings, Site
 from saphir.frontend.python.types import INT, Number, Record, Type
 from saphir.frontend.python.unions import by_type, is_one_of, narrow
 from saphir.frontend.python.unit import Unit, can_change, is_library
@@ -234,8 +237,8 @@ class Machine(Emitter):
             return
         arguments = make_tuple([text(*message)])
         if holds is FALSE:
-            self.throw(self.new_exception(exception, arguments))
-        self.unless(holds, lambda: self.throw(self.new_exception(exception, arguments)))
+            self.throw_new(exception, arguments)
+        self.unless(holds, lambda: self.throw_new(exception, arguments))
         self.assume(holds)
 
     def assume(self, holds: Value) -> None:
@@ -243,7 +246,16 @@ class Machine(Emitter):
         self.computed["holds", holds] = TRUE
 
     def fail(self, exception: type, *message: str | Val | Value) -> NoReturn:
-        self.throw(self.new_exception(exception, make_tuple([text(*message)])))
+        self.throw_new(exception, make_tuple([text(*message)]))
+
+    def throw_new(self, cls: type, arguments: Val) -> NoReturn:
+        if issubclass(cls, StopIteration):
+            for frame in reversed(self.frames):
+                if frame.instruction.handler is not None:
+                    break
+                if frame.flow.code.co_flags & CO_GENERATOR:
+                    self.fail(Stopped, "generator raised StopIteration")
+        self.throw(self._new_exception(cls, arguments), not issubclass(cls, Limit))
 
     def unless(self, holds: Value, leave: Callable[[], object]) -> None:
         """Branch off to cold code that ends in an exception."""
@@ -263,12 +275,14 @@ class Machine(Emitter):
         self.block = onward
         self.computed, self.held, self.cells = saved
 
-    def new_exception(self, cls: type, arguments: Val) -> Val:
+    def _new_exception(self, cls: type, arguments: Val) -> Val:
         """Return its status and the first two words of its details. The others go to the state."""
         assert isinstance(arguments.type, Record)
         parts = arguments.parts
         if len(parts) > translation.DETAIL_WORDS or any(p.type is ir.PTR for p in parts):
-            raise self.error("an exception can carry only text and a few numbers")
+            raise self.error(
+                "an exception can carry only text and a few numbers; leave arrays and lists out"
+            )
         status = self.unit.status(Site(cls, arguments.type, self.user_frames()))
         self.store_words(self.at(self.state, 2 * WORD) if parts[2:] else self.state, parts[2:])
         words = [word(status), ZERO, ZERO]
@@ -299,7 +313,11 @@ class Machine(Emitter):
         def rethrow() -> None:
             details = self.load_words(self.state, Record("tuple", (INT, INT)))
             words = [self.resized(status, ir.I64, True), *details.parts]
-            self.throw(record("exception", map(integer, words)), catchable)
+            exception = record("exception", map(integer, words))
+            if catchable and self.handling_frame() is not None:  # Not a limit, nor an interrupt.
+                is_ordinary = self.test(ops.SLT, word(SITE_MASK), words[0])
+                self.unless(is_ordinary, lambda: self.throw(exception, False))
+            self.throw(exception, catchable)
 
         self.unless(self.test(ops.EQ, status, const(ir.I32, 0)), rethrow)
 
@@ -390,7 +408,7 @@ class Machine(Emitter):
                     start.resume(self)
                     self.block = body = self.function.new_block()
                     self.location = location
-                    self.fail(TypeError, error.message)
+                    self.fail(Refused, error.message)
             except DeadEnd:
                 pass
             Emitter(start.block).jump(body)

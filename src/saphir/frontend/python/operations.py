@@ -6,19 +6,22 @@ operator goes by its ufunc's name: `__add__`, `__less__`, and `__radd__` or `__i
 
 from __future__ import annotations
 
-from types import ModuleType
+import sys
+from types import FunctionType, ModuleType
 
-from saphir.frontend.python import arithmetic, elementwise, indexing, library
+from saphir.frontend.python import arithmetic, elementwise, indexing, library, texts
 from saphir.frontend.python.bytecode import SYMBOLS
 from saphir.frontend.python.conversions import as_index, is_number
 from saphir.frontend.python.machine import Machine
-from saphir.frontend.python.types import BOOL, BOOL_, Array, Number, Static, Union
+from saphir.frontend.python.texts import described
+from saphir.frontend.python.types import BOOL, BOOL_, NONE, Array, Number, Static, Union
 from saphir.frontend.python.unions import by_dtype, cast, is_one_of, numbers_together
 from saphir.frontend.python.values import (
     UNKNOWN,
     Val,
     boolean,
     constant,
+    integer,
     known,
     make_tuple,
     record,
@@ -30,6 +33,13 @@ from saphir.ir.graph import FALSE, TRUE, Value
 
 _LAZY = ("expression", "list display", "dict display")
 _FIXED_MODULES = ("numpy", "math", "cmath", "builtins", "operator")  # Nobody rebinds their names.
+_OPERATIONS = {
+    "__len__": "len() or a test of its truth",
+    "__getitem__": "indexing",
+    "__setitem__": "item assignment",
+    "__delitem__": "item deletion",
+    "__contains__": "'in'",
+}
 
 
 def _is_mixed(val: Val) -> bool:
@@ -63,13 +73,18 @@ def call_method(m: Machine, val: Val, name: str, *args: Val) -> Val:
     if _is_mixed(val):
         return m.dispatch(val, lambda own: call_method(m, own, name, *args), numbers_together)
     if not has_method(val, name):
-        raise m.error(f"'{val.type}' does not support {name.strip('_')} in compiled code")
+        what = _OPERATIONS.get(name, name.strip("_"))
+        raise m.error(f"'{described(val)}' does not support {what}{texts.advice(val)}")
     return m.invoke(f"{_family(val)}.{name}", val, *args)
 
 
 def attribute(m: Machine, val: Val, name: str) -> Val:
     if _is_mixed(val):
         return m.dispatch(val, lambda own: attribute(m, own, name), numbers_together)
+    if val.type.family == "tuple" and val.info is not None:
+        own = _of_named_tuple(m, val, name)
+        if own is not None:
+            return own
     holder = known(val) if isinstance(val.type, Static) else UNKNOWN
     method = None if isinstance(holder, ModuleType) else library.find(_family(val), name)
     if method is not None:
@@ -78,20 +93,45 @@ def attribute(m: Machine, val: Val, name: str) -> Val:
         return record(
             "method", [val if library.has_trait(method, "fuses") else force(m, val)], method
         )
-    if val.type.family == "tuple" and name in getattr(val.info, "_fields", ()):
-        return val.items()[int(val.info._fields.index(name))]
-    if holder is not UNKNOWN:
+    if holder is not UNKNOWN and not isinstance(holder, str):
         home = holder.__name__ if isinstance(holder, ModuleType) else type(holder).__module__
         is_fixed = home.partition(".")[0] in _FIXED_MODULES and not isinstance(holder, type)
+        is_fixed |= holder is sys.float_info or (_is_enum(holder) and name in ("name", "value"))
         if is_fixed or isinstance(holder, ModuleType | type):
             value = getattr(holder, name, UNKNOWN)
             if value is UNKNOWN:
-                raise m.error(f"'{val.type}' has no attribute '{name}'")
+                raise m.error(f"'{described(val)}' has no attribute '{name}'")
             if is_fixed or m.frames[-1].in_library:
                 return constant(value)
             return m.read(holder, "attribute", name, value)
-    hint = library.suggestion(_family(val), name) or "; compute it outside, and pass it in"
-    raise m.error(f"the attribute '{name}' of '{val.type}' is not supported{hint}")
+    hint = texts.advice(val) or library.suggestion(_family(val), name)
+    hint = hint or "; compute it outside, and pass it in"
+    raise m.error(f"the attribute '{name}' of '{described(val)}' is not supported{hint}")
+
+
+def _of_named_tuple(m: Machine, val: Val, name: str) -> Val | None:
+    """Return a field, a property or a method that the user's class defines."""
+    cls = val.info
+    member = next((vars(base)[name] for base in cls.__mro__ if name in vars(base)), None)
+    if type(member).__name__ == "_tuplegetter":
+        return val.items()[int(cls._fields.index(name))]
+    if isinstance(member, property):
+        m.read(cls, "attribute", name, member)
+        return m.invoke(static(member.fget), val)
+    if isinstance(member, FunctionType) and not name.startswith("_"):
+        return record("method", [val], known(m.read(cls, "attribute", name, member)))
+    return None
+
+
+def _is_enum(value: object) -> bool:
+    return "enum" in sys.modules and isinstance(value, sys.modules["enum"].Enum)
+
+
+def _as_number(val: Val) -> Val:
+    """In arithmetic, a member of an `IntEnum` is its value."""
+    member = val.type.value if isinstance(val.type, Static) else None
+    is_plain = _is_enum(member) and isinstance(member, sys.modules["enum"].IntEnum)
+    return constant(member.value) if is_plain else val  # type: ignore[union-attr]
 
 
 def truth(m: Machine, val: Val) -> Value:
@@ -139,7 +179,7 @@ def unary(m: Machine, name: str, val: Val) -> Val:
         return elementwise.apply(m, name, [val])
     if val.type.family == "int":
         return arithmetic.fold(m, name, known(val))
-    raise m.error(f"bad operand type for {name}: '{val.type}'")
+    raise m.error(f"bad operand type for {name}: '{described(val)}'")
 
 
 def binary(m: Machine, name: str, left: Val, right: Val, in_place: bool = False) -> Val:
@@ -149,6 +189,8 @@ def binary(m: Machine, name: str, left: Val, right: Val, in_place: bool = False)
         return m.dispatch(left, lambda own: binary(m, name, own, right, in_place), numbers_together)
     if _is_mixed(right):
         return m.dispatch(right, lambda own: binary(m, name, left, own, in_place), numbers_together)
+    if _as_number(left) is not left or _as_number(right) is not right:
+        return binary(m, name, _as_number(left), _as_number(right), in_place)
     if in_place and has_method(left, f"__i{name}__"):
         return call_method(m, left, f"__i{name}__", right)
     if elementwise.is_array(left) or elementwise.is_array(right):
@@ -167,8 +209,10 @@ def binary(m: Machine, name: str, left: Val, right: Val, in_place: bool = False)
         return call_method(m, left, f"__{name}__", right)
     if has_method(right, f"__r{name}__"):
         return call_method(m, right, f"__r{name}__", left)
-    symbol = SYMBOLS[name]
-    raise m.error(f"unsupported operand types for {symbol}: '{left.type}' and '{right.type}'")
+    if name == "bitwise_or" and all(isinstance(known(val), type) for val in (left, right)):
+        raise m.error("a union of classes is not supported; use a tuple of them")
+    operands = f"'{described(left)}' and '{described(right)}'{texts.advice(left, right)}"
+    raise m.error(f"unsupported operand types for {SYMBOLS[name]}: {operands}")
 
 
 def _equal_constants(left: Val, right: Val) -> bool | None:
@@ -199,10 +243,15 @@ def set_item(m: Machine, container: Val, index: Val, value: Val) -> Val:
 
 def _tuple_item(m: Machine, items: list[Val], index: Val) -> Val:
     if index.type.family == "slice":
-        bounds = known(make_tuple(index.items()))
+        given = [val if val.type == NONE else integer(as_index(m, val)) for val in index.items()]
+        bounds = known(make_tuple(given))
         if bounds is UNKNOWN:
-            raise m.error("a slice of a tuple must have constant bounds")
+            raise m.error("a slice of a tuple must have constant bounds; make it a list")
+        if bounds[2] == 0:
+            m.fail(ValueError, "slice step cannot be zero")
         return make_tuple(items[slice(*bounds)])
+    if not items:
+        m.fail(IndexError, "tuple index out of range")
     count = word(len(items))
     position = indexing.position(m, as_index(m, index), count, ["tuple index out of range"])
 
@@ -222,8 +271,8 @@ def unpack(m: Machine, val: Val, count: int) -> Val:
         return m.dispatch(val, lambda own: unpack(m, own, count))
     if val.type.family == "iterator":
         val = m.invoke("builtins.list", val)
-    if not has_method(val, "__len__") or has_method(val, "__iter__"):
-        raise m.error(f"cannot unpack '{val.type}'")
+    if not has_method(val, "__len__") or has_method(val, "__iter__") or _family(val) == "str":
+        raise m.error(f"cannot unpack '{described(val)}'{texts.advice(val)}")
     length = call_method(m, val, "__len__").value
     too_few = f"not enough values to unpack (expected {count}, got "
     m.check(m.test(ops.SLE, word(count), length), ValueError, too_few, length, ")")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from saphir.frontend.python import arrays, calls
+from saphir.frontend.python import arrays, calls, texts
 from saphir.frontend.python.emitter import ONE, ZERO
 from saphir.frontend.python.joins import owners_in, settle
 from saphir.frontend.python.machine import DeadEnd, Machine
@@ -47,6 +47,8 @@ def give_result(m: Machine, result: Val) -> None:
         raise m.error(
             "a function or an iterator cannot be returned here; return a list or an array"
         )
+    if not m.is_outlined and not texts.is_printable(result.type):
+        raise m.error(f"'{result.type}' cannot be returned; return numbers, arrays or containers")
     settle(m, owners_in([result]), ())
     m.store_words(m.function.entry.params[1], result.parts)
     m.ret([const(ir.I32, 0)])
@@ -166,7 +168,9 @@ def call_host(
     row = make_tuple([force(m, val) for val in args])
     assert isinstance(row.type, Record)
     if calls.holds_code(row.type):
-        raise m.error(f"a function or an iterator cannot be passed to {name}")
+        raise m.error(f"a function or an iterator cannot be passed to {name}; make a list of it")
+    for item in row.type.items:
+        texts.require_printable(m, item)
     function = new_function(m.unit, f"host.{name}", row.type.parts, INTERNAL)
     module, _, own_name = name.rpartition(".")
     host = HostCall(function, module, own_name, row.type, keywords, result, m.user_frames())

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from saphir.frontend.python.calls import call_function
-from saphir.frontend.python.conversions import for_storing, is_number
+from saphir.frontend.python.conversions import for_parameter
 from saphir.frontend.python.machine import Machine
 from saphir.frontend.python.translation import Compiled
-from saphir.frontend.python.types import Array, Number, Record, Type, Union
-from saphir.frontend.python.unions import KINDS
-from saphir.frontend.python.values import Val, make_tuple
+from saphir.frontend.python.types import KINDS, WEAK, Array, Number, Record, Type, Union
+from saphir.frontend.python.values import Val, record
 
 
 def call_declared(m: Machine, callee: Compiled, args: list[Val]) -> Val:
@@ -24,7 +23,7 @@ def call_declared(m: Machine, callee: Compiled, args: list[Val]) -> Val:
         given = ", ".join(repr(val.type) for val in args)
         raise m.error(f"no signature of {callee.py_func.__name__}() takes ({given})")
     params, result_type = callee.declared[min(ranked)[1]]
-    args = [to_declared(m, val, type) for val, type in zip(args, params, strict=True)]
+    args = [to_declared(m, val, type, True) for val, type in zip(args, params, strict=True)]
     result = call_function(m, callee.py_func, callee.settings, args)
     return result if result_type is None else to_declared(m, result, result_type)
 
@@ -49,20 +48,22 @@ def _distance(source: Type, target: Type) -> float:
     return 0 if source == target else float("inf")
 
 
-def to_declared(m: Machine, val: Val, type: Type) -> Val:
+def to_declared(m: Machine, val: Val, type: Type, is_argument: bool = False) -> Val:
+    """An argument that is one of Python's numbers stays so, if there is one of that type."""
     from saphir.frontend.python.operations import force
 
     val = force(m, val)
-    if isinstance(type, Number) and is_number(val):
-        return Val(type, for_storing(m, val, type.dtype).parts)
+    if isinstance(type, Number) and isinstance(val.type, Number):
+        own = WEAK.get(type, type) if is_argument and val.type.weak else type
+        return Val(own, for_parameter(m, val, type.dtype).parts)
     if isinstance(val.type, Union):
-        return m.dispatch(val, lambda own: to_declared(m, own, type))
+        return m.dispatch(val, lambda own: to_declared(m, own, type, is_argument))
     if isinstance(type, Array) and isinstance(val.type, Array):
         type = Array(type.dtype, type.ndim, "A")
     if _distance(val.type, type) == float("inf"):
         raise m.error(f"the signature says '{type}', but this is '{val.type}'")
     if isinstance(type, Record):
-        return make_tuple(
-            [to_declared(m, a, b) for a, b in zip(val.items(), type.items, strict=True)]
-        )
+        pairs = zip(val.items(), type.items, strict=True)
+        items = [to_declared(m, item, own, is_argument) for item, own in pairs]
+        return record("tuple", items, val.info if is_argument else None)
     return val

@@ -32,6 +32,10 @@ if TYPE_CHECKING:
 PYTHON_NUMBERS: dict[type, Number] = {bool: BOOL, int: INT, float: FLOAT, complex: COMPLEX}
 _DEEPEST = 8
 _MOST_ALTERNATIVES = 16
+_HARMLESS_METHODS = (
+    *("__new__", "__repr__", "__str__", "__getnewargs__", "__replace__"),
+    *("__annotate__", "__annotate_func__"),
+)
 _STATIC = (str, type, FunctionType, BuiltinFunctionType, ModuleType, Compiled)
 
 
@@ -93,7 +97,22 @@ def _common_type(items: Any, depth: int) -> Type:
 
 
 def is_tuple(value: Any) -> bool:
-    return type(value) is tuple or (isinstance(value, tuple) and hasattr(value, "_fields"))
+    cls = type(value)
+    return cls is tuple or is_named_tuple(cls)
+
+
+def is_named_tuple(cls: type) -> bool:
+    """Refuse one with operators of its own, since compiled code would use those of a tuple."""
+    if not issubclass(cls, tuple) or not hasattr(cls, "_fields"):
+        return False
+    for base in cls.__mro__[: cls.__mro__.index(tuple)]:
+        for name, member in vars(base).items():
+            if name.startswith("__") and callable(member) and name not in _HARMLESS_METHODS:
+                raise CompileError(
+                    f"the named tuple '{cls.__name__}' defines {name}, which compiled code "
+                    "cannot use; make that an ordinary method or a function"
+                )
+    return True
 
 
 def from_dtype(dtype: Any) -> Number:

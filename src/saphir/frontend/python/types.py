@@ -74,6 +74,7 @@ class Number(Type):
 
 
 NUMBERS: dict[str, Number] = {}
+KINDS = {"b": 0, "u": 1, "i": 1, "f": 2, "c": 3}  # A number promotes to its own kind, or a later.
 
 BOOL_ = Number("bool_", "b", ir.I1)
 INT8 = Number("int8", "i", ir.I8)
@@ -95,6 +96,7 @@ COMPLEX = Number("complex", "c", ir.F64, COMPLEX128)
 
 # By NumPy's kind and size in bytes.
 DTYPES = {(n.kind, n.size): n for n in NUMBERS.values() if not n.weak}
+WEAK = {n.dtype: n for n in NUMBERS.values() if n.weak}  # Python's number for a dtype.
 
 
 def number_named(name: str) -> Number:

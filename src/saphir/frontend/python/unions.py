@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from saphir.frontend.python.emitter import Emitter
-from saphir.frontend.python.types import Container, Number, Record, Type, Union, union
+from saphir.frontend.python.types import KINDS, Container, Number, Record, Type, Union, union
 from saphir.frontend.python.unit import Retranslate
 from saphir.frontend.python.values import Val
 from saphir.ir import ops
@@ -13,8 +13,6 @@ from saphir.ir.types import F32, F64, I1, I32, I64
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
-
-KINDS = {"b": 0, "u": 1, "i": 1, "f": 2, "c": 3}  # A number promotes to its own kind, or a later.
 
 
 # Ways to sort the alternatives of a union, for `Machine.dispatch`.

@@ -5,6 +5,7 @@ from __future__ import annotations
 import linecache
 
 from saphir.frontend.python.flow import Flow
+from saphir.frontend.python.limits import Limit
 from saphir.frontend.python.translation import SITE_MASK, Read, Site, Translation
 from saphir.frontend.python.typeof import is_tuple, type_of
 from saphir.ir import types as ir
@@ -56,7 +57,7 @@ class Unit:
         self.translation = Translation(Module(name))
         self.learned = learned
         self.varying = varying
-        self.exception_classes: list[type] = []
+        self.exception_classes: list[type] = [Limit]
         self.outlined: dict[tuple[Any, ...], Any] = {}
         # For each function of the user's, the places where it was inlined and its size there.
         self.inlined: dict[CodeType, dict[Any, int]] = {}
@@ -102,11 +103,14 @@ class Unit:
         return sites.setdefault((family, place), len(sites))
 
     def status(self, site: Site) -> int:
-        """Number a site. The upper bits tell handlers its class."""
+        """Number a site. The upper bits tell handlers its class, and are zero for a `Limit`."""
         sites, classes = self.translation.sites, self.exception_classes
         sites.append(site)
         if len(sites) > SITE_MASK:
             raise CompileError("the function is too large")
+        if issubclass(site.exception, Limit):
+            site.exception = site.exception.__bases__[0]
+            return len(sites)
         if site.exception not in classes:
             classes.append(site.exception)
         return classes.index(site.exception) * (SITE_MASK + 1) + len(sites)

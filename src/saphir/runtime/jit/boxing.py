@@ -229,17 +229,24 @@ def _unbox_union(out: Unboxer, type: Union, value: Any) -> None:
         raise TypeError(f"expected {type}, got {actual}")
     outer, parts = out.parts, [fits[0]] + [0] * (len(type.parts) - 1)
     for index, (member, start) in enumerate(zip(type.members, type.starts, strict=True)):
-        is_wider = (
+        out.parts = []
+        if index == fits[0]:
+            out.add(member, value)
+        elif (
             isinstance(member, Number)
             and isinstance(actual, Number)
-            and numpy.result_type(value, dtype_of(member)) == dtype_of(member)
-        )
-        if index == fits[0] or is_wider:
-            out.parts = []
-            with numpy.errstate(all="ignore"):
-                out.add(member, getattr(numpy, member.dtype.name)(value) if is_wider else value)  # type: ignore[attr-defined]
-            parts[start : start + len(member.parts)] = out.parts
+            and py.KINDS[actual.kind] <= py.KINDS[member.kind]
+        ):
+            out.add(member, _promoted(value, actual, member))
+        parts[start : start + len(out.parts)] = out.parts
     out.parts = outer + parts
+
+
+def _promoted(value: Any, source: Number, to: Number) -> Any:
+    """Return what a union keeps in the parts of another of its numbers, as `unions.cast` would."""
+    with numpy.errstate(all="ignore"):
+        exact = float(value) if source is py.INT and to.kind in "fc" else value
+        return numpy.asarray(exact).astype(dtype_of(to))[()]
 
 
 UNBOXERS: dict[type, Callable[[Unboxer, Any, Any], None]] = {

@@ -70,6 +70,15 @@ def find(family: str, name: str) -> Any:
     return place and getattr(import_module(f"{__name__}.{place[0]}"), place[1])
 
 
+def public_name(code: Any) -> str:
+    """Return the name by which users know one of the library's functions, or any other."""
+    for family in INDEX:
+        for name, (module, own) in table(family).items():
+            if own == code.co_name and code.co_filename.endswith(f"{module}.py"):
+                return name
+    return str(code.co_name)
+
+
 def suggestion(family: str, name: str) -> str:
     from difflib import get_close_matches
 

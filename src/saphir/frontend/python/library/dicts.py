@@ -261,4 +261,4 @@ def make_set(source: Any = (), /) -> Any:
 
 
 def no_order(table: Any) -> None:
-    refuse("the order of a set is CPython's own; use a dict, whose order is that of insertion")
+    refuse("the order of a set is CPython's own; use sorted(), or a dict, which keeps its order")

@@ -15,7 +15,7 @@ PYTHON: dict[str, dict[str, str]] = {
         "complex=to_complex min=least max=greatest print=show",
         "sequences": "sum=total any=any_of all=all_of reversed=backwards iter=iterate "
         "next=first_of map=mapped filter=filtered tuple=to_tuple slice=make_slice str=to_text "
-        "_extreme=extreme",
+        "ord=code_point _extreme=extreme",
         "scalars": "round=rounded divmod=quotient_and_rest pow=power",
         "lists": "list=make sorted=sorted_copy",
         "dicts": "dict=make_dict set=make_set",
@@ -27,6 +27,8 @@ PYTHON: dict[str, dict[str, str]] = {
     },
     "saphir.api.jit.threads": {"threads": "get_num_threads set_num_threads"},
     "_operator": {"scalars": "index"},
+    "_heapq": {"heaps": "heapify heappop heappush heappushpop heapreplace"},
+    "_bisect": {"heaps": "bisect_left bisect_right insort_left insort_right"},
     "math": {
         "real_math": "acos acosh asin asinh atan atan2 atanh cbrt ceil comb copysign cos cosh "
         "degrees dist erf erfc exp exp2 expm1 fabs factorial floor fmod frexp gamma gcd hypot "
@@ -45,12 +47,12 @@ PYTHON: dict[str, dict[str, str]] = {
     "int": {"operators": "power=int_power divide=int_divide excess"},
     "float": {"operators": "power=float_power"},
     "complex": {"complex_math": "absolute divide power"},
-    "str": {"sequences": "__add__=concatenated"},
+    "str": {"sequences": "__add__=concatenated __len__=text_length"},
     "text": {"sequences": "__add__=concatenated"},
     "tuple": {
         "essentials": "__len__=tuple_length __add__=joined",
         "sequences": f"{_ORDERED} __contains__=tuple_contains __multiply__=repeated "
-        "__rmultiply__=repeated",
+        "__rmultiply__=repeated _replace=with_fields",
     },
     "range": {
         "sequences": "__len__=range_length __getitem__=range_item __contains__=range_contains "
@@ -71,9 +73,15 @@ PYTHON: dict[str, dict[str, str]] = {
         "dicts": f"{_HASHED} __getitem__=get_item __setitem__=set_item __delitem__=remove "
         "__iter__=keys copy=make_dict get items keys pop popitem=pop_last setdefault=set_default "
         "update values",
+        "sets": "__equal__=equal __not_equal__=not_equal",
     },
     "set": {
         "dicts": f"{_HASHED} __iter__=no_order from_display=make_set add copy=make_set discard "
-        "remove update=add_all"
+        "remove update=add_all",
+        "sets": "__equal__=equal __not_equal__=not_equal __less__=is_proper_subset "
+        "__less_equal__=is_subset __greater__=is_proper_superset __greater_equal__=is_superset "
+        "__bitwise_or__=union __ibitwise_or__=unite __bitwise_and__=intersection "
+        "__ibitwise_and__=intersect __subtract__=difference __isubtract__=subtract "
+        "__bitwise_xor__=either __ibitwise_xor__=toggle",
     },
 }

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from saphir.frontend.python.library import traits
 from saphir.frontend.python.library.primitives import refuse
+from saphir.frontend.python.library.sequences import in_any_order
 from saphir.frontend.python.library.storage import (
     at,
     field,
@@ -168,7 +169,7 @@ def repeat(items: Any, times: Any) -> Any:
 
 
 def sorted_copy(iterable: Any, /, *, key: Any = None, reverse: Any = False) -> Any:
-    result = make(iterable)
+    result = make(in_any_order(iterable) if key is None else iterable)
     sort(result, key=key, reverse=reverse)
     return result
 

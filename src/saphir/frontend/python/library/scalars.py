@@ -111,7 +111,7 @@ def _is_pythons(m: Machine, x: Val) -> bool:
 
 
 def rounded(number: Any, ndigits: Any = None) -> Any:
-    if kind(number) in ("", "c"):
+    if kind(number) in ("", "c") or (kind(number) == "b" and not _is_pythons(number)):
         refuse("round() needs a real number, not '", number, "'")
     if ndigits is None:
         return _whole(number)

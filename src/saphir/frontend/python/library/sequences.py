@@ -5,12 +5,13 @@ from __future__ import annotations
 import sys
 from math import isfinite
 
-from saphir.frontend.python import iterators
+from saphir.frontend.python import iterators, texts
 from saphir.frontend.python.conversions import TOO_BIG, as_index
 from saphir.frontend.python.emitter import ZERO
 from saphir.frontend.python.library import intrinsic
 from saphir.frontend.python.library.primitives import refuse
 from saphir.frontend.python.library.storage import position
+from saphir.frontend.python.limits import TooBig
 from saphir.frontend.python.machine import Machine
 from saphir.frontend.python.operations import force
 from saphir.frontend.python.types import FLOAT
@@ -55,9 +56,11 @@ def frozen_contains(constants: Any, wanted: Any) -> bool:
     return tuple_contains(_members(constants), wanted)
 
 
-def index(items: Any, wanted: Any, /) -> int:
+def index(items: Any, wanted: Any, first: Any = 0, end: Any = HIGHEST, /) -> int:
+    low, high = first.__index__(), end.__index__()
+    low, high = low + len(items) * (low < 0), high + len(items) * (high < 0)
     for n, item in enumerate(items):
-        if item == wanted:
+        if low <= n < high and item == wanted:
             return n
     raise ValueError("the item is not in the sequence")
 
@@ -125,7 +128,7 @@ def to_tuple(m: Machine, source: Val, /) -> Val:
 @intrinsic()
 def range_length(m: Machine, numbers: Val) -> Val:
     found = iterators.range_length(m, *numbers.parts)
-    m.check(m.test(ops.SLE, ZERO, found), OverflowError, TOO_BIG)
+    m.check(m.test(ops.SLE, ZERO, found), TooBig, TOO_BIG)
     return integer(m.bounded(found, 0, HIGHEST))
 
 
@@ -169,7 +172,15 @@ def backwards(items: Any, /) -> Any:
         return iter(range(first + (len(items) - 1) * by, first - by, -by))
     if isinstance(items, (dict, set)):
         refuse("reversed() needs a sequence, not '", items, "'")
+    if isinstance(items, list):
+        return _while_there(items, len(items))
     return (items[n] for n in range(len(items) - 1, -1, -1))
+
+
+def _while_there(items: Any, count: int) -> Any:
+    while 0 < count <= len(items):
+        count -= 1
+        yield items[count]
 
 
 @intrinsic("unions")
@@ -225,9 +236,15 @@ def total(items: Any, /, start: Any = 0) -> Any:
     return result
 
 
+@intrinsic()
+def in_any_order(m: Machine, items: Val) -> Val:
+    """Let a set be iterated, where its order cannot show in the result."""
+    return m.invoke("dict.keys", items) if items.type.family == "set" else items
+
+
 def extreme(items: Any, key: Any, default: Any, is_least: bool) -> Any:
     is_empty = True
-    for item in items:
+    for item in in_any_order(items) if key is None else items:
         own = item if key is None else key(item)
         if is_empty or (own < rank if is_least else own > rank):  # type: ignore[has-type]  # noqa: F821
             best, rank = item, own  # noqa: F841
@@ -241,7 +258,29 @@ def extreme(items: Any, key: Any, default: Any, is_least: bool) -> Any:
 
 @intrinsic("unions")
 def to_text(m: Machine, x: Val, /) -> Val:
-    return record("text", [x], "{!s}")
+    return texts.formatted(m, x, "{!s}")
+
+
+@intrinsic()
+def text_length(m: Machine, own: Val) -> int:
+    return len(known(own))
+
+
+@intrinsic()
+def code_point(m: Machine, character: Val, /) -> int:
+    if character.type.family != "str" or len(known(character)) != 1:
+        raise m.error(f"ord() needs one constant character{texts.advice(character)}")
+    return ord(known(character))
+
+
+@intrinsic("unions")
+def with_fields(m: Machine, own: Val, /, **fields: Val) -> Val:
+    """Translate `_replace` of a named tuple."""
+    names = getattr(own.info, "_fields", ())
+    if not names or fields.keys() - names:
+        raise m.error(f"_replace() needs a named tuple with the fields {', '.join(fields)}")
+    items = [fields.get(name, item) for name, item in zip(names, own.items(), strict=True)]
+    return record("tuple", items, own.info)
 
 
 @intrinsic()

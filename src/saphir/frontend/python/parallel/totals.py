@@ -9,6 +9,7 @@ from __future__ import annotations
 from math import inf, nan
 
 from saphir.frontend.python.conversions import TOO_BIG, limits, numbers
+from saphir.frontend.python.limits import TooBig
 from saphir.frontend.python.machine import Machine
 from saphir.frontend.python.types import FLOAT, INT, INT64, UINT64, Number
 from saphir.frontend.python.unions import cast, is_one_of, payload
@@ -49,7 +50,7 @@ def restored(m: Machine, name: str, total: Val) -> Val:
     high = m.op(ops.ADD, first.value, m.op(ops.LSHR, second.value, _HALF))
     low = m.op(ops.AND, second.value, word(I32.mask))
     fits = m.test(ops.EQ, m.op(ops.ASHR, m.op(ops.SHL, high, _HALF), _HALF), high)
-    m.check(fits, OverflowError, TOO_BIG)
+    m.check(fits, TooBig, TOO_BIG)
     return integer(m.op(ops.OR, m.op(ops.SHL, high, _HALF), low))
 
 

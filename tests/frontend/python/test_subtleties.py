@@ -1,0 +1,161 @@
+"""Places where laziness, bounds, unions or our own limits could silently change a result."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pytest
+
+import saphir
+from saphir.ir.types import F64
+from saphir.support.options import Options
+from saphir.targets import make_target
+from tests.frontend.python.oracle import agrees, check
+
+A = np.arange(6.0)
+
+
+@agrees((A,))
+def test_a_string_shows_values_as_they_were(a):
+    items, table = [1], {1: 2}
+    text = f"{items} {a!s} {(table, 1)}" + str(a)
+    items.append(2)
+    a[0] = table[1] = 7
+    return text
+
+
+@agrees((1.5,), (1,))
+def test_a_bad_format_fails_where_it_stands(x):
+    try:
+        return f"{x:d}"
+    except ValueError:
+        return None
+
+
+@agrees((0, -3), (1, -3), (2, -3))
+def test_an_index_that_always_fails_says_nothing_about_other_paths(way, i):
+    if way == 1:
+        return ()[i]
+    return np.zeros(0)[i] if way else i < 0
+
+
+@agrees((2**60,), (-1,))
+def test_a_range_may_be_longer_than_any_array(i):
+    return range(2**62)[i] > 2**58
+
+
+def spoil(a):
+    a[0] = 7
+    yield 1
+
+
+@agrees((A,))
+def test_an_expression_is_read_before_a_generator_writes(a):
+    later = spoil(a)
+    return (a + 1) * (1 in later)
+
+
+@agrees((np.array([3, 1, 4, 1, 5]),))
+def test_a_power_fails_for_elements_that_are_not_read(a):
+    return (a ** (a - 5))[4]
+
+
+@agrees(())
+def test_reversed_stops_when_its_list_shrinks():
+    items, seen = [1, 2, 3], []
+    for x in reversed(items):
+        seen.append(x)
+        items.clear()
+    return seen
+
+
+@agrees(())
+def test_stop_iteration_does_not_leave_a_generator():
+    return sum(next(iter([0][n:])) for n in range(2))
+
+
+@agrees(([np.float64(1.5), np.float32(2), np.int64(3)],), ([300, np.int8(1)],))
+def test_each_item_of_a_mixed_list_converts(items):
+    out = np.zeros(len(items), np.float32)
+    for n, x in enumerate(items):
+        out[n] = x
+    return out
+
+
+def quadruple(n, depth):
+    return quadruple(n, depth - 1) + 0 if depth else n * 4
+
+
+def catch_all(n, way):
+    try:
+        if way == 0:
+            return n * 4
+        if way == 1:
+            return quadruple(n, 3)
+        return int(n * 4.0) if way == 2 else (-float(n)) ** 0.5
+    except:  # noqa: E722
+        return None
+
+
+@pytest.mark.parametrize("way", range(4))
+def test_no_handler_catches_a_limit(way, compiled=saphir.jit(catch_all, cache=False)):  # noqa: B008
+    with pytest.raises(ValueError if way == 3 else OverflowError) as caught:
+        compiled(2**62, way)
+    assert type(caught.value).__module__ == "builtins"
+
+
+@agrees((np.inf,), (np.nan,), (1.5,))
+def test_cpythons_own_overflow_is_caught(x):
+    try:
+        return int(x)
+    except OverflowError:
+        return None
+
+
+def tidy(a):
+    try:
+        yield 1
+    finally:
+        a[0] = 9
+
+
+def test_a_generator_that_would_need_closing_is_refused():
+    with pytest.raises(saphir.CompileError, match="'yield' cannot be inside 'try'"):
+        check(lambda a: next(tidy(a)), (A,))
+
+
+class Vector(NamedTuple):
+    x: float
+
+    def __add__(self, other):
+        return Vector(self.x + other.x)
+
+
+def test_a_named_tuple_with_operators_is_refused():
+    with pytest.raises(TypeError, match="__add__"):
+        saphir.jit(lambda v: v + v, cache=False)(Vector(1.0))
+    with pytest.raises(saphir.CompileError, match="__add__"):
+        check(lambda x: Vector(x) + Vector(x), (1.0,))
+
+
+@saphir.jit("(int64, float64, uint8)", cache=False)
+def declared(n, x, small):
+    return n, x, small
+
+
+@pytest.mark.parametrize(
+    "args", [(1, 2, 3), (np.int32(1), np.float32(2), 3.5), (1, 2.0, np.int64(-1))]
+)
+def test_a_signature_converts_alike_for_compiled_callers(args):
+    check(lambda *args: declared(*args), args)
+
+
+def test_fastmath_fuses_a_product_with_a_sum():
+    def fused(a, b, c):
+        return a * b - c
+
+    x = 1 + 2.0**-30
+    assert saphir.jit(fused, cache=False)(x, x, x * x) == 0
+    fast = saphir.jit(fused, cache=False, fastmath=True)
+    if not make_target(Options(2, "native")).has_fma(F64):
+        pytest.skip("this CPU has no fused multiply-add")
+    assert fast(x, x, x * x) == 2.0**-60

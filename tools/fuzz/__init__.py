@@ -1,0 +1,1 @@
+"""Generators of random programs, each with a reference to compare saphir with."""
