@@ -73,6 +73,11 @@ bench-instructions: .venv/.dev
 	@$(BYTECODE)
 	$(BIN)/python -m benchmarks.instructions $(FLAGS)
 
+# Regenerates docs/explorer.png. It needs chromium.
+.PHONY: screenshot
+screenshot: .venv/.dev
+	$(BIN)/python -m tools.screenshot
+
 # Regenerates the matchers after a change to a .rules file.
 rules: .venv/.dev
 	$(BIN)/python -m saphir.rules

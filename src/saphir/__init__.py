@@ -9,6 +9,7 @@ __version__ = "0.1.0"
 __all__ = [
     "CompileError",
     "Diagnostic",
+    "Exploration",
     "Function",
     "IRBuilder",
     "Library",
@@ -28,6 +29,7 @@ __all__ = [
 _HOMES = {
     "CompileError": "errors",
     "Diagnostic": "errors",
+    "Exploration": "exploration",
     "Function": "library",
     "IRBuilder": "builder",
     "Library": "library",
@@ -36,6 +38,7 @@ _HOMES = {
     "get_num_threads": "jit.threads",
     "gpu": "jit",
     "jit": "jit.decorator",
+    "load_ipython_extension": "magic",
     "kernel": "jit.decorator",
     "njit": "jit.decorator",
     "prange": "jit.decorator",
@@ -48,6 +51,7 @@ if TYPE_CHECKING:
     from saphir.api.compile import compile_c, compile_ir
     from saphir.api.errors import CompileError, Diagnostic
     from saphir.api.jit import gpu
+    from saphir.api.exploration import Exploration
     from saphir.api.jit.decorator import jit, kernel, njit, prange
     from saphir.api.jit.threads import get_num_threads, set_num_threads
     from saphir.api.library import Function, Library

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from saphir.api.compilation import Compilation
 from saphir.api.errors import Diagnostic
 from saphir.api.interface import Interface
@@ -20,6 +22,8 @@ from saphir.targets import compile_to_assembly, compile_to_object
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+
+    from saphir.api.exploration import Exploration
 
 
 def build(recipe: Recipe, files: Recorder, verify: bool) -> dict[str, Any]:
@@ -53,6 +57,20 @@ def show_remarks(recipe: Recipe, files: Recorder) -> list[Diagnostic]:
     with _Compilation(recipe, files) as job:
         job.modules()
         return [diagnostic(r.kind, r.message, r.location) for r in job.log.remarks]
+
+
+def show_page(recipe: Recipe, files: Recorder) -> Exploration:
+    from saphir.api.exploration import Exploration
+    from saphir.explore import page, recorder
+
+    units = [Source(name, text) for name, text in recipe.sources]
+    title = ", ".join([os.path.basename(unit.name) for unit in units])
+    with _Compilation(recipe, files) as job:
+        watcher = recorder.Recorder(job.context, "c" if recipe.language == C else "ir", units)
+        for module in job.modules():
+            compile_to_assembly(module, job.target, job.context)
+        facts = [f"-O{recipe.level}", job.target.name, "native"]
+        return Exploration(title, page.write_page(watcher, job.log.remarks, title, facts))
 
 
 class _Compilation(Compilation):

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     import inspect
     from typing import Any
 
+    from saphir.api.exploration import Exploration
+
 
 class _Signature:
     """Makes a function's `__signature__` on demand, because `inspect` is slow to import."""
@@ -103,6 +105,13 @@ class Library:
             from saphir.api.build import show_remarks
 
             return show_remarks(self.__program.recipe, Replayer(self.__program.headers))
+
+    def explore(self) -> Exploration:
+        """Return a page that shows what the compiler did, to save or to display in a notebook."""
+        with compiler_lock:
+            from saphir.api.build import show_page
+
+            return show_page(self.__program.recipe, Replayer(self.__program.headers))
 
     def dtype(self, name: str) -> Any:
         """Return NumPy's structured type for a typedef, or for a tag as in "struct point"."""

@@ -14,6 +14,7 @@ usage: saphir COMMAND [ARGUMENT]...
 
   run FILE.c [-- ARGS]          compile a program and run it in this process
   opt FILE.sir --passes=a,b     run chosen passes on IR and print the result
+  explore FILE -o PAGE.html     write a page that shows what the compiler does
   cc [OPTION]... FILE...        compile and link with gcc's flags, like saphir-cc
   cache [clear]                 show or empty the cache of code compiled from Python
 
@@ -41,6 +42,10 @@ def _dispatch(arguments: list[str]) -> int:
         from saphir.cli.opt import opt
 
         return opt(rest)
+    if command == "explore":
+        from saphir.cli.explore import explore
+
+        return explore(rest)
     if command == "cc":
         from saphir.cli.cc import compile_and_link
 
@@ -50,6 +55,8 @@ def _dispatch(arguments: list[str]) -> int:
 
         return cache(rest)
     if command not in ("--help", "-h", "--version"):
-        raise CompileError(f"unknown command '{command}'; the commands are run, opt, cc and cache")
+        raise CompileError(
+            f"unknown command '{command}'; the commands are run, opt, explore, cc and cache"
+        )
     print(f"saphir {__version__}" if command == "--version" else _HELP)
     return 0

@@ -93,8 +93,13 @@ class Backend:
     def _compile(self, function: Function, analyses: Analyses) -> None:
         options, timers = self.context.options, self.context.timers
         timers.start("legalize")
+        observer = self.context.observer
+        if observer is not None:
+            observer.begin("lower-abi", [analyses])
         remove_unreachable_blocks(function, analyses)
-        if lower_abi(function, self.plan) and options.level > 0:
+        has_aggregates = lower_abi(function, self.plan)
+        self._observe("lower-abi", analyses)
+        if has_aggregates and options.level > 0:
             clean_up_after_lowering(function, analyses)
             timers.start("legalize")
         has_vectors = _has_vectors(function)
@@ -103,14 +108,19 @@ class Backend:
         self.legalize(function, analyses)
         if options.level >= 2:
             expose_tail_calls(analyses)
+        self._observe("legalize", analyses)
 
         timers.start("select")
+        if observer is not None:
+            observer.begin("select", [analyses])
         code = self.select(function, analyses, has_vectors)
-
-        timers.start("allocate")
         code.has_dynamic_stack |= options.frame_pointer  # It is what asks for a frame pointer.
         registers = self.registers(code)
+        self._observe("select", analyses, code, registers)
+
+        timers.start("allocate")
         allocate_registers(code, registers)
+        self._observe("allocate", analyses, code)
         if options.verify:
             from saphir.codegen.checker import check_allocation
 
@@ -130,6 +140,7 @@ class Backend:
         lay_out(code)
         if options.level >= 2:
             copy_short_tests(code)
+        self._observe("lay-out", analyses, code, self.output)
 
         timers.start("emit")
         if options.debug:
@@ -137,7 +148,16 @@ class Backend:
 
             settle_locations(code)
         self.emit(code, frame)
+        self._observe("emit", analyses, self.output)
         code.discard()
+
+    def _observe(self, step: str, analyses: Analyses, *products: object) -> None:
+        """A step either changes the IR, or has something else to show."""
+        observer = self.context.observer
+        if observer is not None:
+            if products:
+                observer.found(step, *products)
+            observer.end(step, [analyses], changed=not products)
 
 
 def _has_vectors(function: Function) -> bool:

@@ -257,6 +257,17 @@ def check_pass_name(name: str) -> None:
         raise CompileError(f"unknown pass '{name}'; the passes are {', '.join(PASS_NAMES)}")
 
 
+def pass_summary(name: str) -> str:
+    """Return the first paragraph of what a pass's code says of itself."""
+    if _PASSES[name][0] == _INLINER:
+        texts = [import_module(Inliner.__module__).__doc__]
+    else:
+        home = _PASSES[name][1].rpartition(".")[0]
+        is_shared = sum([place.startswith(home + ".") for _, place in _PASSES.values()]) > 1
+        texts = [_load(name).__doc__] * is_shared + [import_module(f"saphir.{home}").__doc__]
+    return " ".join(next(filter(None, texts), "").partition("\n\n")[0].split())
+
+
 def clean_up_after_lowering(function: Function, analyses: Analyses) -> None:
     """Turn the slots and copies that a calling convention introduced back into values."""
     runner = _Runner(analyses.module, analyses.target, analyses.context)

@@ -18,6 +18,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from saphir.api.exploration import Exploration
     from saphir.api.jit.variants import Request
     from saphir.frontend.python.translation import Read, Translation
 
@@ -78,6 +79,23 @@ def show_remarks(request: Request) -> list[Diagnostic]:
         labels = label_checks(translation)
         complete(translation, job.target, job.context)
         return remarks_on(translation, labels, job)
+
+
+def show_page(request: Request) -> Exploration:
+    from saphir.api.exploration import Exploration
+    from saphir.api.jit.remarks import in_python_terms, label_checks, removed_checks
+    from saphir.explore import page, recorder
+
+    title = request.function.__name__
+    facts = [f"({', '.join(map(repr, request.types))})"]
+    with _compilation(request) as job:
+        watcher = recorder.Recorder(job.context, "python")
+        translation = _translated(request)
+        labels = label_checks(translation)
+        complete(translation, job.target, job.context)
+        remarks = in_python_terms(translation, labels, job) + removed_checks(translation, labels)
+        compile_to_assembly(translation.module, job.target, job.context)
+        return Exploration(title, page.write_page(watcher, remarks, title, facts))
 
 
 def _compilation(request: Request) -> Compilation:

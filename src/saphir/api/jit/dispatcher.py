@@ -21,6 +21,7 @@ from saphir.support.diagnostics import CompileError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from saphir.api.exploration import Exploration
     from collections.abc import Sequence
     from typing import Any, TextIO
 
@@ -238,7 +239,7 @@ class Dispatcher(Compiled):
     def types(self, /, *args: Any, **named: Any) -> dict[str, str]:
         """Return the type of each variable, and of "return".
 
-        This and the next three describe a call with these arguments, or else the latest new call.
+        This and the next four describe a call with these arguments, or else the latest new call.
         """
         types: dict[str, str] = self._show("types", self._request(args, named))
         return types
@@ -254,6 +255,11 @@ class Dispatcher(Compiled):
     def remarks(self, /, *args: Any, **named: Any) -> list[errors.Diagnostic]:
         """Return which loops were vectorized, which checks remain in loops, and why."""
         return list(self._show("remarks", self._request(args, named)))
+
+    def explore(self, /, *args: Any, **named: Any) -> Exploration:
+        """Return a page that shows what the compiler did, to save or to display in a notebook."""
+        page: Exploration = self._show("page", self._request(args, named))
+        return page
 
     def inspect_types(self, file: TextIO | None = None) -> None:
         """Print the types for each signature."""

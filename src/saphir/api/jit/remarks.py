@@ -11,6 +11,7 @@ from saphir.api.reporting import diagnostic
 from saphir.frontend.python.translation import SITE_MASK, Translation
 from saphir.ir import ops
 from saphir.ir.graph import Edge, Value
+from saphir.support.diagnostics import Remark
 from saphir.support.location import Location
 
 _LONGEST_WAY_OUT = 16  # In blocks.
@@ -46,13 +47,21 @@ def _status(first: Edge) -> int:
 def remarks_on(
     translation: Translation, labels: dict[Location, str], job: Compilation
 ) -> list[Diagnostic]:
-    """The translation has been optimized since its checks were labelled."""
+    remarks = in_python_terms(translation, labels, job)
+    return list(dict.fromkeys([diagnostic(r.kind, r.message, r.location) for r in remarks]))
+
+
+def in_python_terms(
+    translation: Translation, labels: dict[Location, str], job: Compilation
+) -> list[Remark]:
+    """Reword the log. The translation has been optimized since its checks were labelled."""
     remarks, causes = [], {}
     for remark in job.log.remarks:
         if (remark.origin, remark.kind) == ("predicate", "missed"):
             causes[remark.location] = remark.message.partition(": ")[2]
         else:
-            remarks.append(diagnostic(remark.kind, _reworded(remark.message), remark.location))
+            remark.message = _reworded(remark.message)
+            remarks.append(remark)
     for function in translation.module.functions():
         analyses = Analyses(function, translation.module, job.target, job.context)
         cold = cold_blocks(analyses.order())
@@ -64,8 +73,18 @@ def remarks_on(
                     _cause(branch, loop) or causes.get(place) or "it is not made in every iteration"
                 )
                 message = f"the {labels[place]} check stays in the loop: {cause}"
-                remarks.append(diagnostic("missed", message, place))
-    return list(dict.fromkeys(remarks))
+                remarks.append(Remark("missed", "check", message, place))
+    return remarks
+
+
+def removed_checks(translation: Translation, labels: dict[Location, str]) -> list[Remark]:
+    """List the checks that have no branch of their own any more."""
+    kept = {b.terminator.location for f in translation.module.functions() for b in f.blocks}
+    return [
+        Remark("optimized", "check", f"{name} check removed, or merged with another", place)
+        for place, name in labels.items()
+        if place not in kept
+    ]
 
 
 def _reworded(message: str) -> str:
