@@ -78,6 +78,23 @@ bench-instructions: .venv/.dev
 screenshot: .venv/.dev
 	$(BIN)/python -m tools.screenshot
 
+# Rewrites the output that the manual shows, after a change to the compiler.
+docs: .venv/.dev
+	@$(BYTECODE)
+	$(BIN)/python -m tools.manual --update
+
+# Measures, writes the figures into the manual and the README, and draws the plots.
+figures: .venv/.dev
+	@$(REQUIRE) binutils libc6-dev gcc
+	@$(BYTECODE)
+	@mkdir -p build
+	$(BIN)/python -m benchmarks lua packages scalar vector kernels --json build/figures.json $(FLAGS)
+	$(MAKE) plots JSON=build/figures.json
+
+plots: .venv/.dev
+	$(INSTALL) -e '.[bench]'
+	$(BIN)/python -m benchmarks.figures $(JSON)
+
 # Regenerates the matchers after a change to a .rules file.
 rules: .venv/.dev
 	$(BIN)/python -m saphir.rules

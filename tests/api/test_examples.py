@@ -1,4 +1,6 @@
+import random
 import re
+import runpy
 
 import pytest
 
@@ -24,13 +26,6 @@ def test_the_first_example_needs_no_toolchain(cache, tmp_path, name):
     assert python(WATCHED + code, cwd=tmp_path, PATH="") == printed
 
 
-def test_the_builder_example():
-    code = re.findall(
-        r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text("utf-8"), re.DOTALL
-    )[1]
-    assert python(f"import saphir\n{code}print(saphir.compile_ir(b).factorial(6))") == "720\n"
-
-
 def run(name):
     return output_of(start_python(ROOT / "examples" / name))
 
@@ -45,3 +40,15 @@ def test_scipy():
 
 def test_dask():
     assert run("dask_cluster.py") == "9592 primes below 100000\n"
+
+
+def test_patterns_count_the_lines_that_re_finds():
+    compile_pattern = runpy.run_path(str(ROOT / "examples/count_lines.py"))["compile_pattern"]
+    choose = random.Random(1)
+    lines = ["".join(choose.choices("abc", k=choose.randrange(7))) for _ in range(200)]
+    text = bytearray("".join(line + "\n" for line in lines).encode())
+    for length in [0, 1, 2, 3, 4] * 3:
+        steps = [choose.choice("ab.") + choose.choice(["", "", *"?*+"]) for _ in range(length)]
+        pattern = "".join(steps)
+        expected = sum(re.search(pattern, line) is not None for line in lines)
+        assert compile_pattern(pattern.encode())(text, len(text)) == expected, pattern

@@ -1,0 +1,1 @@
+"""Runs the commands and snippets of the README and the manual. docs/writing.md has the rules."""
