@@ -1,0 +1,1 @@
+"""Proves simplification rules with Z3. `docs/proofs.md` describes the method."""
