@@ -91,10 +91,10 @@ class Term:
             return _paths[-1].setdefault(condition, True)
         return bool(condition)
 
-    def bit_length(self) -> Number:
+    def bit_length(self) -> Any:
         return make("length", abs(self))
 
-    def bit_count(self) -> Number:
+    def bit_count(self) -> Any:
         return make("count", abs(self))
 
     def to_bytes(self, size: int, order: str) -> list[Number]:
