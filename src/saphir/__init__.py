@@ -50,8 +50,8 @@ if TYPE_CHECKING:
     from saphir.api.builder import IRBuilder
     from saphir.api.compile import compile_c, compile_ir
     from saphir.api.errors import CompileError, Diagnostic
-    from saphir.api.jit import gpu
     from saphir.api.exploration import Exploration
+    from saphir.api.jit import gpu
     from saphir.api.jit.decorator import jit, kernel, njit, prange
     from saphir.api.jit.threads import get_num_threads, set_num_threads
     from saphir.api.library import Function, Library

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from saphir.analysis.dominators import Dominators
-from saphir.analysis.loops import Loops
+from saphir.analysis.loops import Loop, Loops
 from saphir.analysis.order import reverse_postorder
-from saphir.ir.graph import Block, Edge
+from saphir.ir.graph import Block, Edge, Value
 from saphir.ir.module import Function, Module
 from saphir.ir.target import Target
 from saphir.support.diagnostics import InternalError
@@ -47,6 +47,17 @@ class Analyses:
     def invalidate(self) -> None:
         """Forget everything, after blocks or edges have changed."""
         self._order = self._dominators = self._loops = None
+
+    def allows(self, subject: Value | Loop) -> bool:
+        """May a pass transform this? It asks last, when nothing else stands in the way."""
+        fuel = self.context.fuel
+        if fuel is None:
+            return True
+        if isinstance(subject, Loop):
+            what, location = "a loop", subject.back_edges[0].source.terminator.location
+        else:
+            what, location = f"the {subject.op} {subject}", subject.location
+        return fuel.spend(f"{what} in {self.function.name}", location)
 
     def verify(self) -> None:
         """Check that whatever is cached agrees with a fresh analysis."""

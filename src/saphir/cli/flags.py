@@ -167,6 +167,10 @@ class _Reader:
                 options.debug_prefixes.append((old, new))
         elif flag.startswith(table.FOR_DIAGNOSTICS) and flag[3:4] != ",":
             options.warning_flags.append(flag)
+        elif name == "-fopt-fuel":
+            if not value.isdecimal():
+                raise CompileError(f"{name} takes a number of steps")
+            options.fuel = int(value)
         elif name == "-fdump-ir":
             options.dumped_passes.update(_pass_names(value))
         else:

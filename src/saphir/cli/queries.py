@@ -59,6 +59,7 @@ Reports:
   -Wall, -Werror, -w  print more warnings, make them errors, or print none
   -v                  show the search path for headers, and the linker's command
   -fopt-info[-PASS][-missed|-all]  say what was optimized, or why not
+  -fopt-fuel=N        stop optimizing after N steps, and name the last one
   -fstats             count what each pass did
   -fdump-ir=PASS,...  show the IR after each change by these passes, or by all
   -fdump-folder=PATH  write those dumps to files there

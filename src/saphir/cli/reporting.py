@@ -105,6 +105,8 @@ def describe_compilation(
     )
     if request.dump_folder is None:
         lines += [text for _, text in diagnostics.dumps]
+    if context.fuel is not None:
+        lines.append(render("note", context.fuel.describe(), context.fuel.location))
     if diagnostics.counters is not None:
         lines += [f"Statistics for {path}:", *diagnostics.statistics()]
     if request.is_timed:

@@ -70,7 +70,8 @@ class Request:
     def reports(self) -> bool:
         """Are passes to say what they do, or how long they take?"""
         options = self.options
-        return bool(self.remarks or self.is_timed or options.statistics or options.dumped_passes)
+        asks = self.remarks or self.is_timed or options.statistics or options.dumped_passes
+        return bool(asks) or options.fuel is not None
 
     def sources(self) -> list[str]:
         return [self.link_arguments[index] for index in self.languages]

@@ -48,7 +48,7 @@ def build_ssa(function: Function, analyses: Analyses) -> bool:
             if not slot.uses:
                 slot.remove()
                 changed = True
-            elif (type := _promoted_type(slot)) is not None:
+            elif (type := _promoted_type(slot)) is not None and analyses.allows(slot):
                 variables[slot] = _Variable(slot, type)
         if not variables:
             break

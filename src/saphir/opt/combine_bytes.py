@@ -39,7 +39,7 @@ def combine_bytes(function: Function, analyses: Analyses) -> bool:
             if _is_root(value) and value not in done:
                 parts: list[Value] = []
                 replacement = _combine(value, parts)
-                if replacement is not None:
+                if replacement is not None and analyses.allows(value):
                     diagnostics = analyses.context.diagnostics
                     message = "read these bytes in one piece"
                     diagnostics.optimized("combine-bytes", message, value.location)

@@ -35,7 +35,7 @@ def remove_dead_stores(function: Function, analyses: Analyses) -> bool:
     diagnostics = analyses.context.diagnostics
     dead = 0
     for block in analyses.order():
-        for write in finder.dead_writes(block):
+        for write in filter(analyses.allows, finder.dead_writes(block)):
             diagnostics.optimized(
                 "dead-stores", "removed a store that nothing reads", write.location
             )

@@ -35,7 +35,8 @@ def expand_division(function: Function, analyses: Analyses) -> bool:
                 groups.setdefault(key, []).append(value)
     changed = False
     for (division, _, _), group in groups.items():
-        changed |= _expand_group(division, group, analyses.dominators())
+        if analyses.allows(group[0]):
+            changed |= _expand_group(division, group, analyses.dominators())
         for value in group:
             if value.block is None:
                 diagnostics = analyses.context.diagnostics

@@ -57,6 +57,7 @@ def replace_final_values(function: Function, analyses: Analyses) -> bool:
         if any(plan.provisos for plan in plans):
             cold = cold_blocks(analyses.order())  # A fallback needs no fallback.
             plans = [plan for plan in plans if not (plan.provisos and plan.loop.header in cold)]
+        plans = [plan for plan in plans if analyses.allows(plan.loop)]
         if not plans:
             break
         changed = True

@@ -95,7 +95,7 @@ class _Hoister:
                     changed |= self._reassociate(value)
             elif _is_free(value) and not any(arg in self._free for arg in value.args):
                 self._free.add(value)
-            elif self._may_move(value, value in certain, after_effect):
+            elif self._may_move(value, value in certain, after_effect) and analyses.allows(value):
                 self._move(value, value in certain)
                 changed = True
         for value in self._copies:

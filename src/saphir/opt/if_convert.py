@@ -20,7 +20,6 @@ from saphir.ir.graph import Block, Edge, Value
 from saphir.ir.module import Function
 from saphir.ir.ops import BRANCH, CONST, JUMP
 from saphir.ir.types import F32, F64
-from saphir.support.diagnostics import Diagnostics
 
 # In simple instructions: what both arms and the selects may cost together.
 _BUDGET = 6
@@ -47,7 +46,7 @@ def convert_ifs(function: Function, analyses: Analyses) -> bool:
             if _merge_range_check(block):
                 diagnostics.count("if-convert", "range checks merged")
                 changed = True
-            changed |= _convert(block, alias, diagnostics)
+            changed |= _convert(block, alias, analyses)
     if changed:
         analyses.invalidate()
     return changed
@@ -57,7 +56,8 @@ def _is_even_branch(block: Block) -> bool:
     return block.terminator.op is BRANCH and not any(edge.unlikely for edge in block.succs)
 
 
-def _convert(head: Block, alias: AliasAnalysis, diagnostics: Diagnostics) -> bool:
+def _convert(head: Block, alias: AliasAnalysis, analyses: Analyses) -> bool:
+    diagnostics = analyses.context.diagnostics
     if_true, if_false = _end_of_arm(head.succs[0]), _end_of_arm(head.succs[1])
     join = if_true.target
     if if_false.target is not join:
@@ -76,6 +76,8 @@ def _convert(head: Block, alias: AliasAnalysis, diagnostics: Diagnostics) -> boo
         if a is not b and (a.op is CONST or b.op is CONST) and feeds_switch(param):
             diagnostics.missed("if-convert", "kept a test that picks a state", location)
             return False
+    if not analyses.allows(head.terminator):
+        return False
     diagnostics.optimized("if-convert", "computed both arms of this test", location)
     diagnostics.count("if-convert", "branches removed")
 

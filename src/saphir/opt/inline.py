@@ -174,7 +174,7 @@ class Inliner:
                 self._reported.add((call.location, callee))
                 message = f"did not inline {callee.name}, which {reason}"
                 analyses.context.diagnostics.missed("inline", message, call.location)
-        return [call for call in caller.calls if call in chosen]
+        return [call for call in caller.calls if call in chosen and analyses.allows(call)]
 
     def _candidate(self, call: Value) -> Function | None:
         callee = direct_callee(call)

@@ -60,7 +60,7 @@ def recognize_idioms(function: Function, analyses: Analyses) -> bool:
     diagnostics = analyses.context.diagnostics
     for loop, idioms in found:
         entry = entry_edge(loop)
-        if entry is not None and idioms:
+        if entry is not None and idioms and analyses.allows(loop):
             expander = Expander(Builder.ahead_of(split_edge(entry).terminator))
             for idiom in idioms:
                 diagnostics.count("memory-idioms", f"calls of {idiom.name}")

@@ -39,7 +39,7 @@ def peel_loops(function: Function, analyses: Analyses) -> bool:
             if count and can_copy(loop, budget // count):
                 found.append((loop, count, outcomes))
     cold = cold_blocks(analyses.order()) if found else set()
-    found = [plan for plan in found if plan[0].header not in cold]
+    found = [plan for plan in found if plan[0].header not in cold and analyses.allows(plan[0])]
     diagnostics = analyses.context.diagnostics
     for loop, count, outcomes in found:
         diagnostics.count("peel", "iterations peeled", count)

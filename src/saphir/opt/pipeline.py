@@ -298,7 +298,7 @@ class _Runner:
         for stage in stages:
             if not isinstance(stage, str):
                 self._run_on_functions(stage)
-            elif self._is_enabled(stage):
+            elif self._is_enabled(stage) and self._has_fuel(stage, None):
                 self._context.timers.start(stage)
                 self._context.timers.function = ""
                 run = _load(stage)
@@ -326,6 +326,7 @@ class _Runner:
     def run_on_function(self, function: Function, analyses: Analyses, names: Sequence[str]) -> None:
         self._context.timers.function = function.name
         clean, observer = self._clean.setdefault(function, set()), self._context.observer
+        fuel = self._context.fuel
         for name in names:
             kind, place = _PASSES[name]
             if name in clean or not self._is_enabled(name):
@@ -336,6 +337,8 @@ class _Runner:
             if kind == _IN_FORM:
                 self.run_on_function(function, analyses, ("loop-forms",))
                 self._context.timers.start(name)
+            if fuel is not None and not self._has_fuel(name, function):
+                continue
             run = getattr(self._inliner, place) if kind == _INLINER else _load(name)
             keeps_forms = name == "loop-forms" or kind == _IN_FORM
             restores_forms = kind == _LOOP and "loop-forms" in clean
@@ -364,6 +367,14 @@ class _Runner:
         if options.for_size and name in _GROWING:
             return False
         return name not in options.disabled_passes or name in _REQUIRED
+
+    def _has_fuel(self, name: str, function: Function | None) -> bool:
+        fuel = self._context.fuel
+        if fuel is None or name in _REQUIRED:
+            return True
+        if function is None:
+            return fuel.start(name, "the module")
+        return fuel.start(name, f"the function {function.name}", function.location)
 
     def _observe(self, name: str, has_run: bool) -> None:
         """Tell the observer, if there is one, of a pass over the whole module."""

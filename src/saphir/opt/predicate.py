@@ -51,6 +51,7 @@ def predicate_loops(function: Function, analyses: Analyses) -> bool:
     for _ in range(_ROUNDS):
         search = _Search(analyses)
         search.run()
+        search.passed = [e for e in search.passed if analyses.allows(e.source.terminator)]
         if not search.passed:
             break
         changed = True

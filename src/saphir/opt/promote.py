@@ -50,7 +50,7 @@ def promote_cells(function: Function, analyses: Analyses) -> bool:
     for loop in analyses.loops().all:
         entry = None if loop.children else entry_edge(loop)
         cells = [] if entry is None else _find_cells(loop, alias)
-        if entry is not None and cells:
+        if entry is not None and cells and analyses.allows(loop):
             found.append((loop, entry, cells, loop.exit_edges()))
     if not found:
         return False

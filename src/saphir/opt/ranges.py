@@ -33,7 +33,7 @@ def simplify_by_ranges(function: Function, analyses: Analyses) -> bool:
     changed = False
     for value in ranges.instructions:
         result = ranges.of(value)
-        if result is None or not value.uses:
+        if result is None or not value.uses or not analyses.allows(value):
             continue
         op, operands = value.op, ranges.of_operands(value)
         if result.low == result.high:

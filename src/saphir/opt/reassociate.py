@@ -77,6 +77,8 @@ class _Regrouper:
             gain = "shorten a dependence between iterations"
         else:
             return False
+        if not self._analyses.allows(root):
+            return False
         operands.sort(key=lambda operand: self._rank(operand, root, block))
         self._rebuild(links, operands, block)
         diagnostics = self._analyses.context.diagnostics

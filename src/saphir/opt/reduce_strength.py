@@ -90,7 +90,7 @@ def _reduce(loop: Loop, preheader: Block, analyses: Analyses) -> bool:
     changed = False
     for (_, step), family in families.items():
         spare -= 2 if step.terms and step not in steps else 1
-        if spare < 0:
+        if spare < 0 or not analyses.allows(family[-1][0]):
             break
         steps.add(step)
         _add_counter(loop, family, expander)
@@ -181,7 +181,8 @@ def _replace_exit_test(loop: Loop, preheader: Block, analyses: Analyses) -> bool
             continue
         is_exact = runs_to_end and abs(step) <= _LONGEST_STEP
         is_exact = is_exact and (counter.is_exact(True) or counter.is_exact(False))
-        if is_exact or (count.most() - 1) * abs(step) <= counter.param.type.mask:
+        never_repeats = is_exact or (count.most() - 1) * abs(step) <= counter.param.type.mask
+        if never_repeats and analyses.allows(test):
             end = Expander(Builder.ahead_of(preheader.terminator)).expand(recurrence.at(count.last))
             op = ops.NE if back is back.source.succs[0] else ops.EQ
             branch.set_arg(0, Builder.ahead_of(branch).compare(op, counter.next, end))

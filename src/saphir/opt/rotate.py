@@ -26,7 +26,8 @@ _INDEXING = frozenset([ops.SEXT, ops.ZEXT, ops.SHL, ops.PTRADD])
 
 
 def rotate_loops(function: Function, analyses: Analyses) -> bool:
-    headers = {loop.header for loop in analyses.loops().all if _is_worth_rotating(loop)}
+    worthy = filter(_is_worth_rotating, analyses.loops().all)
+    headers = {loop.header for loop in worthy if analyses.allows(loop)}
     if not headers:
         return False
     # Inner loops need preheaders too, or rotation could merge one with the loop around it.

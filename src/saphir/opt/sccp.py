@@ -34,6 +34,7 @@ def propagate_constants(function: Function, analyses: Analyses) -> bool:
     solver = _Solver(function)
     diagnostics = analyses.context.diagnostics
     constants = [(value, state) for value, state in solver.states.items() if state is not value]
+    constants = [(value, state) for value, state in constants if analyses.allows(value)]
     for value, constant in constants:
         value.replace_uses(constant)
         if value.op is ops.PARAM:
@@ -44,7 +45,7 @@ def propagate_constants(function: Function, analyses: Analyses) -> bool:
     folded = 0
     for block in order:
         taken = [edge for edge in block.succs if edge in solver.taken]
-        if len(taken) == 1 and len(block.succs) > 1:
+        if len(taken) == 1 and len(block.succs) > 1 and analyses.allows(block.terminator):
             diagnostics.optimized(
                 "sccp", "the branch always goes one way", block.terminator.location
             )

@@ -83,6 +83,12 @@ class Simplifier:
             value.remove()
         self._delete_unused(operands)
 
+    def _may_replace(self, value: Value, replacement: Value) -> bool:
+        if self.analyses.allows(value):
+            return True
+        self._delete_unused([replacement])  # A rule has already made it.
+        return False
+
     def _delete_unused(self, values: list[Value]) -> None:
         while values:
             value = values.pop()
@@ -145,7 +151,7 @@ class Simplifier:
                 self.prepare(value)
                 previous = value.prev
                 replacement = fold(value) or self.reuse(value)
-                if replacement is None:
+                if replacement is None or not self._may_replace(value, replacement):
                     value = value.next
                     continue
                 # Go on with the first of the new instructions, if there are any.
@@ -207,7 +213,7 @@ class Simplifier:
         previous = value.prev
         is_param = value.op is PARAM
         replacement = _only_argument(value, block) if is_param else self._folder.fold(value)
-        if replacement is None:
+        if replacement is None or not self._may_replace(value, replacement):
             return
         new = None if is_param else block.first if previous is None else previous.next
         while new is not None and new is not value:

@@ -62,7 +62,7 @@ def sink(function: Function, analyses: Analyses) -> bool:
                     target = None
                 else:
                     diagnostics.optimized("sink", "sank a load to its uses", value.location)
-            if target is not None:
+            if target is not None and analyses.allows(value):
                 diagnostics.count("sink", "instructions sunk")
                 value.unlink()
                 target.insert(value, target.first)

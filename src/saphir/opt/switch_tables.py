@@ -61,6 +61,8 @@ def _convert(block: Block, analyses: Analyses) -> bool:
     if refusal:
         diagnostics.missed("switch-tables", f"no lookup table: {refusal}", switch.location)
         return False
+    if not analyses.allows(switch):
+        return False
 
     goal, fallback = _destination(block.succs[0])
     if goal is join and all(

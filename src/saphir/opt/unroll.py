@@ -56,7 +56,7 @@ def unroll_tiny_loops(function: Function, analyses: Analyses) -> bool:
     loops = analyses.loops().all
     for _ in range(_ROUNDS):
         found = [_candidate(loop, analyses) for loop in loops if not loop.children]
-        candidates = [candidate for candidate in found if candidate is not None]
+        candidates = [c for c in found if c is not None and analyses.allows(c.loop)]
         if not candidates:
             break
         changed = True

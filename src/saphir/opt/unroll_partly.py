@@ -65,6 +65,7 @@ def unroll_counted_loops(function: Function, analyses: Analyses) -> bool:
             last = _last_iteration(loop, most_work, analyses)
             if last is not None and not (last.terms and loop.parent in calling):
                 found.append((loop, last))
+    found = [(loop, last) for loop, last in found if analyses.allows(loop)]
     diagnostics = analyses.context.diagnostics
     for loop, last in found:
         diagnostics.count("unroll-partly", "loops unrolled")

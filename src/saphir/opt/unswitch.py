@@ -42,6 +42,7 @@ def unswitch_loops(function: Function, analyses: Analyses) -> bool:
         ]
         cold = cold_blocks(analyses.order()) if found else set()
         found = [(loop, branch) for loop, branch in found if loop.header not in cold]
+        found = [(loop, branch) for loop, branch in found if analyses.allows(branch)]
         if not found:
             break
         for loop, branch in found:

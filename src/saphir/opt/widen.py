@@ -62,7 +62,7 @@ def widen_counters(function: Function, analyses: Analyses) -> bool:
     diagnostics = analyses.context.diagnostics
     changed = False
     for loop, counter in counters:
-        if counter is not None and widener.widen(loop, counter):
+        if counter is not None and analyses.allows(loop) and widener.widen(loop, counter):
             diagnostics.count("widen", "counters widened")
             diagnostics.optimized("widen", "counter widened to 64 bits", loop_location(loop))
             changed = True

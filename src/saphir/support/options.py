@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from saphir.support.diagnostics import Diagnostics
 from saphir.support.files import Files
+from saphir.support.fuel import Fuel
 from saphir.support.timers import Timers
 
 TYPE_CHECKING = False
@@ -38,6 +39,7 @@ class Options:
         "forced_includes",
         "forced_macros",
         "frame_pointer",
+        "fuel",
         "function_sections",
         "gnu89_inline",
         "hosted",
@@ -115,6 +117,7 @@ class Options:
         self.branch_protection = ""
         self.plt = True  # If not, calls to other modules go through the global offset table.
         self.disabled_passes: set[str] = set()
+        self.fuel: int | None = None  # How many steps the optimizer may take.
         # Keep the IR after each change that these passes make, and count what passes do.
         self.dumped_passes: set[str] = set()
         self.statistics = False
@@ -150,12 +153,22 @@ class Options:
 class Context:
     """What every stage of one compilation shares."""
 
-    __slots__ = ("diagnostics", "distribute", "files", "language", "observer", "options", "timers")
+    __slots__ = (
+        "diagnostics",
+        "distribute",
+        "files",
+        "fuel",
+        "language",
+        "observer",
+        "options",
+        "timers",
+    )
 
     def __init__(self, options: Options | None = None, timed: bool = False) -> None:
         self.options = options or Options()
         self.diagnostics = Diagnostics(self.options.statistics, self.options.warning_flags)
         self.files = Files()
+        self.fuel = None if self.options.fuel is None else Fuel(self.options.fuel)
         self.language = ""  # One of `languages.ALL`, unless the source's name is to tell.
         self.timers = Timers(timed)
         # If set, the back end hands itself to this, which has workers compile the functions.

@@ -21,10 +21,10 @@ from saphir.support.diagnostics import CompileError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from saphir.api.exploration import Exploration
     from collections.abc import Sequence
     from typing import Any, TextIO
 
+    from saphir.api.exploration import Exploration
     from saphir.api.jit.signatures import Declared
     from saphir.frontend.python.types import Type
     from saphir.runtime.jit.fast import Stub

@@ -55,7 +55,7 @@ class _Numbering(Simplifier):
     def prepare(self, value: Value) -> None:
         constants = self._facts.constants
         for arg in value.args:
-            if arg in constants:
+            if arg in constants and self.analyses.allows(value):
                 value.set_args([constants.get(old, old) for old in value.args])
                 self.changed = True
                 break

@@ -45,7 +45,7 @@ def rearrange(candidates: list[Loop], analyses: Analyses, steps: list[str]) -> b
             message = f"loop not rearranged: {refusal}"
             analyses.context.diagnostics.missed("nests", message, loop_location(loop))
         else:
-            if plan is not None:
+            if plan is not None and analyses.allows(loop):
                 plans.append(plan)
     if not plans:
         return False

@@ -57,7 +57,7 @@ def _eliminate(numbers: Numbers, available: Available, analyses: Analyses) -> bo
     for block, instructions in numbers.instructions.items():
         for instruction in instructions:
             leader = available.at_exit(numbers.of(instruction), block)
-            if leader is not None and leader is not instruction:
+            if leader is not None and leader is not instruction and analyses.allows(instruction):
                 instruction.replace_with(leader)
                 eliminated += 1
     analyses.context.diagnostics.count("pre", "instructions eliminated", eliminated)

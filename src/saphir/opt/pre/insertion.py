@@ -108,6 +108,8 @@ class Inserter:
             return False
         if self._on_credit.isdisjoint(leaders) and not (may_start and self._pays(group, join)):
             return False
+        if not self._analyses.allows(number.model):
+            return False
         for member in group:
             self._add_param(member, join)
         message = f"removed a partially redundant {number.model.op}"

@@ -102,7 +102,7 @@ class _Vectorizer:
 
     def _apply(self, plan: Rewrite | str, subject: str, seed: Value) -> None:
         diagnostics = self._analyses.context.diagnostics
-        if isinstance(plan, Rewrite) and plan.gain >= _LEAST_GAIN:
+        if isinstance(plan, Rewrite) and plan.gain >= _LEAST_GAIN and self._analyses.allows(seed):
             diagnostics.optimized("slp", f"{subject} vectorized with {plan.shape}", seed.location)
             diagnostics.count("slp", "groups vectorized")
             diagnostics.count("slp", "instructions saved", plan.gain)

@@ -52,7 +52,7 @@ def thread_jumps(function: Function, analyses: Analyses) -> bool:
                 if thread.size > min(limit, budget):
                     message = f"did not thread jumps: {thread.size} instructions to copy"
                     diagnostics.missed("thread-jumps", message, location)
-                elif thread.claim_entries(claimed):
+                elif thread.claim_entries(claimed) and analyses.allows(block.terminator):
                     budget -= thread.size
                     chosen.append(thread)
                     diagnostics.optimized("thread-jumps", "threaded jumps past this test", location)
@@ -85,7 +85,7 @@ def thread_state_machines(function: Function, analyses: Analyses) -> bool:
         if size > min(limit, budget):
             message = f"did not thread this state machine: {size} instructions to copy"
             diagnostics.missed("thread-states", message, location)
-        else:
+        elif analyses.allows(block.terminator):
             budget -= size
             chosen += [thread for thread in threads if thread.claim_entries(claimed)]
             message = f"threaded {len(threads)} states of this switch round its loop"

@@ -49,6 +49,8 @@ def vectorize_loops(function: Function, analyses: Analyses) -> bool:
             if any(isinstance(outcomes[inner], Plan) for inner in loop.children):
                 raise Refusal("it contains a loop that is vectorized")
             outcomes[loop] = best_plan(Candidate(loop, analyses, alias), analyses)
+            if not analyses.allows(loop):
+                raise Refusal("the fuel has run out")
         except Refusal as refusal:
             outcomes[loop] = str(refusal)
 
