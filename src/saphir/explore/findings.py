@@ -14,12 +14,13 @@ from saphir.analysis.trip_count import trip_count
 from saphir.ir import ops
 from saphir.ir.graph import Block, Value
 from saphir.ir.module import Function
+from saphir.ir.spelling import spell_scalar
 from saphir.opt.nests.order import dependences_among
 from saphir.support.location import Location
 from saphir.transform.loop_forms import loop_location
 
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
+    from collections.abc import Callable, Iterable, Iterator
 
     from saphir.opt.nests.tree import Nest
     from saphir.opt.pre.anticipated import Anticipated
@@ -33,6 +34,7 @@ Cell = str | tuple[int, int]
 Row = tuple[Location | None, list[Cell]]
 
 _LONGEST_LIST = 12
+_DEEPEST_OPERAND = 3
 _MOST_PAIRS = 200  # For each loop.
 
 
@@ -79,32 +81,38 @@ def sets(
 ) -> Iterator[Row]:
     idom = analyses.dominators().idom
 
-    def spell(number: Number, block: Block, is_operand: bool = False) -> str:
-        leader = available.at_entry(number, block)
-        if not number.operands or (is_operand and leader is not None):
-            return _operand(leader or number.model)
-        operands = ", ".join([spell(operand, block, True) for operand in number.operands])
-        return f"{number.model.op}({operands})"
-
     def leaders(block: Block) -> Iterator[str]:
         above: Block | None = block
         while above is not None:
             for value in reversed(numbers.instructions[above]):
                 number = numbers.of(value)
                 if number.operands and available.at_exit(number, block) is value:
-                    yield f"{value} = {spell(number, block)}"
+                    yield f"{value} = {_expression(number, block, available.at_exit)}"
             above = idom[above.id]
 
     for block in analyses.order():
-        wanted = [spell(number, block) for number in anticipated[block]]
+        wanted = (_expression(number, block, available.at_entry) for number in anticipated[block])
         cells: list[Cell] = [repr(block), listed(wanted, "\n"), listed(leaders(block), "\n")]
         yield block.terminator.location, cells
 
 
+def _expression(
+    number: Number, block: Block, leader_of: Callable[[Number, Block], Value | None], depth: int = 0
+) -> str:
+    """Spell an operation, with the name of each operand that has one there."""
+    leader = leader_of(number, block)
+    if not number.operands or (depth and leader is not None):
+        return _operand(leader or number.model)
+    if depth == _DEEPEST_OPERAND:
+        return "…"
+    operands = [_expression(operand, block, leader_of, depth + 1) for operand in number.operands]
+    return f"{number.model.op}({', '.join(operands)})"
+
+
 def _operand(value: Value) -> str:
-    if value.op is ops.CONST and value.type.is_int:
-        return str(value.type.signed(value.aux))
-    return repr(value) if value.op is not ops.CONST else f"{value.type} constant"
+    if value.op is not ops.CONST:
+        return repr(value)
+    return f"{value.type} constant" if value.type.is_vector else spell_scalar(value.type, value.aux)
 
 
 def recurrences(analyses: Analyses) -> Iterator[Row]:

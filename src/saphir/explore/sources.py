@@ -96,7 +96,7 @@ class Sources:
         return texts
 
     def describe(self) -> list[dict[str, Any]]:
-        """Return each file's name and lines. A line is its number, then classes and texts in turn."""
+        """Return each file's name and lines. A line is its number, then classes and texts."""
         described = []
         for file in self._shown:
             numbers = sorted(file.lines)
