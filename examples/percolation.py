@@ -1,7 +1,7 @@
 """Open the cells of a grid in random order until water can flow from the top to the bottom.
 
 That happens when about 59.27% are open. No formula is known, so the number comes from runs like
-this one. Union-find is all branches and scattered reads, which NumPy's own routines cannot speed up.
+this one. Union-find is all branches and scattered reads, which NumPy's routines cannot speed up.
 """
 
 import numpy as np

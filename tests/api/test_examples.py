@@ -20,9 +20,11 @@ sys.addaudithook(watch)
 
 
 @pytest.mark.parametrize("name", ["README.md", "docs/python.md"])
-def test_the_first_example_needs_no_toolchain(cache, tmp_path, name):
-    page = (ROOT / name).read_text("utf-8")
-    code, printed = re.search(r"```python\n(.*?)```\s+```\n(.*?)```", page, re.DOTALL).groups()
+def test_the_example_of_c_needs_no_toolchain(cache, tmp_path, name):
+    examples = re.findall(
+        r"```python\n([^`]*)```\s+```\n([^`]*)```", (ROOT / name).read_text("utf-8")
+    )
+    code, printed = next(example for example in examples if "compile_c" in example[0])
     assert python(WATCHED + code, cwd=tmp_path, PATH="") == printed
 
 

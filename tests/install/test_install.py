@@ -44,6 +44,7 @@ def test_an_installed_saphir_compiles_the_example(tmp_path, requirement):
     assert run(tmp_path, "venv/bin/saphir", "run", "pluck.c") == picture
 
     readme = (ROOT / "README.md").read_text()
-    code, printed = re.search(r"```python\n(.*?)```\s+```\n(.*?)```", readme, re.DOTALL).groups()
-    cache = str(tmp_path / "cache")
-    assert run(tmp_path, "venv/bin/python", "-c", code, PATH="", SAPHIR_CACHE_DIR=cache) == printed
+    bare = {"PATH": "", "SAPHIR_CACHE_DIR": str(tmp_path / "cache")}
+    for code, printed in re.findall(r"```python\n(.*?)```\s+```\n(.*?)```", readme, re.DOTALL):
+        assert run(tmp_path, "venv/bin/python", "-c", code, **bare) == printed
+    assert "<title>saphir explorer</title>" in (tmp_path / "page.html").read_text()
