@@ -195,5 +195,5 @@ def test_the_command(language, line, tmp_path):
 )
 def test_the_manual_s_example_assembles(language, tmp_path):
     """Other tests use an assembler only if it is installed. This one shows when it is not."""
-    example = (ROOT / "docs" / "gpu.md").read_text().split("```\n")[1]
+    example = (ROOT / "docs" / "gpu.md").read_text().split("; double.sir\n")[1].split("```")[0]
     assert assemble(compile_kernels(example, language, tmp_path), language, tmp_path).stat().st_size

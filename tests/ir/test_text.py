@@ -38,7 +38,7 @@ def test_locations_round_trip_and_may_be_absent():
 
 def test_the_documented_example_parses_and_is_renumbered():
     page = (Path(__file__).parents[2] / "docs" / "ir.md").read_text()
-    text = print_function(parse(page.split("```")[1]).symbols["sum"])
+    text = print_function(parse(page.split("```sir\n")[1].split("```")[0]).symbols["sum"])
     assert "b1(i64 %2, i32 %3):\n  %4 = slt i64 %2, %1\n  branch %4, b2, b3\n" in text
 
 

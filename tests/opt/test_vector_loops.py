@@ -197,7 +197,7 @@ def vectorized_program(text, folder, march="x86-64-v3"):
     path = folder / "program.c"
     path.write_text(text)
     context = Context(Options(2, march, verify=True))
-    return Interpreter(optimized_module(str(path), X86_64(march), context)), vectorized(context)
+    return Interpreter(optimized_module(str(path), target_for(march), context)), vectorized(context)
 
 
 @pytest.mark.parametrize("march", MARCHES)
