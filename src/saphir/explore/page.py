@@ -17,7 +17,8 @@ from typing import Any
 from saphir.explore import graphs
 from saphir.explore.recorder import Recorder, Trace
 from saphir.explore.sources import visible
-from saphir.opt.pipeline import PASS_NAMES, pass_summary
+from saphir.explore.summaries import pass_summary
+from saphir.opt.pipeline import PASS_NAMES
 from saphir.support.diagnostics import Remark
 
 _STYLES = ("theme.css", "layout.css", "content.css")

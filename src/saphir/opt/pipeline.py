@@ -257,15 +257,11 @@ def check_pass_name(name: str) -> None:
         raise CompileError(f"unknown pass '{name}'; the passes are {', '.join(PASS_NAMES)}")
 
 
-def pass_summary(name: str) -> str:
-    """Return the first paragraph of what a pass's code says of itself."""
-    if _PASSES[name][0] == _INLINER:
-        texts = [import_module(Inliner.__module__).__doc__]
-    else:
-        home = _PASSES[name][1].rpartition(".")[0]
-        is_shared = sum([place.startswith(home + ".") for _, place in _PASSES.values()]) > 1
-        texts = [_load(name).__doc__] * is_shared + [import_module(f"saphir.{home}").__doc__]
-    return " ".join(next(filter(None, texts), "").partition("\n\n")[0].split())
+def pass_home(name: str) -> tuple[str, str]:
+    """Return the module that holds a pass, and the name of its function there."""
+    kind, place = _PASSES[name]
+    module, _, entry = (f"opt.inline.{place}" if kind == _INLINER else place).rpartition(".")
+    return f"saphir.{module}", entry
 
 
 def clean_up_after_lowering(function: Function, analyses: Analyses) -> None:
@@ -426,6 +422,6 @@ _loaded: dict[str, Any] = {}
 
 def _load(name: str) -> Any:
     if name not in _loaded:
-        module, _, entry = _PASSES[name][1].rpartition(".")
-        _loaded[name] = getattr(import_module(f"saphir.{module}"), entry)
+        module, entry = pass_home(name)
+        _loaded[name] = getattr(import_module(module), entry)
     return _loaded[name]

@@ -117,7 +117,8 @@ class Pragmas:
         """Return the packing after `pack(words)`, or None if that makes no sense."""
         action, current = words[0], self._values[-1]
         if action not in ("push", "pop"):
-            return int(action or "0") if len(words) == 1 and action in ("", *_ALIGNMENTS) else None
+            is_valid = len(words) == 1 and (not action or action in _ALIGNMENTS)
+            return int(action or "0") if is_valid else None
         numbers = [word for word in words[1:] if not word.isidentifier()]
         name = "".join(word for word in words[1:] if word.isidentifier())
         if action == "push" and all(number in _ALIGNMENTS for number in numbers):
