@@ -15,6 +15,7 @@ from saphir.support.diagnostics import CompileError
 from saphir.targets import AARCH64_LINUX, host_triple
 
 _NEED_THREADS = frozenset(["saphir.parallel", "__saphir_run_parallel", "__saphir_run_target"])
+_PARTS_OF_LIBC = frozenset(["c", "m", "dl", "pthread", "rt"])
 
 # The C library may keep pointers into a program that has ended: a stdio buffer, a signal handler.
 _finished: list[Interpreter] = []
@@ -28,6 +29,7 @@ def interpret_main(module: Module, argv: list[str], libraries: list[str]) -> int
     process = ctypes.CDLL(None)
     host = NativeHost([process, *map(open_library, ["m", *libraries])])
     host.is_aapcs = host_triple() == AARCH64_LINUX
+    host.may_free_blocks = not _PARTS_OF_LIBC.issuperset(libraries)
     interpreter = Interpreter(module, host=host)
     _finished.append(interpreter)
     environment = ctypes.c_void_p.in_dll(process, "environ").value or 0

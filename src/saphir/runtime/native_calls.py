@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import ctypes
+import errno
+import mmap
 import struct
 from collections.abc import Callable
 from functools import cache
@@ -17,6 +19,8 @@ from saphir.runtime.conventions.aapcs import Aapcs
 from saphir.runtime.conventions.system_v import SystemV
 from saphir.systems import host_triple
 from saphir.targets import AARCH64_LINUX, X86_64_LINUX
+
+_MS_ASYNC = 1
 
 _CONVENTIONS: dict[str, Callable[[Signature], Layout]] = {
     X86_64_LINUX: SystemV,
@@ -41,6 +45,10 @@ class NativeHost(Host):
             raise RunError(f"the interpreter cannot call native code on {host_triple()}")
         self._libraries = libraries
         self._callbacks: list[object] = []
+        # This does nothing, but fails for a page that is not there.
+        words = ctypes.c_int, ctypes.c_void_p, ctypes.c_size_t, ctypes.c_int
+        self._msync = ctypes.CFUNCTYPE(*words, use_errno=True)(("msync", ctypes.CDLL(None)))
+        self._pages: set[int] = set()
         # An exception cannot cross native frames. It waits here until they have returned.
         self._pending: BaseException | None = None
         # Python changes the real errno between calls, so the program has its own.
@@ -48,6 +56,14 @@ class NativeHost(Host):
         self._errno_location = self.wrap(
             Signature((), (PTR,)), lambda _: [ctypes.addressof(self._errno)]
         )
+
+    def is_mapped(self, address: int) -> bool:
+        page = address & -mmap.PAGESIZE
+        if page not in self._pages:
+            if self._msync(page, 1, _MS_ASYNC) != 0 and ctypes.get_errno() == errno.ENOMEM:
+                return False
+            self._pages.add(page)
+        return True
 
     def find(self, name: str) -> int | None:
         if name == "__errno_location":

@@ -19,6 +19,11 @@ class Host:
     """
 
     is_aapcs = False  # Its `va_list` is that of AAPCS64, and not that of System V.
+    may_free_blocks = False  # It has other libraries than C's, which may free what they are given.
+
+    def is_mapped(self, address: int) -> bool:
+        """Does the process have memory here? If that cannot be told, it does."""
+        return True
 
     def find(self, name: str) -> int | None:
         """Return the address of a native function or variable."""

@@ -9,9 +9,11 @@ from functools import partial
 from saphir.ir import ops
 from saphir.ir.assembly import is_argument, is_result
 from saphir.ir.graph import Edge, Value
-from saphir.ir.interpreter.errors import RunError, UndefinedBehaviour
+from saphir.ir.interpreter.backtrace import add_backtrace
+from saphir.ir.interpreter.errors import Misuse, RunError, UndefinedBehaviour
 from saphir.ir.interpreter.frames import Frame, slots_of
 from saphir.ir.interpreter.host import Host, Pattern
+from saphir.ir.interpreter.library import Library
 from saphir.ir.interpreter.memory import Memory
 from saphir.ir.module import INLINE_ONLY, WEAK, Function, Module, Symbol, Variable
 from saphir.ir.semantics import Undefined, evaluate, update
@@ -61,7 +63,9 @@ class Interpreter:
         self._host = host
         self._is_aapcs = host is not None and host.is_aapcs
         self._max_steps = 1 << 62 if max_steps is None else max_steps
-        self._memory = Memory([(v.size, v.align) for v in module.variables()], host is not None)
+        self._memory = Memory([(v.size, v.align) for v in module.variables()], host)
+        self._library = None if host is None else Library(module, self._memory, host)
+        self._served = {} if self._library is None else self._library.handlers
         self._addresses: dict[Symbol, int] = {}
         self._functions: dict[int, Function] = {}  # By address. Native ones are not here.
         self._slots: dict[Function, list[Value]] = {}
@@ -135,7 +139,9 @@ class Interpreter:
         memory = self._memory
         variables = self._module.variables()
         for variable in variables:
-            self._addresses[variable] = memory.statics.allocate(variable.size, variable.align)
+            self._addresses[variable] = memory.statics.allocate(
+                variable.size, variable.align, variable.location
+            )
         for variable in variables:
             start = self._addresses[variable]
             memory.write(start, variable.data or b"")
@@ -157,7 +163,11 @@ class Interpreter:
         host = self._host
         is_ours = symbol.is_defined() or (
             not isinstance(symbol, Variable)
-            and (symbol.name in self._externals or symbol.name in _BUILT_IN)
+            and (
+                symbol.name in self._externals
+                or symbol.name in _BUILT_IN
+                or symbol.name in self._served
+            )
         )
         if host is not None and (not is_ours or symbol.linkage == INLINE_ONLY):
             native = host.find(symbol.name)
@@ -194,10 +204,13 @@ class Interpreter:
                     self._land(jump)
             return self._results
         except Undefined as error:
-            location = frames[-1].at.location if frames else function.location
-            raise UndefinedBehaviour(f"undefined behaviour: {error}", location) from None
+            notes = error.notes if isinstance(error, Misuse) else []
+            failure = UndefinedBehaviour(f"undefined behaviour: {error}", function.location, notes)
+            add_backtrace(failure, frames)
+            raise failure from None
         except RunError as error:
-            error.location = error.location or (frames[-1].at.location if frames else None)
+            if error.location is None:  # Or else a callback has been here before.
+                add_backtrace(error, frames)
             raise
         finally:
             del frames[depth:]
@@ -256,7 +269,7 @@ class Interpreter:
         if op is ops.SLOT:
             return frame.values[value.id]
         if op is ops.ALLOCA:
-            return memory.stack.allocate(args[0], value.aux)
+            return memory.stack.allocate(args[0], value.aux, value.location)
         if op is ops.STACK_SAVE:
             return memory.stack.mark()
         if op is ops.MASKED_LOAD or op is ops.GATHER:
@@ -351,7 +364,7 @@ class Interpreter:
         if function not in self._slots:
             self._slots[function] = slots_of(function)
         for slot in self._slots[function]:
-            frame.values[slot.id] = stack.allocate(slot.aux[0], slot.aux[1])
+            frame.values[slot.id] = stack.allocate(slot.aux[0], slot.aux[1], slot.location)
         self._frames.append(frame)
 
     def _return(self, frame: Frame, results: list[Pattern], depth: int) -> None:
@@ -366,9 +379,9 @@ class Interpreter:
     def _call_native(
         self, address: int, signature: Signature, args: list[Pattern]
     ) -> list[Pattern]:
-        if self._host is None or not self._memory.is_foreign(address):
+        if self._library is None or not self._memory.is_foreign(address):
             raise Undefined(f"call of {address:#x}, where there is no function")
-        return self._host.call(address, signature, args)
+        return self._library.call(address, signature, args)
 
     def _call_stand_in(self, name: str, signature: Signature, args: list[Pattern]) -> list[Pattern]:
         """Call one of the externals, or a library function that the interpreter does itself."""
@@ -377,6 +390,10 @@ class Interpreter:
             result = self._externals[name](*args)
             results = result if len(types) > 1 else [result]
             return [_wrap(type, pattern) for type, pattern in zip(types, results, strict=False)]
+        if self._library is not None and name in self._served:
+            return self._library.serve(
+                name, args, self._frames[-1].at.location if self._frames else None
+            )
         if name in _UNSUPPORTED:
             raise RunError(f"the interpreter has one thread and one stack, and cannot run '{name}'")
         if len(args) < (3 if name == "memmove" else 2 if name in _LONGJMP else 1):
