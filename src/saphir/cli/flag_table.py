@@ -150,7 +150,7 @@ ACCEPTED = words(
     -fno-pack-struct -fsigned-bitfields -fno-unsigned-bitfields -fdollars-in-identifiers
     -fextended-identifiers -fasm -fexcess-precision=standard -fexcess-precision=fast
     -finput-charset=UTF-8 -finput-charset=utf-8 -fexec-charset=UTF-8 -fexec-charset=utf-8
-    -fno-sanitize=all -ftrivial-auto-var-init=uninitialized
+    -ftrivial-auto-var-init=uninitialized
     -fzero-call-used-regs=skip -fvisibility-inlines-hidden -fpch-preprocess -fpch-deps"""
 )
 
@@ -181,7 +181,6 @@ ACCEPTED_PREFIXES = ("-mtune=", "-mtls-dialect=")
 
 # Flags that saphir knows and cannot honour, by what they ask for. `-fno-NAME` takes one back.
 REFUSED = {
-    "sanitizers": "-fsanitize",
     "this defence of branches": "-mbranch-protection -mindirect-branch -mfunction-return",
     "this kind of hardening": "-fhardened -ftrivial-auto-var-init -fzero-call-used-regs",
     "traps on overflow": "-ftrapv",

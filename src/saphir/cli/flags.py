@@ -44,6 +44,7 @@ class _Reader:
         self._language = ""
         self._chose_contraction = False
         self._for_preprocessor: list[str] = []
+        self._for_sanitizer: list[str] = []
         # By name, the flags that we cannot honour. A later flag may still take one back.
         self._refusals: dict[str, str] = {}
 
@@ -72,6 +73,10 @@ class _Reader:
         for argument in self._for_preprocessor:
             arguments += [argument, "-MF"] if argument in ("-MD", "-MMD") else [argument]
         self.read(arguments)
+        if self._for_sanitizer:
+            from saphir.cli import sanitizer_flags
+
+            sanitizer_flags.apply(self._for_sanitizer, self._options)
         if self._refusals:
             raise CompileError(next(iter(self._refusals.values())))
 
@@ -171,6 +176,8 @@ class _Reader:
             if not value.isdecimal():
                 raise CompileError(f"{name} takes a number of steps")
             options.fuel = int(value)
+        elif flag.startswith(("-fsanitize", "-fno-sanitize")):
+            self._for_sanitizer.append(flag)
         elif name == "-fdump-ir":
             options.dumped_passes.update(_pass_names(value))
         else:

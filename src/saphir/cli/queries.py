@@ -33,6 +33,7 @@ The language:
   -I FOLDER, -iquote FOLDER, -isystem FOLDER, -idirafter FOLDER, -nostdinc
   -std=c89|c99|c11|c17|c23, or the same with gnu; the default is gnu17
   -fwrapv             signed overflow wraps
+  -fsanitize=undefined  stop at undefined behaviour, and say where; -fsanitize-trap only stops
   -fno-strict-aliasing  any pointer may point to an object of any type
   -ffp-contract=fast  fuse a * b + c into one rounding; the default is off
   -ffast-math         regroup float sums, disregard NaNs, and vectorize math calls

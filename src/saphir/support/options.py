@@ -24,6 +24,7 @@ class Options:
         "branch_protection",
         "builtins",
         "char_is_signed",
+        "checks",
         "common",
         "contract_floats",
         "data_sections",
@@ -59,6 +60,7 @@ class Options:
         "preprocessed",
         "promise_alignment",
         "quote_paths",
+        "silent_checks",
         "stack_protector",
         "standard",
         "standard_headers",
@@ -101,6 +103,9 @@ class Options:
         self.offload = ""  # What target loops are also compiled to: "ptx" or "hsail".
         self.strict_aliasing = True
         self.wrap_signed = False
+        # From `sanitizers.ALL`: what to check at run time, and what then traps without a word.
+        self.checks: set[str] = set()
+        self.silent_checks: set[str] = set()
         # Describe the program to debuggers. Paths that start with an old prefix get the new one.
         self.debug = False
         self.debug_prefixes: list[tuple[str, str]] = []

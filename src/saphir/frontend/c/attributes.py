@@ -11,7 +11,8 @@ OF_FUNCTIONS = words(
 )
 HONOURED = OF_FUNCTIONS | words(
     "alias aligned cleanup common gnu_inline may_alias mode nocommon noipa packed section target "
-    "stack_protect transparent_union used vector_size visibility weak weakref"
+    "no_sanitize no_sanitize_undefined stack_protect transparent_union used vector_size "
+    "visibility weak weakref"
 )
 # These steer warnings. Each is kept under the name on the right.
 FOR_WARNINGS = {name: name for name in words("deprecated format unused warn_unused_result")} | {
@@ -23,8 +24,8 @@ IGNORED = words(
     "access alloc_align alloc_size artificial assume assume_aligned cdecl cf_check deprecated "
     "designated_init error externally_visible fallthrough fastcall fd_arg fd_arg_read fd_arg_write "
     "flatten format format_arg gcc_struct hot leaf maybe_unused no_address_safety_analysis no_icf "
-    "no_instrument_function no_profile_instrument_function no_reorder no_sanitize "
-    "no_sanitize_address no_sanitize_coverage no_sanitize_thread no_sanitize_undefined "
+    "no_instrument_function no_profile_instrument_function no_reorder "
+    "no_sanitize_address no_sanitize_coverage no_sanitize_thread "
     "no_split_stack no_stack_limit nocf_check noclone nodiscard nonnull "
     "nonstring noplt nothrow optimize regparm reproducible returns_nonnull sentinel simd stdcall "
     "sysv_abi target_clones tls_model unavailable uninitialized unsequenced unused "

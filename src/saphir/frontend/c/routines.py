@@ -45,4 +45,5 @@ def _read(user: Checker, file: str, type: CType) -> dict[str, Addressable]:
     for entity in checker.linked.values():
         assert entity.linkage == INTERNAL
         entity.linkage = NO_LINKAGE
+        entity.attributes += ("no_sanitize all",)
     return checker.linked

@@ -30,7 +30,7 @@ def add_backtrace(error: CompileError, frames: list[Frame]) -> None:
 
 def _places(frames: list[Frame]) -> list[tuple[str, Location]]:
     """Return each function that is running, and where it stands, from the innermost outwards."""
-    places = []
+    places: list[tuple[str, Location]] = []
     for frame in reversed(frames):
         location = frame.at.location or frame.function.location
         while isinstance(location, InlinedLocation):

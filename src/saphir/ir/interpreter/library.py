@@ -69,7 +69,7 @@ class Library:
         pairs = zip(signature.argument_types(), args, strict=True)
         for index, (type, pointer) in enumerate(pairs):
             region = self._memory.region_of(pointer) if type is PTR else None
-            holder = region and region.holder(pointer, 0)
+            holder = None if region is None else region.holder(pointer, 0)
             if holder is not None:
                 guarded[holder] = guarded.get(holder) or _exchange(holder.end, _CANARY)
             # A variadic argument may be there only to be printed, by `%p`.

@@ -57,6 +57,9 @@ def _apply(checker: Checker, entity: Addressable, attribute: Attribute) -> None:
     elif isinstance(entity, Function):
         if name == "target":
             _add_features(checker, entity, attribute)
+        elif name.startswith("no_sanitize"):
+            for check in (attribute.text or name.removeprefix("no_sanitize_")).split(","):
+                switch_on(entity, f"no_sanitize {check.strip()}")
         elif name == "format":
             entity.format = attribute.text, attribute.number, attribute.second_number
         elif name in ("constructor", "destructor") and attribute.number >= 0:

@@ -116,6 +116,8 @@ def _array(checker: Checker, element: CType, step: ArrayOf) -> CType:
     if checker.scopes.at_file_scope():
         raise CompileError("the size of an array at file scope must be constant", bound.token)
     holder = hidden_local(SIZE, token)
+    if length == UNKNOWN and "vla-bound" in checker.context.options.checks:
+        bound = tree.Intrinsic(bound.type.plain, bound.token, "array length", [bound])
     size = tree.Binary(SIZE, token, "*", convert(bound, SIZE), size_of_type(token, element))
     checker.bounds.append(tree.Assign(SIZE, token, tree.Name(SIZE, token, holder), size))
     return ArrayType(element, length, holder)

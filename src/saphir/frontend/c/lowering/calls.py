@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from saphir.frontend.c import constants, entities, tree
-from saphir.frontend.c.lowering import expressions, memory
+from saphir.frontend.c.lowering import checks, expressions, memory
 from saphir.frontend.c.lowering.signatures import carrier, signature
 from saphir.frontend.c.lowering.state import Lowering
 from saphir.frontend.c.types import CType, FunctionType, PointerType, RecordType, pointer_to
@@ -76,6 +76,8 @@ def call(f: Lowering, expr: tree.Call) -> Value:
     if not f.options.math_errno and _is_math(library, called):
         callee.aux.attributes.add("const")
     builder.location = expr.token
+    if f.checks and function is None:
+        checks.places.callee(f, callee)
     returned = memory.temporary(f, expr.type) if isinstance(expr.type, RecordType) else None
     if returned is not None and called.returned is not None:
         args.insert(0, returned)
@@ -83,6 +85,8 @@ def call(f: Lowering, expr: tree.Call) -> Value:
     if len(called.results) > 1:
         returned = memory.pair(f, expr.type, list(result.results))
     if function is not None and "noreturn" in function.attributes:
+        if "unreachable" in f.checks:
+            checks.fail(f, "unreachable", "a function that is declared noreturn has returned")
         builder.unreachable()
         f.stop()
     return returned or (narrow(builder, result, expr.type) if called.results else result)
@@ -162,6 +166,8 @@ def _inline(
     if op is ops.MEMSET or op is ops.MEMCPY:
         builder.emit(op, VOID, args)
         return args[0]
+    if f.checks and op is ops.ABS:
+        checks.numbers.negation(f, expr.type, args[0])
     result = builder.emit(op, args[0].type, args)
     if op is not ops.FSQRT or not f.options.math_errno:
         return result

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from saphir.frontend.c import entities, types
 from saphir.frontend.c.entities import Addressable, Definition, Image, Object
-from saphir.frontend.c.lowering import arithmetic, calls, licences, memory, statements
+from saphir.frontend.c.lowering import arithmetic, calls, checks, licences, memory, statements
 from saphir.frontend.c.lowering.signatures import carrier
 from saphir.frontend.c.lowering.state import Lowering
 from saphir.frontend.c.lowering.symbols import Symbols, is_kept
@@ -42,6 +42,8 @@ def lower_unit(
             assert entity.definition is not None
             own = target.with_features(symbol.features) if symbol.features else target
             f = Lowering(symbol, symbols, own, options)
+            if options.checks:
+                f.checks = checks.chosen_for(entity, options)
             _function(f, entity.definition)
             slots = f.slots
         if lowered is not None:

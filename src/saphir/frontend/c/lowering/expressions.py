@@ -6,6 +6,7 @@ from saphir.frontend.c import tree, types
 from saphir.frontend.c.lowering import (
     arithmetic,
     calls,
+    checks,
     conditions,
     initializers,
     intrinsics,
@@ -48,9 +49,9 @@ def discard(f: Lowering, expr: Expr) -> None:
         value(f, expr)
 
 
-def place(f: Lowering, expr: Expr) -> Place:
+def place(f: Lowering, expr: Expr, is_accessed: bool = False) -> Place:
     """Locate an lvalue, or a record that is the result of an operator."""
-    located = _locate(f, expr)
+    located = _locate(f, expr, is_accessed)
     if f.options.promise_alignment or f.options.offload:
         from saphir.frontend.c.lowering.alignment import of_place
 
@@ -58,13 +59,17 @@ def place(f: Lowering, expr: Expr) -> Place:
     return located
 
 
-def _locate(f: Lowering, expr: Expr) -> Place:
+def _locate(f: Lowering, expr: Expr, is_accessed: bool) -> Place:
     if isinstance(expr, tree.Name):
         return Place(f.address_of(expr.entity), expr.type)
     if isinstance(expr, tree.Member):
-        return _member(f, expr)
+        return _member(f, expr, is_accessed)
     if isinstance(expr, tree.Dereference):
-        return Place(value(f, expr.pointer), expr.type, _points_to_punned(expr.pointer))
+        if f.checks:
+            address = checks.places.dereference(f, expr, is_accessed)
+        else:
+            address = value(f, expr.pointer)
+        return Place(address, expr.type, _points_to_punned(expr.pointer))
     if isinstance(expr, tree.StringLiteral):
         return Place(f.symbols.of_string(expr).address, expr.type)
     if isinstance(expr, tree.CompoundLiteral):
@@ -72,7 +77,7 @@ def _locate(f: Lowering, expr: Expr) -> Place:
             initializers.initialize(f, expr.object)
         return Place(f.address_of(expr.object), expr.type)
     if isinstance(expr, tree.Lane):
-        return _lane(f, expr)
+        return _lane(f, expr, is_accessed)
     if not expr.type.is_value:
         return Place(value(f, expr), expr.type)
     copy = Place(memory.temporary(f, expr.type), expr.type)
@@ -80,9 +85,12 @@ def _locate(f: Lowering, expr: Expr) -> Place:
     return copy
 
 
-def _lane(f: Lowering, expr: tree.Lane) -> Place:
-    vector, index = place(f, expr.vector), value(f, expr.index)
+def _lane(f: Lowering, expr: tree.Lane, is_accessed: bool) -> Place:
+    vector, index = place(f, expr.vector, is_accessed), value(f, expr.index)
     assert isinstance(vector.type, VectorType)
+    if f.checks:
+        f.builder.location, lanes = expr.token, const(index.type, vector.type.lanes)
+        checks.places.subscript(f, (index, expr.index.type), lanes, vector.type, is_accessed)
     address = arithmetic.offset(f, "+", types.pointer_to(expr.type), vector.address, index)
     result = Place(address, expr.type, True)
     is_private = vector.address.op is ops.SLOT and not vector.type.qualifiers & types.VOLATILE
@@ -91,8 +99,8 @@ def _lane(f: Lowering, expr: tree.Lane) -> Place:
     return result
 
 
-def _member(f: Lowering, expr: tree.Member) -> Place:
-    base, field = _locate(f, expr.base), expr.field
+def _member(f: Lowering, expr: tree.Member, is_accessed: bool) -> Place:
+    base, field = _locate(f, expr.base, is_accessed), expr.field
     assert isinstance(base.type, RecordType)
     record = base.type.record
     f.builder.location = expr.token
@@ -131,9 +139,12 @@ def _constant(f: Lowering, expr: tree.Constant) -> Value:
 
 
 def _read(f: Lowering, expr: Expr) -> Value:
-    source = place(f, expr)
+    source = place(f, expr, True)
     f.builder.location = expr.token
-    return memory.read(f, source)
+    result = memory.read(f, source)
+    if f.checks:
+        checks.numbers.loaded(f, result, expr.type)
+    return result
 
 
 def _address(f: Lowering, expr: tree.AddressOf) -> Value:
@@ -152,12 +163,16 @@ def _cast(f: Lowering, expr: tree.Cast) -> Value:
     if type.underlying is types.BOOL and operand.type.underlying is not types.BOOL:
         return f.builder.convert(ops.ZEXT, type.ir, conditions.truth(f, operand))
     result = value(f, operand)
+    if f.checks:
+        checks.numbers.conversion(f, result, operand.type, type, expr.token)
     return arithmetic.convert(f.builder, result, operand.type, type) if type.is_value else result
 
 
 def _unary(f: Lowering, expr: tree.Unary) -> Value:
     operand = value(f, expr.operand)
     f.builder.location = expr.token
+    if f.checks and expr.operator == "-":
+        checks.numbers.negation(f, expr.type, operand)
     return arithmetic.unary(f, expr.operator, expr.type, operand)
 
 
@@ -170,10 +185,18 @@ def _binary(f: Lowering, expr: tree.Binary) -> Value:
         left = left.left
     result = value(f, left)
     for node in reversed(spine):
-        right = value(f, node.right)
+        right = _right_operand(f, node, node.right)
         f.builder.location = node.token
+        if f.checks:
+            checks.numbers.binary(f, node.operator, node.type, result, right)
         result = arithmetic.binary(f, node.operator, node.type, result, right)
     return result
+
+
+def _right_operand(f: Lowering, node: tree.Binary | tree.Update, expr: Expr) -> Value:
+    if f.checks and node.operator in ("<<", ">>"):
+        return checks.numbers.shift_count(f, node.token, expr)
+    return value(f, expr)
 
 
 def _truth_value(f: Lowering, expr: Expr) -> Value:
@@ -183,6 +206,8 @@ def _truth_value(f: Lowering, expr: Expr) -> Value:
 def _pointer_offset(f: Lowering, expr: tree.PointerOffset) -> Value:
     pointer, index = value(f, expr.pointer), value(f, expr.index)
     f.builder.location = expr.token
+    if f.checks:
+        checks.places.offset(f, expr.operator, expr.type, pointer, index)
     return arithmetic.offset(f, expr.operator, expr.type, pointer, index)
 
 
@@ -224,7 +249,7 @@ def _conditional(f: Lowering, expr: tree.Conditional) -> Value:
 def _assign(f: Lowering, expr: tree.Assign, is_used: bool = True) -> Value:
     # With the value first, the address need not live across any calls in it.
     stored = value(f, expr.value)
-    target = place(f, expr.target)
+    target = place(f, expr.target, True)
     f.builder.location = expr.token
     memory.write(f, target, stored)
     return memory.as_written(f, target, stored) if is_used else NO_VALUE
@@ -232,18 +257,25 @@ def _assign(f: Lowering, expr: tree.Assign, is_used: bool = True) -> Value:
 
 def _update(f: Lowering, expr: tree.Update, is_used: bool = True) -> Value:
     # No call in the operand may come between the read and the write (C17 6.5.16.2).
-    operand = value(f, expr.operand)
-    target = place(f, expr.target)
+    operand = _right_operand(f, expr, expr.operand)
+    target = place(f, expr.target, True)
     builder, type, wide = f.builder, expr.type, expr.operand.type
     builder.location = expr.token
     if target.type.qualifiers & types.ATOMIC:
         return _atomic_update(f, expr, target.address, operand)
     old = memory.read(f, target)
     if isinstance(type, PointerType):
+        if f.checks:
+            checks.places.offset(f, expr.operator, type, old, operand)
         new = arithmetic.offset(f, expr.operator, type, old, operand)
     else:
         left = arithmetic.convert(builder, old, type, wide)
+        if f.checks:
+            checks.numbers.loaded(f, old, type)
+            checks.numbers.binary(f, expr.operator, wide, left, operand)
         new = arithmetic.binary(f, expr.operator, wide, left, operand, type.size < wide.size)
+        if f.checks:
+            checks.numbers.conversion(f, new, wide, type, expr.token)
         new = arithmetic.convert(builder, new, wide, type)
     memory.write(f, target, new)
     return old if expr.is_postfix or not is_used else memory.as_written(f, target, new)
@@ -262,7 +294,7 @@ def _atomic_update(f: Lowering, expr: tree.Update, address: Value, operand: Valu
 
 
 def _rewrite(f: Lowering, expr: tree.Rewrite) -> Value:
-    target, old = place(f, expr.target), Place(f.slot_of(expr.old), expr.type, True)
+    target, old = place(f, expr.target, True), Place(f.slot_of(expr.old), expr.type, True)
     f.builder.location = expr.token
     memory.write(f, old, memory.read(f, target))
     if target.type.qualifiers & types.ATOMIC:
@@ -319,6 +351,8 @@ def _call(f: Lowering, expr: tree.Call) -> Value:
 def _intrinsic(f: Lowering, expr: tree.Intrinsic) -> Value:
     args = [value(f, arg) for arg in expr.args]
     f.builder.location = expr.token
+    if f.checks:
+        checks.builtin(f, expr, args)
     return intrinsics.intrinsic(f, expr, args) or NO_VALUE
 
 

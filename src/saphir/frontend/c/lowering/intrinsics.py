@@ -24,7 +24,7 @@ _OVERFLOW_TESTS = {arithmetic: test for test, arithmetic in ops.CHECKED.items()}
 
 def intrinsic(f: Lowering, expr: tree.Intrinsic, args: list[Value]) -> Value | None:
     builder, name = f.builder, expr.name
-    if name == "expect":
+    if name == "expect" or name == "array length":
         return args[0]
     if name.startswith("vector "):
         from saphir.frontend.c.lowering import vectors

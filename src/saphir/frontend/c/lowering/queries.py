@@ -108,8 +108,8 @@ def _copy(
     copy.definition.body, copy.definition.site = original.body, site
     copy.definition.kept = original.kept
     copy.is_defined, copy.features = True, function.features
-    kept = ("always_inline", "cold", "inline", "noreturn")
-    copy.attributes = tuple([name for name in function.attributes if name in kept])
+    kept = ("always_inline", "cold", "inline", "no_sanitize", "noreturn")
+    copy.attributes = tuple([name for name in function.attributes if name.split()[0] in kept])
     return copy
 
 

@@ -23,6 +23,7 @@ class Lowering:
         "_dead",
         "blocks",
         "builder",
+        "checks",
         "dispatchers",
         "function",
         "options",
@@ -40,6 +41,7 @@ class Lowering:
         self.target = target
         self.options = options
         self.builder = Builder(function.new_entry())
+        self.checks: frozenset[str] = frozenset()  # Those of `-fsanitize=`: see `checks/`.
         self.site: CallSite | None = None
         self.slots: dict[Addressable, Value] = {}
         self.blocks: dict[Label, Block] = {}
@@ -62,6 +64,7 @@ class Lowering:
             if size == UNKNOWN:
                 size = align = PTR.size
             self.slots[object] = self.builder.slot(max(size, 1), align)
+            self.slots[object].location = object.token
         return self.slots[object]
 
     def block_of(self, label: Label) -> Block:

@@ -28,6 +28,7 @@ class Symbols:
         "_strings",
         "_target",
         "copies",
+        "handlers",
         "inquirers",
         "labels",
         "module",
@@ -50,6 +51,7 @@ class Symbols:
             and entity.definition.queries
         }
         self.copies: dict[tuple[object, ...], entities.Function] = {}
+        self.handlers: dict[tuple[str, str, str], ir.Function] = {}  # See `checks/failures.py`.
         self.labels: dict[entities.Label, ir.Label] = {}
         # Definitions whose symbols exist, but not yet their bodies or data.
         self.pending: list[tuple[Addressable, ir.Symbol]] = []
@@ -78,6 +80,10 @@ class Symbols:
         if name not in self.module.symbols:
             self.module.add(ir.Function(name, called))
         return self.module.symbols[name]
+
+    def named(self, name: str) -> Addressable | None:
+        """Return what the program declares under this assembler name."""
+        return self._owners.get(name)
 
     def owner(self, entity: Addressable) -> Addressable:
         """Return the entity that stands for all those with the same assembler name."""

@@ -30,6 +30,7 @@ class BodyLowering(Lowering):
             options.math_errno = False  # A device has no `errno`.
         super().__init__(body, parent.symbols, parent.target, options)
         self.builder.location, self.site = construct.token, parent.site
+        self.checks = parent.checks
         self._parent = parent
         self._construct = construct
         self.captured: dict[Object, Value] = {}

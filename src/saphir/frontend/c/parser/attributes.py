@@ -67,7 +67,7 @@ def _attribute(p: Cursor, token: Token, name: str, found: list[Attribute]) -> No
     if name == "vector_size" or (name == "aligned" and has_arguments):
         attribute.number = alignment(p)
     elif name in ("alias", "cleanup", "mode", "section", "target", "visibility") or (
-        has_arguments and name in ("constructor", "destructor", "weakref")
+        has_arguments and name in ("constructor", "destructor", "no_sanitize", "weakref")
     ):
         p.expect("(")
         _argument(p, attribute)
@@ -93,7 +93,7 @@ def _argument(p: Cursor, attribute: Attribute) -> None:
             raise CompileError(f"a priority must be from 0 to {_LAST_PRIORITY}", attribute.token)
     else:
         attribute.text = quoted(p)
-        while name == "target" and p.accept(","):
+        while name in ("no_sanitize", "target") and p.accept(","):
             attribute.text += "," + quoted(p)
 
 
