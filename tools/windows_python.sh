@@ -8,11 +8,15 @@ shift
 version=3.11
 command -v micromamba >/dev/null || { echo "This needs micromamba on the PATH." >&2; exit 1; }
 
-[ -e "$folder/env/python.exe" ] || CONDA_OVERRIDE_WIN=10 micromamba create --quiet --yes \
-    --prefix "$folder/env" --platform win-64 --channel conda-forge "python=$version" numpy scipy
-"${PYTHON:-python3}" -m pip install --quiet --disable-pip-version-check --upgrade --no-compile \
-    --target "$folder/env/Lib/site-packages" --python-version "$version" \
-    --only-binary=:all: --platform win_amd64 colorama "$@"
+[ -e "$folder/env/python.exe" ] || CONDA_OVERRIDE_WIN=10 micromamba create --yes \
+    --prefix "$folder/env" --platform win-64 --channel conda-forge "python=$version" 'numpy>=2'
+install() {
+    "${PYTHON:-python3}" -m pip install --quiet --disable-pip-version-check --upgrade --no-compile \
+        --target "$folder/env/Lib/site-packages" --python-version "$version" \
+        --only-binary=:all: --platform win_amd64 "$@"
+}
+install colorama "$@"
+install --no-deps scipy  # Or pip would replace NumPy.
 
 # Python comes with Microsoft's own C library, which is preferred to Wine's partial one.
 cat >"$folder/python" <<'END'
