@@ -15,7 +15,7 @@ DEEPEST_PARENTHESES = 10_000  # Within a macro's arguments.
 # A step is a token copied. Macros may take this many, and more for each token of the source.
 _STEPS = 20_000_000
 _STEPS_PER_TOKEN = 300
-_MOST_STEPS = 100_000_000
+_MOST_STEPS = 64_000_000  # Reaching this takes about ten seconds.
 STEPS_PER_USE = 10
 
 
