@@ -95,6 +95,7 @@ REFUSED = [
     (UP + "r[i] = *rows[i];", "the load on line 6 goes through a pointer that each iteration"),
     (UP + "if (p[i]) p[i] = q[i];", "would be no faster than scalar code"),
     (UP + "((volatile int *)a)[i] = 0;", "the volatile_store on line 6 must run once in each"),
+    (UP + "y = y * 3 + x[i];", "feeds the next iteration, and is not a reduction"),
     (UP + "m = m * 3 + a[i];", "feeds the next iteration, and is not a reduction"),
     (UP + "m = (m >> 1) + a[i];", "the ashr on line 6 needs a value from the iteration before"),
     (UP + "{ if (a[i]) m = b[i]; r[i] = m; }", "is used while it holds an earlier iteration's"),

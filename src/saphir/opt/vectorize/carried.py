@@ -260,7 +260,7 @@ class _Classifier:
     def _combining_opcode(self, variable: Variable, chain: list[Node]) -> Op:
         current = variable.current
         opcodes: dict[Op, None] = {}
-        is_resized = False
+        is_resized, strict = False, None
         for node in chain:
             op = node.op
             linked = [self._needs(arg, current) for arg in node.args]
@@ -276,16 +276,18 @@ class _Classifier:
             elif node.kind != nodes.COMPUTE or sum(linked) > 1:
                 op = ops.CONST
             if op in _ROUNDING and not node.flags & ops.REASSOC:
-                raise Refusal(
-                    f"{describe(node.origin)} would round differently in lanes; "
-                    "-fassociative-math or '#pragma omp simd reduction' allows that"
-                )
+                strict = strict or node
             is_finite = op in _EXTREMES and (node.type.is_int or node.flags & ops.FINITE)
             if not (op in _WRAPPING or op in _ROUNDING or is_finite):
                 raise Refusal(f"{describe(node.origin)} needs a value from the iteration before")
             opcodes[op] = None
         if len(opcodes) != 1 or (is_resized and not _WRAPPING.issuperset(opcodes)):
             raise Refusal(f"{_name(variable)} feeds the next iteration, and is not a reduction")
+        if strict is not None:  # Only now is it known that the advice would help.
+            raise Refusal(
+                f"{describe(strict.origin)} would round differently in lanes; "
+                "-fassociative-math or '#pragma omp simd reduction' allows that"
+            )
         (op,) = opcodes
         if current.type is I1 and op not in _WRAPPING:
             raise Refusal("a truth value passes from one iteration to the next")
