@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import shutil
 import sys
 import tempfile
@@ -43,8 +44,12 @@ void smooth(float *x, int n) {
 @contextmanager
 def chromium() -> Iterator[Browser]:
     with sync_playwright() as playwright:
-        flags = ["--disable-gpu", "--disable-quic"]
-        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=flags)
+        browser = playwright.chromium.launch(
+            executable_path=CHROMIUM,
+            args=["--disable-gpu", "--disable-quic"],  # Playwright turns background traffic off.
+            # Chromium refuses to start in its sandbox as root.
+            chromium_sandbox=not hasattr(os, "geteuid") or os.geteuid() != 0,
+        )
         try:
             yield browser
         finally:
@@ -63,7 +68,8 @@ def main() -> None:
         page.goto(output.as_uri())
         page.wait_for_selector("body[data-function]")
         page.locator(".pass", has_text="vectorize").click()
-        page.locator("#source .row", has_text="return a + t").click()
+        page.locator("#search").fill("fmul f32x8")
+        page.keyboard.press("Enter")
         page.mouse.move(0, 0)
         page.screenshot(path=_PICTURE)
 

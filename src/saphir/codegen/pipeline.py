@@ -119,8 +119,8 @@ class Backend:
         self._observe("select", analyses, code, registers)
 
         timers.start("allocate")
-        allocate_registers(code, registers)
-        self._observe("allocate", analyses, code)
+        slots = allocate_registers(code, registers)
+        self._observe("allocate", analyses, slots)
         if options.verify:
             from saphir.codegen.checker import check_allocation
 

@@ -104,6 +104,8 @@ class Selector:
         self.location = self.machine.source.location
         self.enter()
         self.machine.blocks[0].instructions[:0] = self.code
+        if self.analyses.context.observer is not None:
+            self.analyses.context.observer.found("homes", self.registers)
         return self.machine
 
     def _survey(self, order: list[Block]) -> None:

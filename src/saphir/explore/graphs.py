@@ -80,7 +80,7 @@ def _place(edges: list[tuple[int, int]]) -> tuple[dict[int, tuple[int, int]], li
     )
     layers: dict[float, list[tuple[float, int]]] = {}
     for node, (x, y) in positions:
-        layers.setdefault(-y, []).append((x, node))
+        layers.setdefault(-y, []).append((x, int(node)))
     points = {}
     for depth, key in enumerate(sorted(layers)):
         # The library knows nothing of widths, so push apart what would touch.
@@ -89,4 +89,4 @@ def _place(edges: list[tuple[int, int]]) -> tuple[dict[int, tuple[int, int]], li
             half = (_BLOCK if node < count else _LANE) // 2
             x = max(x, free + half)
             points[node], free = (round(x), depth * _LAYER), x + half
-    return points, list(links)
+    return points, list(links or ())

@@ -13,9 +13,11 @@ from saphir.codegen.machine import (
     INTEGER,
     RELOAD,
     SPILL,
+    Instruction,
     MachineBlock,
     MachineFunction,
     RegisterFile,
+    Slot,
 )
 from saphir.codegen.regalloc.next_use import NextUses
 from saphir.explore.findings import Cell, Row, listed
@@ -54,34 +56,43 @@ def mark_values(function: Function) -> None:
 
 
 class Registers:
-    """Follows one function from selection to its layout."""
+    """Follows one function from selection to its layout. `homes` has each value's register."""
 
-    def __init__(self, code: MachineFunction, file: RegisterFile, analyses: Analyses) -> None:
+    def __init__(
+        self, code: MachineFunction, file: RegisterFile, analyses: Analyses, homes: list[int]
+    ) -> None:
         self._blocks = dict(zip(code.blocks, analyses.order(), strict=True))
         self._limits = [len(file.order[kind]) for kind in (INTEGER, FLOAT)]
         live = NextUses(code).at_exit
         self._peaks = [_peaks(block, set(live[block.id]), code) for block in code.blocks]
         self._values: dict[int, str] = {}  # By virtual register.
+        self._tenants: dict[Slot, str] = {}  # Values that share a slot are one variable.
         for block, source in self._blocks.items():
-            self._values.update(zip(block.params, map(repr, source.params), strict=False))
+            self._values.update([(homes[param.id], repr(param)) for param in source.params])
             for instruction in block.instructions:
                 origin = instruction.location
                 for register in instruction.defs:
                     if isinstance(origin, Origin) and register not in code.recipes:
                         self._values[register] = origin.value
 
-    def table(self) -> Iterator[Row]:
+    def table(self, slots: dict[int, Slot]) -> Iterator[Row]:
         """Describe each block, once registers are allocated."""
+        for register, slot in slots.items():
+            if register in self._values:
+                self._tenants.setdefault(slot, self._values[register])
         for (block, source), peaks in zip(self._blocks.items(), self._peaks, strict=True):
             code = block.instructions + [move for edge in block.succs for move in edge.moves]
             cells: list[Cell] = [repr(source), f"{block.frequency:.3g}"]
             cells += zip(peaks, self._limits, strict=True)
             for form in (SPILL, RELOAD):
                 moves = [instruction for instruction in code if instruction.form is form]
-                known = [self._values.get(r) for move in moves for r in (*move.uses, *move.defs)]
-                names = listed(dict.fromkeys(filter(None, known)))
+                names = listed(dict.fromkeys(filter(None, map(self._moved_by, moves))))
                 cells.append(f"{len(moves) or ''}{': ' * bool(names)}{names}")
             yield source.terminator.location, cells
+
+    def _moved_by(self, move: Instruction) -> str:
+        slot = move.address and move.address.slot
+        return self._tenants.get(slot, "") if slot else ""
 
     def mark_the_rest(self, code: MachineFunction) -> None:
         """What the allocator and the frame have added belongs to a block, and to no value."""
@@ -89,8 +100,7 @@ class Registers:
             name = repr(self._blocks[block]) if block in self._blocks else ""
             for instruction in block.instructions:
                 if instruction.form in (SPILL, RELOAD):
-                    registers = [*instruction.uses, *instruction.defs]
-                    value = self._values.get(registers[0], "") if registers else ""
+                    value = self._moved_by(instruction)
                     instruction.location = Origin(None, value, name, instruction.form.name)
                 elif not isinstance(instruction.location, Origin):
                     instruction.location = Origin(instruction.location, "", name)

@@ -55,7 +55,8 @@ def write_page(recorder: Recorder, remarks: list[Remark], title: str, facts: lis
             where = sources.place(remark.location), numbers[trace] if trace else -1, step
             notes.append((remark.kind, remark.origin, visible(remark.message), *where))
     steps = dict.fromkeys([step["name"] for trace in traces for step in trace.steps])
-    # The page opens at a function with a loop, if there is one.
+    # The page opens at a kernel, or else at a function with a loop.
+    kernels = [n for t, n in numbers.items() if t.is_kernel]
     vectorized = [n for _, origin, _, _, n, _ in notes if origin == "vectorize" and n >= 0]
     index = {
         "title": visible(title),
@@ -64,7 +65,7 @@ def write_page(recorder: Recorder, remarks: list[Remark], title: str, facts: lis
         "remarks": list(dict.fromkeys(notes)),
         "files": sources.describe(),
         "purposes": {name: _purpose(name) for name in steps},
-        "first": min(vectorized, default=0),
+        "first": min(kernels or vectorized, default=0),
         "canDraw": graphs.can_draw(),
     }
     packs = [_pack("index", index)]
@@ -79,7 +80,7 @@ def write_page(recorder: Recorder, remarks: list[Remark], title: str, facts: lis
 
 
 def _purpose(step: str) -> str:
-    return pass_summary(step) if step in PASS_NAMES else _PURPOSES.get(step, "")
+    return pass_summary(step).replace("`", "") if step in PASS_NAMES else _PURPOSES.get(step, "")
 
 
 def _summary(trace: Trace) -> dict[str, Any]:

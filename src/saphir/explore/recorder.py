@@ -27,6 +27,7 @@ class Trace:
 
     def __init__(self, function: Function, sources: Sources) -> None:
         self.name = visible(function.name)
+        self.is_kernel = "kernel" in function.attributes
         self.place = sources.place(function.location)
         self.snapshots = Snapshots(sources)
         self.steps: list[dict[str, Any]] = []
@@ -50,6 +51,7 @@ class Recorder(Observer):
         self._subject: Analyses  # Of the running step.
         self._first_new_value = 0
         self._variables: list[findings.Variable] = []
+        self._homes: list[int] = []
         self._registers: machine.Registers
 
     def begin(self, step: str, subjects: list[Analyses]) -> None:
@@ -96,10 +98,12 @@ class Recorder(Observer):
                 self._add("streams", findings.stream_dependences(*facts))
             case "nest":
                 self._add("nests", findings.nest_dependences(*facts))
+            case "homes":
+                (self._homes,) = facts
             case "select":
-                self._registers = machine.Registers(facts[0], facts[1], self._subject)
+                self._registers = machine.Registers(facts[0], facts[1], self._subject, self._homes)
             case "allocate":
-                self._add("registers", self._registers.table())
+                self._add("registers", self._registers.table(*facts))
             case "lay-out" if isinstance(facts[1], TextOutput):
                 self._registers.mark_the_rest(facts[0])
                 facts[1].start_trace()
@@ -127,7 +131,7 @@ class Recorder(Observer):
     def _add(self, topic: str, rows: Iterable[Row]) -> None:
         trace = self._trace(self._subject.function)
         for location, cells in rows:
-            shown = [_visible_lines(cell) if isinstance(cell, str) else cell for cell in cells]
+            shown = [_readable(cell) if isinstance(cell, str) else cell for cell in cells]
             table = trace.tables.setdefault((topic, len(trace.steps)), [])
             table.append([self.sources.place(location), *shown])
 
@@ -143,5 +147,5 @@ def _fresh(subject: Analyses) -> Analyses:
     return Analyses(subject.function, subject.module, subject.target, subject.context)
 
 
-def _visible_lines(text: str) -> str:
-    return "\n".join(map(visible, text.split("\n")))
+def _readable(text: str) -> str:
+    return "\n".join(map(visible, text.replace(" + -", " - ").split("\n")))

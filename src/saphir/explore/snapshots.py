@@ -8,6 +8,7 @@ from saphir.codegen.gpu.model import ACCESS, ADDRESS_OF, TO_FLAT, Reference
 from saphir.explore.sources import Sources, visible
 from saphir.ir.graph import Value
 from saphir.ir.module import Function, Variable
+from saphir.ir.ops import NATIVE
 from saphir.ir.printer import FunctionPrinter
 from saphir.ir.types import VOID
 from saphir.support.location import Location
@@ -31,7 +32,7 @@ class Snapshots:
         new = [self._row(printer.declaration(), function.location, "")]
         for block, body in printer.bodies.items():
             new.append(self._row(printer.header(block), None, repr(block)))
-            new += [self._row("  " + printer.line(v), v.location, repr(v)) for v in body]
+            new += [self._row("  " + printer.instruction(v), v.location, repr(v)) for v in body]
         old, self._current = self._current, new
         return None if old == new else edits_between(old, new)
 
@@ -86,9 +87,6 @@ class _Printer(FunctionPrinter):
         self.names = {value: repr(value) for value in self.names}
         self.block_names = {block: repr(block) for block in self.bodies}
 
-    def line(self, value: Value) -> str:
-        return self.instruction(value).removesuffix(" ; malformed")
-
     def operation(self, value: Value) -> str:
         operands = self.each_operand(value.args, [])
         if value.op is ACCESS:
@@ -103,4 +101,12 @@ class _Printer(FunctionPrinter):
             return f"address_of {value.type} {value.aux[0]} {spell_symbol(value.aux[1])}"
         if value.op is TO_FLAT:
             return f"to_flat {value.aux} {operands[0]}"
+        if value.op.shape == "native" and value.op is not NATIVE and value.aux is not None:
+            return f"{_mnemonic(value)} {value.type} {', '.join(operands)}"
         return super().operation(value)
+
+
+def _mnemonic(value: Value) -> str:
+    """Name a vector instruction of NEON, whose `aux` starts with its stem, or of x86-64."""
+    name: str = value.aux[0] if isinstance(value.aux, tuple) else value.aux.row.lines[0][0]
+    return name.partition(" ")[0].partition("_")[0].lower()

@@ -91,6 +91,7 @@ def show_page(request: Request) -> Exploration:
     with _compilation(request) as job:
         watcher = recorder.Recorder(job.context, "python")
         translation = _translated(request)
+        _device_text(translation, "ptx", job)
         labels = label_checks(translation)
         complete(translation, job.target, job.context)
         remarks = in_python_terms(translation, labels, job) + removed_checks(translation, labels)

@@ -14,7 +14,7 @@ Form", 2007). So the two questions are answered apart, and neither answer is eve
 
 from __future__ import annotations
 
-from saphir.codegen.machine import MachineFunction, RegisterFile
+from saphir.codegen.machine import MachineFunction, RegisterFile, Slot
 from saphir.codegen.regalloc.assign import assign_registers
 from saphir.codegen.regalloc.next_use import NextUses
 from saphir.codegen.regalloc.preferences import Preferences
@@ -22,9 +22,11 @@ from saphir.codegen.regalloc.slots import SpillSlots
 from saphir.codegen.regalloc.spill import spill
 
 
-def allocate_registers(function: MachineFunction, registers: RegisterFile) -> None:
+def allocate_registers(function: MachineFunction, registers: RegisterFile) -> dict[int, Slot]:
+    """Return the slot of each value that has one."""
     next_uses = NextUses(function)
     residence = spill(function, registers, next_uses)
     slots = SpillSlots(function, next_uses, residence)
     preferences = Preferences(function, registers, residence)
     assign_registers(function, registers, residence, preferences, slots)
+    return slots.by_value

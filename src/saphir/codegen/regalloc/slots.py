@@ -22,7 +22,7 @@ class SpillSlots:
         self._function = function
         self._next_uses = next_uses
         self._groups: dict[int, list[int]] = {}
-        self._slots: dict[int, Slot] = {}
+        self.by_value: dict[int, Slot] = {}
         self._definition: dict[int, tuple[int, int]] = {}
         self._last_use: list[dict[int, int]] = []
         # After `longjmp`, a slot must still hold what it held when `setjmp` first returned.
@@ -31,13 +31,13 @@ class SpillSlots:
             self._share(residence.memory_params)
 
     def of(self, value: int) -> Slot:
-        slot = self._slots.get(value)
+        slot = self.by_value.get(value)
         if slot is None:
             group = self._groups.get(value, [value])
             size = max([self._function.sizes[member] for member in group])
             slot = self._function.new_slot(size, min(size, 16))
             for member in group:
-                self._slots[member] = slot
+                self.by_value[member] = slot
         return slot
 
     def _index(self) -> None:

@@ -4,12 +4,12 @@ const TYPES = String.raw`\b(?:[if](?:1|8|16|32|64|80|128)(?:x\d+)?|ptr\d*)\b`;
 const NUMBER = String.raw`(?<![\w.%$])[$#]?-?\d[\w.]*`;
 const irSyntax = (names) => new RegExp(
   String.raw`(?<string>"[^"]*")|(?<comment>\baccess\(.*|;.*)|(?<symbol>@[\w.$]+)|${names}` +
-    String.raw`|(?<keyword>(?<=^\s*|= )[a-z_]+(?=\s|$))|(?<type>${TYPES})|(?<number>${NUMBER})`,
+    String.raw`|(?<keyword>(?<=^\s*|= )[a-z_]\w*(?=\s|$))|(?<type>${TYPES})|(?<number>${NUMBER})`,
   "g",
 );
 const IR_SYNTAX = irSyntax(String.raw`(?<name>%\d+|\bb\d+\b)`);
 const IR_SOURCE_SYNTAX = irSyntax(String.raw`(?<plain>%[\w.]+)`);
-const ASSEMBLY_SYNTAX = new RegExp(String.raw`(?<keyword>(?<=^  )[a-z][\w.]*)|(?<symbol>[.$]L\w+)|(?<number>${NUMBER})`, "g");
+const ASSEMBLY_SYNTAX = new RegExp(String.raw`(?<keyword>(?<=^  )[a-z][\w.]*)|(?<symbol>[.$]L[\w.]+)|(?<number>${NUMBER})`, "g");
 
 // The passes whose remarks are always shown. The others have their say at their own step.
 const MAIN_SPEAKERS = {
@@ -51,7 +51,9 @@ function remarksToShow() {
   const byPlace = new Map();
   for (const [kind, origin, message, place, number, step] of state.index.remarks) {
     const isOwn = number === state.number;
-    if (isPressed("#all-remarks") || MAIN_SPEAKERS[kind].includes(origin) || (isOwn && step === state.step)) {
+    // Cold code is mostly the copy that runs if a check fails, and would seem to contradict the hot.
+    const isMain = MAIN_SPEAKERS[kind].includes(origin) && !message.endsWith("it rarely runs");
+    if (isPressed("#all-remarks") || isMain || (isOwn && step === state.step)) {
       if (!byPlace.has(place)) byPlace.set(place, new Map());
       // An inlined line may get the same remark in several functions.
       if (isOwn || !byPlace.get(place).has(message)) byPlace.get(place).set(message, { kind, origin, message, number, step });

@@ -125,7 +125,7 @@ function drawCell(cell) {
   if (!Array.isArray(cell)) return element("td", {}, coloured(cell, CELL_SYNTAX));
   const [amount, limit] = cell;
   const bar = span(amount > limit ? "bar over" : "bar", element("i", { style: `width: ${(100 * amount) / limit}%` }));
-  return element("td", { class: "amount" }, bar, `${amount} of ${limit}`);
+  return element("td", { class: "amount" }, bar, element("span", {}, `${amount} of ${limit}`));
 }
 
 function lightFindings(lights) {

@@ -50,8 +50,8 @@ function markPass() {
   if (fold) fold.open = true;
   scrollTo(find("#pass-list"), current, 0.5);
 
-  const isLast = state.step === state.trace.steps.length - 1;
-  const remark = isLast ? "final" : state.step > 0 && !step.edits && "no change";
+  const isFinal = MACHINE_STEPS.includes(step.name) || state.step === state.trace.steps.length - 1;
+  const remark = isFinal ? "final IR" : state.step > 0 && !step.edits && "no change";
   find("#step").replaceChildren();
   fill(find("#step"), {}, [element("b", {}, step.name), changeCounts(step), remark && span("aside", remark)]);
   find("#purpose").textContent = state.index.purposes[step.name] ?? "";
