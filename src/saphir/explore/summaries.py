@@ -13,15 +13,15 @@ _ROOT = Path(__file__).parents[2]
 
 @cache
 def pass_summary(name: str) -> str:
-    """Return the first paragraph of its module, or of its function if the module has others."""
+    """Return the first paragraph of its module, and of its function if the module has others."""
     module, entry = pass_home(name)
     place = _ROOT.joinpath(*module.split("."))
     tree = ast.parse(
         (place / "__init__.py" if place.is_dir() else place.with_suffix(".py")).read_bytes()
     )
-    text = ast.get_docstring(tree)
+    texts = [ast.get_docstring(tree)]
     if sum([pass_home(other)[0] == module for other in PASS_NAMES]) > 1:
         for node in tree.body:
             if isinstance(node, ast.FunctionDef) and node.name == entry:
-                text = ast.get_docstring(node) or text
-    return " ".join((text or "").partition("\n\n")[0].split())
+                texts.append(ast.get_docstring(node))
+    return " ".join([word for text in texts if text for word in text.partition("\n\n")[0].split()])
