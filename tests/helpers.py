@@ -9,10 +9,14 @@ from pathlib import Path
 
 import pytest
 
+from saphir import __path__ as PACKAGE_PATH
+from saphir.cli.version import is_compiled
 from saphir.targets.aarch64.target import AArch64
 from saphir.targets.x86_64.target import X86_64
 
 ROOT = Path(__file__).parent.parent
+# Where the saphir under test is: src, or the environment of the compiled build.
+LIBRARY = str(Path(PACKAGE_PATH[0]).parent)
 PROGRAMS = ROOT / "tests" / "programs"
 
 IS_X86_64 = platform.machine() == "x86_64"
@@ -22,6 +26,7 @@ GCC = os.environ.get("SAPHIR_TEST_GCC", "gcc")
 RUNNER = os.environ.get("SAPHIR_TEST_RUNNER", "").split()
 CHAR_IS_SIGNED = (sys.platform, platform.machine()) != ("linux", "aarch64")
 IS_WINDOWS = sys.platform == "win32"
+needs_pure_python = pytest.mark.skipif(is_compiled(), reason="it patches or traces the compiler")
 needs_linux = pytest.mark.skipif(sys.platform != "linux", reason="it needs Linux")
 needs_posix = pytest.mark.skipif(IS_WINDOWS, reason="it needs POSIX")
 needs_x86_64 = pytest.mark.skipif(not IS_X86_64, reason="the host cannot run x86-64 code")
@@ -49,7 +54,7 @@ def needs(program):
 
 def saphir(*args, **options):
     """Run the `saphir` command with its checks on, and return the finished process."""
-    environment = {**os.environ, "SAPHIR_VERIFY": "1", "PYTHONPATH": str(ROOT / "src")}
+    environment = {**os.environ, "SAPHIR_VERIFY": "1", "PYTHONPATH": LIBRARY}
     command = [sys.executable, "-m", "saphir", *map(str, args)]
     return subprocess.run(command, capture_output=True, env=environment, timeout=300, **options)
 

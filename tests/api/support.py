@@ -4,11 +4,11 @@ import subprocess
 import sys
 from pathlib import Path
 
-from tests.helpers import IS_WINDOWS, ROOT
+from tests.helpers import IS_WINDOWS
 
 
 def start_python(*arguments, cwd=None, **variables):
-    environment = {**os.environ, "PYTHONPATH": str(ROOT / "src"), **variables}
+    environment = {**os.environ, "PYTHONPATH": LIBRARY, **variables}
     command = [sys.executable, *map(str, arguments)]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     return subprocess.Popen(command, env=environment, cwd=cwd, text=True, **pipes)

@@ -30,7 +30,11 @@ def start(*arguments, **pipes):
 
 def test_version_and_help(saphir):
     assert saphir("cc --version")[1].startswith(f"saphir-cc {__version__}\n")
-    assert saphir("--version") == (0, f"saphir {__version__}\n", "")
+    status, text, errors = saphir("--version")
+    version, build = text.splitlines()
+    assert (status, version, errors) == (0, f"saphir {__version__}", "")
+    assert build in ("Build: pure Python", "Build: compiled with mypyc")
+    assert saphir("cc --version")[1].endswith(f"\n{build}\n")
     for command in ("", "cc", "run", "opt"):
         assert saphir(f"{command} --help")[1].startswith("usage: saphir")
 

@@ -11,14 +11,13 @@ from saphir.cli.reporting import (
     describe_compilation,
     describe_failure,
     is_our_fault,
-    run_command,
+    run_compiler,
     say,
     warn,
     write_dumps,
 )
 from saphir.cli.request import Request
 from saphir.driver import stages
-from saphir.driver.limits import compiling
 from saphir.driver.output import check_outputs, write_output
 from saphir.driver.pool import Pool
 from saphir.driver.signals import Interruptible
@@ -40,8 +39,7 @@ _Result = tuple[bytes | None, str, str]
 
 
 def main(arguments: list[str] | None = None) -> int:
-    with compiling:
-        return run_command(compile_and_link, arguments)
+    return run_compiler(compile_and_link, arguments)
 
 
 def compile_and_link(arguments: list[str]) -> int:

@@ -5,8 +5,7 @@ from __future__ import annotations
 import sys
 
 from saphir import __version__
-from saphir.cli.reporting import run_command, say
-from saphir.driver.limits import compiling
+from saphir.cli.reporting import run_command, run_compiler, say
 from saphir.support.diagnostics import CompileError
 
 _HELP = """\
@@ -23,9 +22,7 @@ usage: saphir COMMAND [ARGUMENT]...
 
 def main(arguments: list[str] | None = None) -> int:
     if (sys.argv[1:] if arguments is None else arguments)[:1] == ["cc"]:
-        # To the very end, or the collector would wake up and walk all that was compiled.
-        with compiling:
-            return run_command(_dispatch, arguments)
+        return run_compiler(_dispatch, arguments)
     return run_command(_dispatch, arguments)
 
 
@@ -58,5 +55,7 @@ def _dispatch(arguments: list[str]) -> int:
         raise CompileError(
             f"unknown command '{command}'; the commands are run, opt, explore, cc and cache"
         )
-    print(f"saphir {__version__}" if command == "--version" else _HELP)
+    from saphir.cli.version import describe_build
+
+    print(f"saphir {__version__}\n{describe_build()}" if command == "--version" else _HELP)
     return 0

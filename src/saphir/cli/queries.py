@@ -6,6 +6,7 @@ import os
 
 from saphir import __version__
 from saphir.cli.request import Request
+from saphir.cli.version import describe_build
 from saphir.driver.toolchain import Toolchain
 from saphir.frontend.c.preprocessor.includes import OUR_HEADERS, SearchPath
 from saphir.frontend.c.preprocessor.predefined import predefined_macros
@@ -79,7 +80,7 @@ saphir takes the flags of GCC. It is not GCC, and no work of the Free Software F
 def answer(request: Request) -> str:
     query, _, name = request.queries[0].partition("=")
     if query in ("--help", "--version"):
-        return _HELP if query == "--help" else _VERSION
+        return _HELP if query == "--help" else f"{_VERSION}\n{describe_build()}"
     if query in ("-dumpversion", "-dumpfullversion"):
         version = _gcc_version(request)
         return version.partition(".")[0] if query == "-dumpversion" else version

@@ -7,6 +7,7 @@ import os
 import sys
 
 from saphir.cli.request import Request
+from saphir.driver.limits import compiling
 from saphir.driver.output import check_outputs, write_output
 from saphir.driver.signals import Terminated
 from saphir.support.diagnostics import CompileError, Diagnostics, render
@@ -50,6 +51,17 @@ def run_command(command: Callable[[list[str]], int], arguments: list[str] | None
         gc.freeze()  # Otherwise Python would walk all of the IR once more on its way out.
         _drop_unwritable_output()
     return status
+
+
+def run_compiler(command: Callable[[list[str]], int], arguments: list[str] | None) -> int:
+    """Like `run_command`, for one that runs none of the user's code and leaves no file open."""
+    with compiling:  # To the very end, or the collector would wake up and walk all of the IR.
+        status = run_command(command, arguments)
+        # Taking the modules apart would add a fifth to a small file's time. But an exit handler or
+        # a profiler may have something to say.
+        if arguments is None and "atexit" not in sys.modules and "_lsprof" not in sys.modules:
+            os._exit(status)
+        return status
 
 
 def _drop_unwritable_output() -> None:

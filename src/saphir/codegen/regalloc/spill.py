@@ -152,7 +152,7 @@ class _Spiller:
                 if loop.parent is not None:
                     # An inner loop evicts once, on entry, however often it then runs.
                     entering = sum(
-                        edge.frequency for edge in header.preds if edge.source.id < header.id
+                        [edge.frequency for edge in header.preds if edge.source.id < header.id]
                     )
                     outer = histograms[loop.parent][register_class]
                     outer[short] = outer.get(short, 0.0) + entering

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from saphir.frontend.c.checker.state import Checker
+from saphir.frontend.c.errors import Abandoned
 from saphir.frontend.c.lowering.definitions import lower_unit
-from saphir.frontend.c.parser.cursor import Abandoned, Cursor
+from saphir.frontend.c.parser.cursor import Cursor
 from saphir.frontend.c.parser.declarations import translation_unit
 from saphir.frontend.c.tokens import Token
 from saphir.ir.module import Module

@@ -129,7 +129,7 @@ class Assembler(ObjectOutput):
         return len(self._labels) - 1
 
     def bind(self, label: int) -> None:
-        if self._labels[label] is not _UNBOUND:
+        if self._labels[label] != _UNBOUND:
             raise InternalError(f"label {label} of {self.function} is bound twice")
         self._labels[label] = (len(self._code), len(self._gaps))
 
@@ -152,7 +152,7 @@ class Assembler(ObjectOutput):
         for _, labels in self._tables:
             used += labels
         for label in used:
-            if self._labels[label] is _UNBOUND:
+            if self._labels[label] == _UNBOUND:
                 raise InternalError(f"label {label} of {self.function} is never bound")
 
     def _fill_gaps(self, data: bytearray, offsets: list[int]) -> None:

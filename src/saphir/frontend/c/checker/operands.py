@@ -12,8 +12,9 @@ from saphir.frontend.c.checker.conversions import (
     rvalue,
     without_place,
 )
-from saphir.frontend.c.checker.state import Checker, UnknownName
+from saphir.frontend.c.checker.state import Checker
 from saphir.frontend.c.entities import Addressable, Enumerator
+from saphir.frontend.c.errors import UnknownName
 from saphir.frontend.c.tokens import Token
 from saphir.frontend.c.tree import Constant, Expr
 from saphir.frontend.c.types import (

@@ -18,18 +18,6 @@ if TYPE_CHECKING:
 _IN_ANY_MACRO = ("implicit-function-declaration", "incompatible-pointer-types", "int-conversion")
 
 
-class UnknownName(CompileError):
-    """The parser's recovery adds a guess at what was meant, if it reports the error at all."""
-
-    def __init__(self, token: Token, is_type: bool) -> None:
-        name = token.text
-        super().__init__(
-            f"unknown type name '{name}'" if is_type else f"'{name}' is not declared", token
-        )
-        self.name = name
-        self.is_type = is_type
-
-
 def redefinition(what: str, token: Token, earlier: Entity) -> CompileError:
     notes: list[Note] = [("the previous definition is here", earlier.token)]
     return CompileError(f"redefinition of {what}", token, notes)

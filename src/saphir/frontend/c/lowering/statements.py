@@ -82,9 +82,8 @@ def _allocate(f: Lowering, node: tree.Allocate) -> None:
 def _if(f: Lowering, node: tree.If) -> None:
     function = f.function
     done = function.new_block()
-    for arm in node.arms:
-        condition, body = arm
-        is_last = arm is node.arms[-1] and node.otherwise is None
+    for number, (condition, body) in enumerate(node.arms, 1):
+        is_last = number == len(node.arms) and node.otherwise is None
         if_true, if_false = function.new_block(), done if is_last else function.new_block()
         if not f.is_dead():
             conditions.branch(f, condition, if_true, if_false, condition.token)

@@ -78,17 +78,6 @@ def _mark_standard_attributes(texts: list[str]) -> None:
             texts[position - 1] = "__attribute__"
 
 
-class Abandoned(Exception):
-    """There is nothing more to read, and the errors so far rule out going on."""
-
-
-class Consequence(CompileError):
-    """A construct cannot be checked, because of an error in it that has been reported."""
-
-    def __init__(self) -> None:
-        super().__init__("")
-
-
 class Cursor:
     """`token` is the next one, and `text` its text, with keywords in their canonical spelling."""
 

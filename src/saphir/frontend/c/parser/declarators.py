@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from saphir.frontend.c.checker import declarators as check
-from saphir.frontend.c.checker.state import UnknownName
+from saphir.frontend.c.errors import UnknownName
 from saphir.frontend.c.parser import attributes, expressions, specifiers
 from saphir.frontend.c.parser.cursor import KEYWORDS, QUALIFIERS, Cursor
 from saphir.frontend.c.syntax import ArrayOf, Declarator, Derivation, FunctionOf, PointerTo

@@ -6,8 +6,9 @@ from saphir.frontend.c import tree, types
 from saphir.frontend.c.checker import calls, conversions, operands, operators
 from saphir.frontend.c.checker import declarations as check_declaration
 from saphir.frontend.c.checker import statements as check_statement
+from saphir.frontend.c.errors import Consequence
 from saphir.frontend.c.parser import declarations, declarators, statements
-from saphir.frontend.c.parser.cursor import KEYWORDS, Consequence, Cursor
+from saphir.frontend.c.parser.cursor import KEYWORDS, Cursor
 from saphir.frontend.c.tokens import CHARACTER, IDENTIFIER, NUMBER, STRING, Token
 from saphir.frontend.c.tree import Expr
 from saphir.frontend.c.types import CType

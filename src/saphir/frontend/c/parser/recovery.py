@@ -6,15 +6,10 @@ declared become suspects, and an error in anything that mentions a suspect is no
 
 from __future__ import annotations
 
-from saphir.frontend.c.checker.state import Body, UnknownName
+from saphir.frontend.c.checker.state import Body
 from saphir.frontend.c.entities import Entity, Typedef
-from saphir.frontend.c.parser.cursor import (
-    KEYWORDS,
-    SPECIFIER_KEYWORDS,
-    Abandoned,
-    Consequence,
-    Cursor,
-)
+from saphir.frontend.c.errors import Abandoned, Consequence, UnknownName
+from saphir.frontend.c.parser.cursor import KEYWORDS, SPECIFIER_KEYWORDS, Cursor
 from saphir.frontend.c.tokens import END, IDENTIFIER
 from saphir.frontend.c.warnings.hints import did_you_mean, header_notes
 from saphir.frontend.c.words import words

@@ -6,8 +6,8 @@ from saphir.frontend.c import layout, types
 from saphir.frontend.c.checker import tags
 from saphir.frontend.c.checker.conversions import rvalue
 from saphir.frontend.c.checker.specifiers import named_type, qualified
-from saphir.frontend.c.checker.state import UnknownName
 from saphir.frontend.c.entities import Typedef
+from saphir.frontend.c.errors import UnknownName
 from saphir.frontend.c.parser import attributes, declarations, declarators, expressions
 from saphir.frontend.c.parser.cursor import (
     QUALIFIERS,

@@ -5,10 +5,11 @@ from __future__ import annotations
 from saphir.frontend.c import tree, types
 from saphir.frontend.c.checker import statements as check
 from saphir.frontend.c.checker.conversions import condition, rvalue
-from saphir.frontend.c.checker.state import Body, UnknownName
+from saphir.frontend.c.checker.state import Body
 from saphir.frontend.c.entities import Label, Object, Region
+from saphir.frontend.c.errors import Consequence, UnknownName
 from saphir.frontend.c.parser import attributes, declarations, expressions
-from saphir.frontend.c.parser.cursor import Consequence, Cursor
+from saphir.frontend.c.parser.cursor import Cursor
 from saphir.frontend.c.tokens import END, IDENTIFIER, Token
 from saphir.frontend.c.tree import Expr, Statement
 from saphir.support.diagnostics import CompileError
