@@ -3,7 +3,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 REQUIRE := PYTHON='$(PYTHON)' sh tools/require.sh
-INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
+INSTALL := SAPHIR_BUILD=pure $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 # Under PYTHONDONTWRITEBYTECODE, each run of the compiler would otherwise compile its own source.
 BYTECODE := $(BIN)/python -m compileall -q src
 
@@ -62,10 +62,11 @@ lint: .venv/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# `make bench AGAINST=main` compares with that commit instead, by counts of instructions.
 bench: .venv/.dev
-	@$(REQUIRE) binutils libc6-dev gcc
+	@$(REQUIRE) binutils libc6-dev gcc $(if $(AGAINST),git valgrind)
 	@$(BYTECODE)
-	$(BIN)/python -m benchmarks
+	$(BIN)/python -m $(if $(AGAINST),benchmarks.against '$(AGAINST)',benchmarks) $(FLAGS)
 
 # `make bench-instructions FLAGS=--ablate` shows what each pass is worth.
 bench-instructions: .venv/.dev

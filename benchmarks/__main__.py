@@ -1,4 +1,4 @@
-"""Measure the speed of code, compile time and peak memory of saphir beside gcc and clang."""
+"""Measure the speed and size of code, compile time and peak memory, beside gcc and clang."""
 
 from __future__ import annotations
 
@@ -11,10 +11,10 @@ from pathlib import Path
 
 from rich.console import Console
 
-from benchmarks.catalog import GROUPS, Program
+from benchmarks.catalog import GROUPS, Program, compiled_build
 from benchmarks.measure import count_steps, measure
 from benchmarks.packages import DownloadError
-from benchmarks.report import Report
+from benchmarks.report import Report, real_programs
 from benchmarks.stress import growth
 from tools.commands import positive, progress_display, run
 
@@ -40,7 +40,17 @@ def _parse(arguments: list[str] | None) -> argparse.Namespace:
         choices=["gcc", "clang", "saphir"],
         help="leave it out",
     )
+    add(
+        "--compiled",
+        type=Path,
+        metavar="PYTHON",
+        help="also time the compiled build that this Python has, which must give the same bytes",
+    )
     options = parser.parse_args(arguments)
+    if options.compiled is not None:
+        version = run([options.compiled, "-I", "-m", "saphir", "--version"], 60).stdout
+        if b"compiled with" not in version:
+            parser.error(f"{options.compiled} has no compiled build; `make compiled` makes one")
     for name in options.names:
         if not any(name == group or name in names for group, names in groups.items()):
             parser.error(f"there is no benchmark {name!r}. There are {known}")
@@ -61,7 +71,9 @@ def _cpu_fact(key: str) -> str:
     return next((line.partition(":")[2].strip() for line in lines if line.startswith(key)), "")
 
 
-def _plan(names: list[str], without: list[str]) -> list[tuple[Report, list[Program]]]:
+def _plan(
+    names: list[str], without: list[str], compiled: Path | None
+) -> list[tuple[Report, list[Program]]]:
     plan = []
     for group in GROUPS:
         programs = group.programs(names)
@@ -69,6 +81,8 @@ def _plan(names: list[str], without: list[str]) -> list[tuple[Report, list[Progr
             print(f"This CPU lacks {group.cpu_feature}: {group.name} is left out.", file=sys.stderr)
         elif programs:
             compilers = [compiler for compiler in group.compilers if compiler.name not in without]
+            if compiled is not None and compilers[-1].name == "saphir":
+                compilers.append(compiled_build(compilers[-1], compiled))
             plan.append((Report(group, compilers), programs))
     return plan
 
@@ -84,7 +98,7 @@ def _describe_machine(without: list[str]) -> dict[str, str]:
 def main(arguments: list[str] | None = None) -> int:
     options = _parse(arguments)
     try:
-        plan = _plan(options.names, options.without)
+        plan = _plan(options.names, options.without, options.compiled)
     except DownloadError as error:
         print(f"error: {error}", file=sys.stderr)
         return 1
@@ -107,12 +121,16 @@ def main(arguments: list[str] | None = None) -> int:
     console.print("; ".join(machine.values()), end="\n\n")
     for report, _ in plan:
         console.print(*report.tables())
+    if whole := real_programs([report for report, _ in plan]):
+        console.print(*whole.tables())
     console.print(*shapes.tables())
     failures = [failure for report, _ in plan for failure in report.failures()] + shapes.failures()
     for failure in failures:
         print(f"error: {failure}", file=sys.stderr)
     if options.json is not None:
         groups = {report.group.name: report.to_json() for report, _ in plan}
+        if whole:
+            groups[whole.group.name] = whole.to_json()
         if chosen:
             groups[growth.GROUP] = shapes.to_json()
         options.json.write_text(json.dumps({"machine": machine, "groups": groups}, indent=1) + "\n")

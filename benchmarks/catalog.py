@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from benchmarks import packages
@@ -19,6 +19,10 @@ class Compiler:
     name: str
     command: tuple[str, ...]
     flags: tuple[str, ...]
+    # Only its compile time and memory are measured.
+    only_compiles: bool = False
+    # An earlier compiler, whose very objects it must make.
+    twin: Compiler | None = None
 
     @property
     def label(self) -> str:
@@ -33,6 +37,8 @@ class Program:
     sources: tuple[Path, ...]
     workloads: dict[str, tuple[str, ...]]
     flags: tuple[str, ...] = ()
+    builds: int = 1  # The quickest counts.
+    has_main: bool = True
 
 
 @dataclass(frozen=True)
@@ -60,6 +66,11 @@ class Group:
             return [lua_program({name: (str(path),) for name, path in chosen.items()})]
         if self is PACKAGES:
             return [_library_program(name, path) for name, path in chosen.items()]
+        if self is SMALL:
+            return [
+                Program(name, (path,), {}, (), builds=15, has_main=False)
+                for name, path in chosen.items()
+            ]
         return [Program(name, (path,), {name: ()}) for name, path in chosen.items()]
 
 
@@ -77,11 +88,19 @@ def saphir(*flags: str) -> Compiler:
     return Compiler("saphir", SAPHIR_CC, flags)
 
 
+def compiled_build(pure: Compiler, python: Path) -> Compiler:
+    """Return the same compiler, from the build that another Python has installed."""
+    command = (str(python), "-I", *pure.command[1:])
+    return Compiler("compiled", command, pure.flags, only_compiles=True, twin=pure)
+
+
 def peer(name: str, *flags: str) -> Compiler:
     return Compiler(name, (name,), flags)
 
 
-_AT_O2 = (peer("gcc", "-O2"), peer("clang", "-O2"), saphir("-O2"))
+_PEERS = (peer("gcc", "-O2"), peer("clang", "-O2"))
+_AT_O2 = (*_PEERS, saphir("-O2"))
+_ALSO_AT_O0 = (*_PEERS, replace(saphir("-O0"), only_compiles=True), saphir("-O2"))
 _UNVECTORIZED = saphir("-O2", _AVX2, "-fno-tree-vectorize")
 _WITH_AVX2 = (
     peer("gcc", "-O3", _AVX2),
@@ -98,11 +117,13 @@ _CHECKED_OR_NOT = (
     peer("clang", "-O3", _NATIVE, "-DCHECKED"),
 )
 
-LUA = Group("lua", _AT_O2)
-PACKAGES = Group("packages", _AT_O2)
+LUA = Group("lua", _ALSO_AT_O0)
+PACKAGES = Group("packages", _ALSO_AT_O0)
+SMALL = Group("small", _AT_O2)
 GROUPS = (
     LUA,
     PACKAGES,
+    SMALL,
     Group("scalar", _AT_O2),
     Group("vector", _WITH_AVX2, _UNVECTORIZED, "avx2"),
     Group("kernels", _FOR_THIS_CPU, against_fastest=True),

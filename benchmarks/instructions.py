@@ -32,7 +32,7 @@ from tools.machines import Machine, add_target_option
 _CACHE = Path(__file__).resolve().parent / ".cache" / "instructions"
 _TIMEOUT = 900
 _COMMON = ("-O2", "-fno-tree-vectorize", "-ffp-contract=off", "-w")
-_SHRINK = "-DSHRINK=200"
+SHRINK = "-DSHRINK=200"
 # For another machine: each group's level, and the most that its mean ratio may be.
 _GOALS = {"scalar": ("-O2", 1.15), "vector": ("-O3", 1.25), "kernels": ("-O3", 1.25)}
 
@@ -47,7 +47,7 @@ _TIME = re.compile(r"^(\S+(?: \S+)*) +(\d+\.\d+) s ", re.MULTILINE)
 _CHANGE = re.compile(r"^ *\d+ (\S+): runs that changed", re.MULTILINE)
 
 
-class _Failure(Exception):
+class Failure(Exception):
     """A program did not build, did not run, or gave the wrong answer."""
 
 
@@ -58,7 +58,7 @@ class Count:
 
 
 @dataclass(frozen=True)
-class _Workload:
+class Workload:
     name: str
     sources: tuple[Path, ...]
     flags: tuple[str, ...]
@@ -72,23 +72,28 @@ def count(executable: Path, arguments: Sequence[str] = (), cache: Path = _CACHE)
     contents = [*[path.read_bytes() for path in inputs], repr(arguments).encode()]
     known = cache / hashlib.sha256(b"\0".join(contents)).hexdigest()
     if not known.is_file():
-        report = executable.with_suffix(".cachegrind")
-        tool = ["valgrind", "--tool=cachegrind", "--cache-sim=no", "--read-inline-info=no"]
-        outcome = _succeed([*tool, f"--cachegrind-out-file={report}", executable, *arguments])
-        total = re.search(r"^summary: (\d+)", report.read_text(errors="replace"), re.MULTILINE)
-        if total is None:
-            raise _Failure(f"cachegrind gave no count for {executable.name}")
+        counted = cachegrind([executable, *arguments], executable.with_suffix(".cachegrind"))
         cache.mkdir(parents=True, exist_ok=True)
         with tempfile.NamedTemporaryFile("w", dir=cache, delete=False) as entry:
-            json.dump([int(total[1]), outcome.stdout.decode(errors="replace")], entry)
+            json.dump([counted.instructions, counted.output], entry)
         Path(entry.name).replace(known)
     return Count(*json.loads(known.read_text()))
 
 
-def _succeed(command: Sequence[str | Path], folder: Path | None = None) -> Outcome:
+def cachegrind(command: Sequence[str | Path], report: Path, settings: Sequence[str] = ()) -> Count:
+    """`settings` are for the command's environment, as `env` takes them."""
+    tool = ["valgrind", "--tool=cachegrind", "--cache-sim=no", "--read-inline-info=no"]
+    outcome = succeed(["env", *settings, *tool, f"--cachegrind-out-file={report}", *command])
+    total = re.search(r"^summary: (\d+)", report.read_text(errors="replace"), re.MULTILINE)
+    if total is None:
+        raise Failure(f"cachegrind gave no count for {command[0]}")
+    return Count(int(total[1]), outcome.stdout.decode(errors="replace"))
+
+
+def succeed(command: Sequence[str | Path], folder: Path | None = None) -> Outcome:
     outcome = run(command, _TIMEOUT, folder)
     if outcome.status != 0:
-        raise _Failure(f"{' '.join(map(str, command))} {outcome.describe()}")
+        raise Failure(f"{' '.join(map(str, command))} {outcome.describe()}")
     return outcome
 
 
@@ -97,50 +102,50 @@ def _start_up(scratch: Path) -> int:
     """Count what it takes to load and leave a program that does nothing."""
     source = scratch / "nothing.c"
     source.write_text("int main(void) { return 0; }\n")
-    _succeed(["gcc", "-O2", source, "-o", scratch / "nothing"])
+    succeed(["gcc", "-O2", source, "-o", scratch / "nothing"])
     return count(scratch / "nothing").instructions
 
 
-def _measure(
-    workload: _Workload, compiler: Sequence[str], flags: Sequence[str], scratch: Path
+def count_workload(
+    workload: Workload, compiler: Sequence[str], flags: Sequence[str], scratch: Path
 ) -> tuple[Count, str]:
     """Return a workload's count, and what the compiler had to say."""
     executable = scratch / workload.name
     files: list[str | Path] = [*workload.sources, *workload.objects, "-lm", "-o", executable]
-    built = _succeed([*compiler, *_COMMON, *workload.flags, *flags, *files])
+    built = succeed([*compiler, *_COMMON, *workload.flags, *flags, *files])
     total = count(executable, workload.arguments)
     return Count(total.instructions - _start_up(scratch), total.output), built.stderr.decode(
         errors="replace"
     )
 
 
-def _ratio(workload: _Workload, measured: Count, unit: Count, how: str) -> float:
+def _ratio(workload: Workload, measured: Count, unit: Count, how: str) -> float:
     if measured.output != unit.output:
-        raise _Failure(f"{workload.name} printed {measured.output!r} {how}, not {unit.output!r}")
+        raise Failure(f"{workload.name} printed {measured.output!r} {how}, not {unit.output!r}")
     return measured.instructions / unit.instructions
 
 
-def _workloads(groups: Sequence[str], names: Sequence[str], *flags: str) -> list[_Workload]:
+def find_workloads(groups: Sequence[str], names: Sequence[str], *flags: str) -> list[Workload]:
     paths = [path for group in groups for path in sorted((PROGRAMS / group).glob("*.c"))]
     chosen = [path for path in paths if not names or {path.stem, path.parent.name} & set(names)]
-    return [_Workload(path.stem, (path,), flags) for path in chosen]
+    return [Workload(path.stem, (path,), flags) for path in chosen]
 
 
-def _lua(scratch: Path) -> _Workload:
+def lua_workload(scratch: Path, compiler: Sequence[str] = SAPHIR_CC) -> Workload:
     sources = packages.LUA.sources()
     cold = [path for path in sources if path.stem not in _HOT_IN_LUA]
-    _succeed([*SAPHIR_CC, *_COMMON, *_LUA_FLAGS, "-c", *cold], scratch)
+    succeed([*compiler, *_COMMON, *_LUA_FLAGS, "-c", *cold], scratch)
     hot = tuple(path for path in sources if path not in cold)
     objects = tuple(scratch / f"{path.stem}.o" for path in cold)
-    return _Workload("lua", hot, _LUA_FLAGS, (str(PROGRAMS / "brief.lua"),), objects)
+    return Workload("lua", hot, _LUA_FLAGS, (str(PROGRAMS / "brief.lua"),), objects)
 
 
-def _compare(workloads: list[_Workload], scratch: Path) -> None:
+def _compare(workloads: list[Workload], scratch: Path) -> None:
     print("| Program | gcc -O2 | saphir -O2 | Ratio |\n|---|--:|--:|--:|")
     ratios = []
     for workload in workloads:
-        theirs, _ = _measure(workload, ["gcc"], [], scratch)
-        ours, _ = _measure(workload, SAPHIR_CC, [], scratch)
+        theirs, _ = count_workload(workload, ["gcc"], [], scratch)
+        ours, _ = count_workload(workload, SAPHIR_CC, [], scratch)
         ratios.append(_ratio(workload, ours, theirs, "under saphir"))
         counts = f"{theirs.instructions:,} | {ours.instructions:,}"
         print(f"| {workload.name} | {counts} | {ratios[-1]:.3f} |", flush=True)
@@ -150,10 +155,10 @@ def _compare(workloads: list[_Workload], scratch: Path) -> None:
 @functools.cache
 def _plugin(qemu: str, scratch: Path) -> Path:
     """Build the plugin that counts. qemu 9 raised the version of its interface."""
-    major = re.search(rb"version (\d+)", _succeed([qemu, "--version"]).stdout)
+    major = re.search(rb"version (\d+)", succeed([qemu, "--version"]).stdout)
     version = 2 if major and int(major[1]) >= 9 else 1
     source, plugin = Path(__file__).with_name("qemu_count.c"), scratch / "count.so"
-    _succeed(["gcc", "-O2", "-shared", "-fPIC", f"-DVERSION={version}", source, "-o", plugin])
+    succeed(["gcc", "-O2", "-shared", "-fPIC", f"-DVERSION={version}", source, "-o", plugin])
     return plugin
 
 
@@ -168,7 +173,7 @@ def _emulated(source: Path, compiler: list[str], machine: Machine, scratch: Path
         (source, 100),
         (nothing if source.parent.name == "scalar" else source, 10**9),
     ):
-        _succeed(
+        succeed(
             [
                 *compiler,
                 "-ffp-contract=off",
@@ -180,7 +185,7 @@ def _emulated(source: Path, compiler: list[str], machine: Machine, scratch: Path
                 executable,
             ]
         )
-        outcome = _succeed([*counter, executable])
+        outcome = succeed([*counter, executable])
         counts.append(int(outcome.stderr.rpartition(b"summary: ")[2]))
         output += outcome.stdout.decode(errors="replace")
     # A program may have too few rounds to leave any out.
@@ -192,7 +197,7 @@ def _compare_emulated(names: Sequence[str], machine: Machine, scratch: Path) -> 
     is_met = True
     for group, (level, goal) in _GOALS.items():
         ratios: list[float] = []
-        for workload in _workloads([group], names):
+        for workload in find_workloads([group], names):
             if not ratios:
                 print(f"\n| Program | gcc {level} | saphir {level} | Ratio |\n|---|--:|--:|--:|")
             theirs = _emulated(workload.sources[0], [machine.gcc, level], machine, scratch)
@@ -208,19 +213,21 @@ def _compare_emulated(names: Sequence[str], machine: Machine, scratch: Path) -> 
     return is_met
 
 
-def _ablate(workloads: list[_Workload], passes: Sequence[str], scratch: Path) -> None:
+def _ablate(workloads: list[Workload], passes: Sequence[str], scratch: Path) -> None:
     ratios: dict[str, dict[str, float]] = {name: {} for name in passes}
     seconds: Counter[str] = Counter()
     with progress_display() as progress:
         for workload in progress.track(workloads, description="turning passes off"):
-            unit, report = _measure(workload, SAPHIR_CC, ["-ftime-report", "-fstats"], scratch)
+            unit, report = count_workload(
+                workload, SAPHIR_CC, ["-ftime-report", "-fstats"], scratch
+            )
             for phase, time in _TIME.findall(report):
                 seconds[phase] += round(1000 * float(time))
             active = _CHANGE.findall(report)
             for name in passes:
                 ratios[name][workload.name] = 1.0
                 if name in active:  # Otherwise the executable would be the same.
-                    without, _ = _measure(workload, SAPHIR_CC, [f"-fno-{name}"], scratch)
+                    without, _ = count_workload(workload, SAPHIR_CC, [f"-fno-{name}"], scratch)
                     ratios[name][workload.name] = _ratio(workload, without, unit, f"without {name}")
 
     print("| Without | Mean | Most | Least | The pass's share of compile time |")
@@ -257,7 +264,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if shutil.which(tool) is None:
             parser.error(f"{tool} is not installed")
     groups = list(_GOALS) if is_emulated else ["decided", "scalar"]
-    known = {workload.name for workload in _workloads(groups, [])}
+    known = {workload.name for workload in find_workloads(groups, [])}
     for name in names:
         if name not in {*known, *groups, *(["lua"] if ablate else [])}:
             parser.error(f"no program or group is called {name!r}")
@@ -268,13 +275,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
             if is_emulated:
                 return int(not _compare_emulated(names, options.target, scratch))
             if ablate:
-                workloads = _workloads(["decided", "scalar"], names, _SHRINK)
-                workloads += [_lua(scratch)] if not names or "lua" in names else []
+                workloads = find_workloads(["decided", "scalar"], names, SHRINK)
+                workloads += [lua_workload(scratch)] if not names or "lua" in names else []
                 _ablate(workloads, options.only or passes, scratch)
             else:
-                shrunk = _workloads(["scalar"], names, _SHRINK) if names else []
-                _compare(_workloads(["decided"], names) + shrunk, scratch)
-    except (_Failure, packages.DownloadError) as failure:
+                shrunk = find_workloads(["scalar"], names, SHRINK) if names else []
+                _compare(find_workloads(["decided"], names) + shrunk, scratch)
+    except (Failure, packages.DownloadError) as failure:
         print(f"error: {failure}", file=sys.stderr)
         return 1
     return 0

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import re
 import sys
 import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from filecmp import cmp
 from pathlib import Path
 
 from benchmarks.catalog import Compiler, Program
@@ -25,6 +27,7 @@ class Result:
 
     compile_seconds: float | None = None
     compile_megabytes: float | None = None
+    code_kilobytes: float | None = None
     # For each workload whose output was right, the time of every run.
     run_seconds: dict[str, list[float]] = field(default_factory=dict)
     failures: list[str] = field(default_factory=list)
@@ -44,7 +47,9 @@ class Failure(Exception):
 
 
 def count_steps(program: Program, compilers: Sequence[Compiler], runs: int) -> int:
-    return len(compilers) * (len(program.sources) + len(program.workloads) * runs)
+    timed = [compiler for compiler in compilers if not compiler.only_compiles]
+    compilations = len(compilers) * len(program.sources) * program.builds
+    return compilations + len(timed) * len(program.workloads) * runs
 
 
 def measure(
@@ -52,11 +57,12 @@ def measure(
 ) -> dict[Compiler, Result]:
     """Measure one program. The first compiler's output is taken to be right."""
     results = {compiler: Result() for compiler in compilers}
+    timed = {compiler: results[compiler] for compiler in compilers if not compiler.only_compiles}
     with tempfile.TemporaryDirectory(prefix="saphir-bench-") as name:
         executables = build(program, results, Path(name), announce)
         for workload, arguments in program.workloads.items():
             commands = {compiler: [str(path), *arguments] for compiler, path in executables.items()}
-            _time(workload, commands, results, runs, announce)
+            _time(workload, commands, timed, runs, announce)
     return results
 
 
@@ -65,33 +71,58 @@ def build(
 ) -> dict[Compiler, Path]:
     """Compile each file on its own, as `make` would. Return the executables that could be made."""
     folders = {compiler: Path(tempfile.mkdtemp(dir=scratch)) for compiler in results}
+    for _ in range(program.builds):
+        _compile(program, results, folders, announce)
+    executables = {}
+    for compiler, result in results.items():
+        if result.failures or compiler.only_compiles:
+            continue
+        executable = folders[compiler] / program.name
+        objects = sorted(folders[compiler].glob("*.o"))
+        result.code_kilobytes = _code_size(objects) / 1000
+        if program.has_main:
+            linked = run([*compiler.command, *objects, "-lm", "-o", executable], _COMPILE_TIMEOUT)
+            if linked.status == 0:
+                executables[compiler] = executable
+            else:
+                result.failures.append(f"linking {program.name} {linked.describe()}")
+    return executables
+
+
+def _compile(
+    program: Program,
+    results: dict[Compiler, Result],
+    folders: dict[Compiler, Path],
+    announce: Announce,
+) -> None:
     usages: dict[Compiler, list[Usage]] = {compiler: [] for compiler in results}
     for index, source in enumerate(program.sources):
+        made = {compiler: folder / f"{index:03}.o" for compiler, folder in folders.items()}
         for compiler, result in results.items():
             announce(f"compiling {source.name} with {compiler.label}")
             if result.failures:
                 continue
             flags = [*compiler.flags, *program.flags, "-ffp-contract=off", "-w", "-c"]
-            files = [str(source), "-o", str(folders[compiler] / f"{index:03}.o")]
+            command = [*compiler.command, *flags, str(source), "-o", str(made[compiler])]
             try:
-                usages[compiler].append(use([*compiler.command, *flags, *files], _COMPILE_TIMEOUT))
+                usages[compiler].append(use(command, _COMPILE_TIMEOUT))
+                twin = compiler.twin
+                if twin and not (made[twin].exists() and cmp(made[twin], made[compiler], False)):
+                    raise Failure(f"gave other bytes than {twin.label}")
             except Failure as failure:
                 result.failures.append(f"compiling {source.name} {failure}")
-
-    executables = {}
+                result.compile_seconds = result.compile_megabytes = None
     for compiler, result in results.items():
-        if result.failures:
-            continue
-        executable = folders[compiler] / program.name
-        objects = sorted(folders[compiler].glob("*.o"))
-        linked = run([*compiler.command, *objects, "-lm", "-o", executable], _COMPILE_TIMEOUT)
-        if linked.status != 0:
-            result.failures.append(f"linking {program.name} {linked.describe()}")
-            continue
-        result.compile_seconds = sum(usage.seconds for usage in usages[compiler])
-        result.compile_megabytes = max(usage.megabytes for usage in usages[compiler])
-        executables[compiler] = executable
-    return executables
+        if not result.failures:
+            seconds = sum(usage.seconds for usage in usages[compiler])
+            result.compile_seconds = min(seconds, result.compile_seconds or seconds)
+            result.compile_megabytes = max(usage.megabytes for usage in usages[compiler])
+
+
+def _code_size(objects: list[Path]) -> int:
+    """Add up the sections that hold instructions."""
+    listing = run(["size", "-A", *objects], _RUN_TIMEOUT).stdout.decode(errors="replace")
+    return sum(map(int, re.findall(r"^\.text\S* +(\d+)", listing, re.MULTILINE)))
 
 
 def _time(

@@ -8,7 +8,7 @@ from statistics import geometric_mean
 from rich import box
 from rich.table import Table
 
-from benchmarks.catalog import Compiler, Group, Program
+from benchmarks.catalog import LUA, PACKAGES, Compiler, Group, Program
 from benchmarks.measure import Result
 
 # For each row, a figure for each compiler, or None where it failed.
@@ -24,15 +24,18 @@ class Report:
     run_seconds: Figures = field(default_factory=dict)
     compile_seconds: Figures = field(default_factory=dict)
     compile_megabytes: Figures = field(default_factory=dict)
+    code_kilobytes: Figures = field(default_factory=dict)
     results: dict[str, dict[Compiler, Result]] = field(default_factory=dict)
 
     def add(self, program: Program, results: dict[Compiler, Result]) -> None:
         self.results[program.name] = results
         self.compile_seconds[program.name] = {c: r.compile_seconds for c, r in results.items()}
         self.compile_megabytes[program.name] = {c: r.compile_megabytes for c, r in results.items()}
+        timed = {c: r for c, r in results.items() if not c.only_compiles}
+        self.code_kilobytes[program.name] = {c: r.code_kilobytes for c, r in timed.items()}
         for name in program.workloads:
             self.run_seconds[name] = {
-                c: min(r.run_seconds.get(name, []), default=None) for c, r in results.items()
+                c: min(r.run_seconds.get(name, []), default=None) for c, r in timed.items()
             }
 
     def failures(self) -> list[str]:
@@ -44,36 +47,38 @@ class Report:
         ]
 
     def tables(self) -> list[Table]:
-        unit = self.compilers[0]
+        tables = [
+            self._table("size of code, lower is better", self.code_kilobytes, "{:.1f} kB"),
+            self._table("compile time, lower is better", self.compile_seconds, "{:.3g} s"),
+            self._table("compile memory, lower is better", self.compile_megabytes, "{:.0f} MB"),
+        ]
+        if not self.run_seconds:
+            return tables
         speed = self._table("speed of code, higher is better", self.run_seconds, "{:.3f} s", True)
         if self.group.second_baseline in self.compilers:
             means = mean_ratios(self.run_seconds, self.group.second_baseline, inverse=True)
             speed.add_row("mean gain", *map(_ratio_text, means.values()))
             speed.caption = f"The gain is against {self.group.second_baseline.label}."
-        time = self._table("compile time, lower is better", self.compile_seconds, "{:.2f} s")
-        memory = self._table("compile memory, lower is better", self.compile_megabytes, "{:.0f} MB")
-        for table in (speed, time, memory):
-            table.title = f"{self.group.name}: {table.title} ({unit.label} = 1)"
-        return [speed, time, memory]
+        return [speed, *tables]
 
     def _against_fastest(self) -> list[str]:
         """Give the last compiler's speed against the fastest other, by row and then as a mean."""
-        *peers, ours = self.compilers
+        *peers, ours = _columns(self.run_seconds)
         ratios = []
         for row in self.run_seconds.values():
             _, fastest = min((row[peer] or float("inf"), n) for n, peer in enumerate(peers))
             ratios.append(_ratio(row, ours, peers[fastest], inverse=True))
-        known = [ratio for ratio in ratios if ratio is not None]
-        mean = geometric_mean(known) if len(known) == len(ratios) else None
-        return [_ratio_text(ratio) for ratio in [*ratios, mean]]
+        return [_ratio_text(ratio) for ratio in [*ratios, _mean(ratios)]]
 
     def _table(self, title: str, figures: Figures, form: str, inverse: bool = False) -> Table:
-        unit = self.compilers[0]
+        compilers = _columns(figures)
+        unit = compilers[0]
+        title = f"{self.group.name}: {title} ({unit.label} = 1)"
         table = Table("", title=title, title_justify="left", box=box.SIMPLE, min_width=60)
-        for compiler in self.compilers:
+        for compiler in compilers:
             table.add_column(compiler.label, justify="right", overflow="fold")
         last_column = []
-        if figures is self.run_seconds and self.group.against_fastest and len(self.compilers) > 1:
+        if figures is self.run_seconds and self.group.against_fastest and len(compilers) > 1:
             table.add_column("to the faster", justify="right")
             last_column = self._against_fastest()
         for index, (name, row) in enumerate(figures.items()):
@@ -96,6 +101,7 @@ class Report:
         unit = self.compilers[0]
         means = {
             "speed": mean_ratios(self.run_seconds, unit, inverse=True),
+            "code_size": mean_ratios(self.code_kilobytes, unit),
             "compile_time": mean_ratios(self.compile_seconds, unit),
             "compile_memory": mean_ratios(self.compile_megabytes, unit),
         }
@@ -113,16 +119,40 @@ class Report:
         }
 
 
+def real_programs(reports: list[Report]) -> Report | None:
+    """Put Lua beside the libraries, as one row for each, if both groups were measured."""
+    parts = [report for report in reports if report.group in (LUA, PACKAGES)]
+    if len(parts) < 2:
+        return None
+    whole = Report(Group("lua and packages", ()), parts[0].compilers)
+    for part in parts:
+        for name, results in part.results.items():
+            whole.add(Program(name, (), {}), results)
+    whole.run_seconds["lua"] = {
+        compiler: _mean([row[compiler] for row in parts[0].run_seconds.values()])
+        for compiler in _columns(parts[0].run_seconds)
+    }
+    whole.run_seconds |= parts[1].run_seconds
+    return whole
+
+
+def _columns(figures: Figures) -> list[Compiler]:
+    return list(next(iter(figures.values()), ()))
+
+
+def _mean(figures: list[float | None]) -> float | None:
+    known = [figure for figure in figures if figure]
+    return geometric_mean(known) if len(known) == len(figures) else None
+
+
 def mean_ratios(
     figures: Figures, unit: Compiler, inverse: bool = False
 ) -> dict[Compiler, float | None]:
     """Return each compiler's geometric mean. It has none if it failed on any row."""
-    means = {}
-    for compiler in next(iter(figures.values())):
-        ratios = [_ratio(row, compiler, unit, inverse) for row in figures.values()]
-        known = [ratio for ratio in ratios if ratio is not None]
-        means[compiler] = geometric_mean(known) if len(known) == len(ratios) else None
-    return means
+    return {
+        compiler: _mean([_ratio(row, compiler, unit, inverse) for row in figures.values()])
+        for compiler in _columns(figures)
+    }
 
 
 def _ratio(

@@ -1,13 +1,15 @@
 import json
+import re
 import subprocess
+from dataclasses import replace
 
 import pytest
 
-from benchmarks import catalog, instructions, packages
+from benchmarks import against, catalog, instructions, packages
 from benchmarks.__main__ import main
 from benchmarks.catalog import Compiler, Program
-from benchmarks.measure import Failure, count_steps, measure, use
-from benchmarks.report import mean_ratios
+from benchmarks.measure import Failure, Result, count_steps, measure, use
+from benchmarks.report import Report, mean_ratios, real_programs
 from benchmarks.stress import growth, shapes
 from tests.helpers import needs, needs_x86_64
 
@@ -125,3 +127,60 @@ def test_instruction_counts_follow_the_work_and_are_kept(tmp_path, monkeypatch):
 
     monkeypatch.setenv("PATH", "")
     assert instructions.count(program, [], cache) == once
+
+
+@needs("gcc")
+def test_a_twin_is_not_run_and_must_make_the_same_objects(tmp_path):
+    (tmp_path / "p.c").write_text(SOURCE)
+    program = Program("p", (tmp_path / "p.c",), {"load": ("word",)}, builds=2)
+    unit = gcc(1)
+    compilers = [unit, *[replace(gcc(n), only_compiles=True, twin=unit) for n in ("2-1", 2)]]
+    steps = []
+    first, same, other = measure(program, compilers, 1, steps.append).values()
+
+    assert len(steps) == count_steps(program, compilers, 1) == 7
+    assert 0.02 < first.code_kilobytes < 0.2
+    assert (same.failures, same.run_seconds, same.compile_seconds > 0) == ([], {}, True)
+    assert other.failures == [f"compiling p.c gave other bytes than {unit.label}"]
+    assert other.compile_seconds is None
+
+
+def test_lua_counts_as_one_of_the_real_programs():
+    unit, ours = gcc(1), gcc(2)
+
+    def report(group, name, seconds):
+        made = Report(group, [unit, ours])
+        results = {unit: Result(1.0, 1.0, 1.0, {key: [1.0] for key in seconds})}
+        results[ours] = Result(3.0, 1.0, 1.0, {key: [time] for key, time in seconds.items()})
+        made.add(Program(name, (), dict.fromkeys(seconds, ())), results)
+        return made
+
+    lua = report(catalog.LUA, "lua", {"calls": 2.0, "tables": 8.0})
+    assert real_programs([lua]) is None
+    whole = real_programs([lua, report(catalog.PACKAGES, "lz4", {"lz4": 1.0})])
+    means = whole.to_json()["means"]
+    assert means["speed"][ours.label] == pytest.approx(0.5)
+    assert means["compile_time"][ours.label] == pytest.approx(3)
+    assert len(whole.tables()) == 4
+
+
+@needs("gcc")
+@needs("git")
+@needs("valgrind")
+def test_slower_code_than_a_commit_made_is_an_error(tmp_path, capsys):
+    """The compiler in this repository is a stand-in that runs gcc."""
+    compiler = tmp_path / "src/saphir/__main__.py"
+    compiler.parent.mkdir(parents=True)
+    (compiler.parent / "__init__.py").touch()
+    compiler.write_text("import os, sys; os.execvp('gcc', ['gcc', *sys.argv[2:], '-O2'])")
+    git = ["git", "-C", tmp_path, "-c", "user.name=test", "-c", "user.email=test@example.org"]
+    for words in (["init"], ["add", "src"], ["commit", "-m", "First"]):
+        subprocess.run([*git, *words], check=True, capture_output=True)
+    compiler.write_text(compiler.read_text().replace("-O2", "-O0"))
+
+    assert against.main(["HEAD", "constants"], tmp_path) == 1
+    printed = capsys.readouterr()
+    assert re.search(r"\| constants \| [\d,]+ \| [\d,]+ \| \+\d\d", printed.out)
+    assert printed.err == "error: grown by over 2%: constants\n"
+    assert against.main(["no-such-commit", "constants"], tmp_path) == 1
+    assert "no-such-commit" in capsys.readouterr().err
