@@ -4,7 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from tests.helpers import IS_WINDOWS
+from tests.helpers import IS_WINDOWS, LIBRARY
 
 
 def start_python(*arguments, cwd=None, **variables):
