@@ -36,7 +36,12 @@ needs_avx2 = pytest.mark.skipif(
 
 
 def target_for(march):
-    return AArch64(march) if march.startswith("arm") else X86_64(march)
+    """On x86-64, single features or the widest vector may follow: "x86-64+avx", "znver4/32"."""
+    if march.startswith("arm"):
+        return AArch64(march)
+    march, _, widest = march.partition("/")
+    processor, *changes = march.split("+")
+    return X86_64(processor, int(widest or 64), tuple(changes))
 
 
 def can_run(march):

@@ -12,7 +12,6 @@ from saphir.ir.verifier import verify_module
 from saphir.runtime.loader import load
 from saphir.support.options import Context, Options
 from saphir.targets.x86_64.backend import compile_to_object
-from saphir.targets.x86_64.target import X86_64
 from tests.helpers import target_for
 from tests.targets.aarch64 import emulation
 
@@ -25,7 +24,7 @@ def run_natively(module, march="x86-64", level=0, pic=False):
     verify_module(module)
     options = Options(level, march, verify=True)
     options.pic = pic
-    return load([compile_to_object(module, X86_64(march), Context(options))], [])
+    return load([compile_to_object(module, target_for(march), Context(options))], [])
 
 
 def random_lane(rng, type):
@@ -129,8 +128,11 @@ class Branch(Apply):
         return join.add_param(self.type)
 
 
-def check(trees, march, seed, trials=12, level=0, pattern=random_pattern):
-    """Each tree's result replaces its first operand in memory. No other byte may change."""
+def check(trees, march, seed, trials=12, level=0, pattern=random_pattern, steer=None):
+    """Each tree's result replaces its first operand in memory. No other byte may change.
+
+    `steer` may change a tree's inputs. Return the numbers of the trees that ran.
+    """
     module = Module("trees")
     for number, tree in enumerate(trees):
         function = Function(f"f{number}", Signature((PTR,)))
@@ -148,6 +150,8 @@ def check(trees, march, seed, trials=12, level=0, pattern=random_pattern):
             if 0 in types and types[0] is types.get(1) and rng.random() < 0.2:
                 inputs[1] = inputs[0]
             try:
+                if steer:
+                    steer(rng, tree, inputs)
                 expected = tree.evaluate(inputs)
             except semantics.Undefined:
                 continue
@@ -165,6 +169,7 @@ def check(trees, march, seed, trials=12, level=0, pattern=random_pattern):
         assert _canonical(tree.type, actual) == _canonical(tree.type, expected), (tree, inputs)
         assert after[size:] == before[size:], tree
     assert len(cases) > len(trees)
+    return {number for number, _ in cases}
 
 
 def _run_each(module, march, level, cases):

@@ -337,6 +337,8 @@ class Splitter:
         at, source = self.at, value.args[0]
         if _is_mask(value):
             return self.pieces_for(source, value)
+        if _is_mask(source):  # Of one lane.
+            return self._mask_bits(value)
         if any(not type.is_vector and type.bits > 64 for type in (value.type, source.type)):
             message = f"this processor has no code for bitcast of {source.type} to {value.type}"
             raise CompileError(message, at.location)

@@ -84,13 +84,13 @@ class VectorSelector(Dispatch):
         native: Native = value.aux
         row, folding, args = native.row, native.from_memory, value.args.copy()
         index, swaps = native.foldable, row.commutative and native.foldable == 1
-        if "213" in row.name and self._is_accumulator(args[2], native.reads):
+        if "213" in row.name and self._is_accumulator(args[2], native):
             assert folding is not None
             row, folding = _accumulating(row), _accumulating(folding)
             args, swaps = [args[2], args[0], args[1]], True
-        source = None if folding is None else self._foldable(args[index], native.reads)
+        source = None if folding is None else self._foldable(args[index], native)
         if source is None and swaps:
-            source = self._foldable(args[index - 1], native.reads)
+            source = self._foldable(args[index - 1], native)
             if source is not None:
                 args[index - 1] = args[index]
         address = None
@@ -104,21 +104,22 @@ class VectorSelector(Dispatch):
             Instruction(row, [self.result], uses, native.immediate, address, None, self.location)
         )
 
-    def _is_accumulator(self, addend: Value, reads: int) -> bool:
+    def _is_accumulator(self, addend: Value, native: Native) -> bool:
         """Should a fused multiply-add overwrite its addend, and not a factor?"""
-        if addend.op is ops.CONST or self._foldable(addend, reads) is not None:
+        if addend.op is ops.CONST or self._foldable(addend, native) is not None:
             return False
         return addend.has_one_use()
 
-    def _foldable(self, value: Value, reads: int) -> Value | None:
-        """Return the load or constant whose first `reads` bytes can stand for an operand."""
+    def _foldable(self, value: Value, native: Native) -> Value | None:
+        """Return the load or constant whose first bytes can stand for an operand."""
+        reads = native.reads
         while value.op is ops.BITCAST and value.has_one_use():
             value = value.args[0]
         if value.op is ops.CONST:
             fits = reads <= max(value.type.size, 16) and value.type.is_vector
         else:
-            # SSE would demand that all 16 bytes be aligned.
-            fits = reads <= value.type.size and (self.avx or reads < 16)
+            # SSE's encodings, which are in use up to AVX2, demand that 16 bytes be aligned.
+            fits = reads <= value.type.size and (reads < 16 or native.row.name[0] == "v")
         return value if fits and self.in_memory(value) else None
 
     # Memory under a mask.
