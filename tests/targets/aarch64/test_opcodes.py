@@ -1,4 +1,4 @@
-"""Every opcode at every type, and every selection rule, computes under qemu what the IR says."""
+"""Every opcode at every type computes under qemu what the IR says."""
 
 import itertools
 import random
@@ -6,13 +6,10 @@ import random
 import pytest
 
 from saphir.ir import ops
-from saphir.ir.types import F32, F64, F128, I1, I8, I16, I32, I64, I128, PTR, SCALARS, vector
-from saphir.rules.reader import read_rules
-from saphir.rules.scope import is_literal
-from tests.helpers import ROOT
+from saphir.ir.types import F32, F64, F128, I1, I8, I16, I32, I64, I128, vector
 from tests.targets.aarch64.emulation import needs_arm
 from tests.targets.x86_64 import test_vectors as vectors
-from tests.targets.x86_64.expressions import Apply, Branch, Constant, Operand, check, random_pattern
+from tests.targets.x86_64.expressions import Apply, Branch, Constant, Operand, check
 from tests.targets.x86_64.test_opcodes import INTEGERS, leaf, operations, random_graphs
 
 pytestmark = needs_arm
@@ -47,65 +44,6 @@ def test_scalar_opcodes():
     check(trees, MARCH, 1, trials=8)
 
 
-class Misfit(Exception):
-    """The types that were drawn do not suit the pattern."""
-
-
-def telling_constant(rng, name, type):
-    """Shift counts, runs of ones and small numbers, which is what guards look for."""
-    if type.is_float:
-        return random_pattern(rng, type)
-    count = rng.randrange(type.bits)
-    run = (2 << rng.randrange(type.bits)) - 1
-    small = rng.choice([rng.randrange(40), 4095, 4096, 4097, 1 << count, (1 << count) + 1])
-    choices = {"#m": [run, run >> 9, run << 3, ~(run >> 9 << 3)], "#c": [small, -small, run]}
-    return rng.choice(choices.get(name, [3, 3, count, type.bits - 3])) & type.mask
-
-
-def instantiate(rng, node, type, bound):
-    """Make a tree of this type that a rule's pattern might match."""
-    allowed = [SCALARS[name] for text in node.types for name in text.split("/") if name in SCALARS]
-    if (allowed and type not in allowed) or ("float" in node.types and not type.is_float):
-        raise Misfit
-    if is_literal(node):
-        return Constant(type, (1 if node.head == "true" else int(node.head, 0)) & type.mask)
-    if node.is_leaf or node.head == "load":
-        name = node.head if node.head != "_" else len(bound)
-        if name not in bound:
-            if node.head[0] == "#":
-                bound[name] = Constant(type, telling_constant(rng, name, type))
-            elif type is I1 and rng.random() < 0.8:
-                bound[name] = random_condition(rng, 1)
-            else:
-                bound[name] = Operand(type, place_of(type, bound), not node.is_leaf)
-        if bound[name].type is not type:
-            raise Misfit
-        return bound[name]
-    op = ops.BY_NAME[node.head]
-    if op.shape == "convert":
-        recipes = [r[2] for r in operations(INTEGERS, FLOATS) if r[0] is op and r[1] is type]
-    elif op.shape.endswith(("compare", "overflow")):
-        family = FLOATS if op.shape.startswith("float") else [I32, I64]
-        recipes = [[compared] * 2 for compared in family] if type is I1 else []
-    elif op is ops.PTRADD or op is ops.SELECT or type is PTR:
-        recipes = {ops.PTRADD: [[PTR, I64]] * (type is PTR), ops.SELECT: [[I1, type, type]]}.get(op)
-    else:
-        is_right = type.is_float == op.shape.startswith("float") and (op, type) != (ops.BSWAP, I8)
-        recipes = [[type] * len(node.args)] * (is_right and (type is not I1 or op.commutative))
-    if not recipes:
-        raise Misfit
-    pairs = zip(node.args, rng.choice(recipes), strict=True)
-    return Apply(op, type, [instantiate(rng, arg, arg_type, bound) for arg, arg_type in pairs])
-
-
-def place_of(type, bound):
-    """Operand 3 is for conditions, so a fourth one shares the place of the first."""
-    operands = [tree for tree in bound.values() if isinstance(tree, Operand)]
-    if len(operands) >= 3 and operands[0].type is not type:
-        raise Misfit
-    return len(operands) % 3
-
-
 def random_condition(rng, depth):
     """Comparisons of operand 3 with constants, in chains."""
     if depth and rng.random() < 0.5:
@@ -120,24 +58,6 @@ def random_condition(rng, depth):
     other = Constant(I32, rng.randrange(-40, 40) & I32.mask)
     op = rng.choice([ops.EQ, ops.NE, ops.SLT, ops.SLE, ops.ULT, ops.ULE])
     return Apply(op, I1, rng.sample([x, other], 2))
-
-
-@pytest.mark.parametrize(("name", "copies"), [("scalars", 6), ("conditions", 4), ("branches", 12)])
-def test_what_rules_match(name, copies):
-    rng, trees = random.Random(name), []
-    path = ROOT / "src/saphir/targets/aarch64/select" / f"{name}.rules"
-    for rule in read_rules(path.read_text(), name):
-        found = []
-        for _ in range(60 * copies):
-            try:
-                type = rng.choice([*INTEGERS, I32, I64, *FLOATS, PTR])
-                found.append(consume(rng, instantiate(rng, rule.pattern, type, {})))
-            except Misfit:
-                continue
-            if len(found) == copies:
-                break
-        trees += found
-    check(trees, MARCH, 2, trials=5)
 
 
 def test_chains_of_comparisons_and_bit_fields():

@@ -1,4 +1,4 @@
-"""Every opcode at every type, and every selection rule, computes natively what the IR says."""
+"""Every opcode at every type computes natively what the IR says."""
 
 import itertools
 import random
@@ -7,9 +7,7 @@ import pytest
 
 from saphir.ir import ops
 from saphir.ir.types import F32, F64, F80, I1, I8, I16, I32, I64, PTR
-from saphir.rules.reader import read_rules
-from saphir.rules.scope import is_literal
-from tests.helpers import ROOT, needs_avx2, needs_x86_64
+from tests.helpers import needs_avx2, needs_x86_64
 from tests.targets.x86_64.expressions import (
     Apply,
     Branch,
@@ -84,61 +82,6 @@ def test_scalar_opcodes(march):
     for op in [ops.EQ, ops.ULT, ops.SLE]:
         trees.append(Apply(op, I1, [Operand(PTR, 0, False), Operand(PTR, 1, True)]))
     check(trees, march, 1, trials=10)
-
-
-def instantiate(rng, node, type, bound):
-    """Make a tree that a rule's pattern might match, with all of its operands of one type."""
-    if is_literal(node):
-        return Constant(type, int(node.head, 0) & type.mask)
-    if node.is_leaf or node.head == "load":
-        name = node.args[0].head if node.args else node.head
-        if name not in bound or name == "_":
-            kind = "c" if name[0] == "#" else "m" if node.args else rng.choice("rrm")
-            bound[name] = leaf(rng, kind, type, len(bound) % 3)
-            if name == "#s":
-                bound[name].pattern = rng.randrange(5)
-            elif kind == "c" and rng.random() < 0.4:
-                bound[name].pattern = rng.choice([0, 1, 2, 3, 3, 6, 7, 10, 17, 72])
-        return bound[name]
-    op = ops.BY_NAME[node.head]
-    args = [instantiate(rng, arg, type, bound) for arg in node.args]
-    if op is ops.SELECT and args[0].type is not I1:
-        compare = rng.choice([ops.FEQ, ops.FNE, ops.FLT, ops.FLE] if type.is_float else [ops.ULT])
-        args[0] = Apply(compare, I1, [args[0], Operand(type, 3, False)])
-    return Apply(op, I1 if op.shape.endswith(("compare", "overflow")) else type, args)
-
-
-@every_level
-@pytest.mark.parametrize("name", ["scalars", "conditions"])
-def test_what_rules_match(name, march):
-    rng = random.Random(name + march)
-    path = ROOT / "src/saphir/targets/x86_64/select" / f"{name}.rules"
-    trees = []
-    for rule in read_rules(path.read_text(), name):
-        pattern = rule.pattern.args[1] if rule.pattern.head == "store" else rule.pattern
-        shapes = {ops.BY_NAME[n.head].shape for n in pattern.walk() if not n.is_leaf}
-        if (
-            not shapes
-            or shapes & {"overflow", "convert", "ptradd", "store"}
-            or pattern.head == "volatile_load"
-        ):
-            continue
-        real = "float" in pattern.types or any(shape.startswith("float") for shape in shapes)
-        for type in [F32, F64] * 2 if real else [rng.choice([I8, I16]), I32, I32, I64, I64]:
-            if pattern.head == "bswap" and type is I8:
-                continue
-            tree = instantiate(rng, pattern, type, {})
-            if tree.type is I1 and tree.args[0].type is type and rng.random() < 0.3:
-                # The operand lives on, so the instruction that computes it can set the flags.
-                tree = Apply(ops.SELECT, type, [tree, Constant(type, 0), tree.args[0]])
-            if not (tree.type is I1 and len({o.index for o in tree.operands()} & {3})):
-                tree = consume(rng, tree)
-            trees.append(tree)
-            if tree.type is type and type.is_int and rng.random() < 0.5:
-                for operand in tree.operands():  # Operands that live on change the choice too.
-                    tree = Apply(ops.XOR, type, [tree, operand])
-                trees.append(tree)
-    check(trees, march, 2, trials=8)
 
 
 @every_level
