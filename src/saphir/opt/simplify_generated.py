@@ -2957,8 +2957,9 @@ def _slt(v: Value, b: Builder) -> Value | None:
                 if v0.flags & NSW:
                     if v0.has_one_use():
                         v00 = v0.args[0]
-                        v01 = v0.args[1]
-                        return b.emit(SLE, I1, [v00, v01])  # (slt (sub.nsw! x y) 1) => (sle x y)
+                        if (1 < (v00.type.bits & I64.mask)):
+                            v01 = v0.args[1]
+                            return b.emit(SLE, I1, [v00, v01])  # (slt (sub.nsw! x y) 1) => (sle x y) if (not_boolean x)
     if v0.op is CONST:
         if v0.aux == 1:
             if v1.type is I1:
@@ -3209,18 +3210,22 @@ def _select(v: Value, b: Builder) -> Value | None:
             if v1.aux == 1:
                 if v2.aux == 0:
                     if v.type.is_int:
-                        return b.emit(ZEXT, v.type, [v0])  # (select:int c 1 0) => (zext c)
+                        if (1 < (v.type.bits & I64.mask)):
+                            return b.emit(ZEXT, v.type, [v0])  # s@(select:int c 1 0) => (zext c) if (not_boolean s)
             if v1.aux == v1.type.mask:
                 if v2.aux == 0:
                     if v.type.is_int:
-                        return b.emit(SEXT, v.type, [v0])  # (select:int c -1 0) => (sext c)
+                        if (1 < (v.type.bits & I64.mask)):
+                            return b.emit(SEXT, v.type, [v0])  # s@(select:int c -1 0) => (sext c) if (not_boolean s)
             if v1.aux == 0:
                 if v2.aux == 1:
                     if v.type.is_int:
-                        return b.emit(ZEXT, v.type, [b.emit(XOR, v0.type, [v0, const(v0.type, v0.type.mask)])])  # (select:int c 0 1) => (zext (not c))
+                        if (1 < (v.type.bits & I64.mask)):
+                            return b.emit(ZEXT, v.type, [b.emit(XOR, v0.type, [v0, const(v0.type, v0.type.mask)])])  # s@(select:int c 0 1) => (zext (not c)) if (not_boolean s)
                 if v2.aux == v2.type.mask:
                     if v.type.is_int:
-                        return b.emit(SEXT, v.type, [b.emit(XOR, v0.type, [v0, const(v0.type, v0.type.mask)])])  # (select:int c 0 -1) => (sext (not c))
+                        if (1 < (v.type.bits & I64.mask)):
+                            return b.emit(SEXT, v.type, [b.emit(XOR, v0.type, [v0, const(v0.type, v0.type.mask)])])  # s@(select:int c 0 -1) => (sext (not c)) if (not_boolean s)
             if v.type.is_int:
                 if (((v2.aux + 1) & v2.type.mask) == v1.aux):
                     if (1 < (v1.type.bits & I64.mask)):
