@@ -13,10 +13,12 @@ from saphir.ir.module import Function
 from saphir.ir.semantics import Undefined, evaluate
 from saphir.ir.typecheck import type_problem
 from saphir.ir.types import I1, I64, SCALARS, Signature
-from saphir.opt import simplify_generated
+from saphir.opt import folding, simplify_generated
 from saphir.opt.folding import Folder
+from saphir.rules.matcher import generate
 from saphir.rules.reader import read_rules
 from saphir.rules.scope import is_literal
+from saphir.rules.simplification import Simplification
 
 GENERATED = Path(simplify_generated.__file__)
 LINES = GENERATED.read_text(encoding="utf-8").splitlines()
@@ -25,6 +27,7 @@ RULES = read_rules(GENERATED.with_name("simplify.rules").read_text(encoding="utf
 FIRINGS = 40
 ATTEMPTS = 4000
 INPUTS = 12
+STEPS = 200
 
 TYPES = list(SCALARS.values())
 INTS = [t for t in TYPES if t.is_int]
@@ -202,11 +205,11 @@ def check_refinement(rng, instance, before, replacement, text):
             assert results[0] == results[1], (text, root.type, instance.constants, known)
 
 
-def check_rewriting_ends(instance, text):
+def rewriting_ends(instance, results):
     block = instance.builder.block
-    instance.builder.ret([instance.root])
+    instance.builder.ret(results)
     folder = Folder(Builder(block), pic=False)
-    for _ in range(50):
+    for _ in range(STEPS):
         for value in reversed(block.instructions()[:-1]):
             if not value.uses:
                 value.remove()
@@ -216,8 +219,8 @@ def check_rewriting_ends(instance, text):
                 value.replace_with(replacement)
                 break
         else:
-            return
-    pytest.fail(f"rewriting does not end, starting from {text}")
+            return True
+    return False
 
 
 @pytest.mark.parametrize("opcode", sorted({rule.pattern.head for rule in RULES}))
@@ -240,7 +243,62 @@ def test_rules(opcode):
             if text == rule.text:
                 firings += 1
                 check_refinement(rng, instance, before, replacement, text)
-                check_rewriting_ends(instance, text)
+                assert rewriting_ends(instance, [instance.root]), text
         if not firings:
             never_fired.append(rule.text)
     assert not never_fired
+
+
+class Nest(Instance):
+    """Its variables are instances of patterns too, so that one rule's result meets another's."""
+
+    def __init__(self, rng, rule, rules):
+        self.rules, self.depth = rules, 0
+        super().__init__(rng, rule)
+
+    def input(self, type):
+        outer, self.depth = self.bound, self.depth + 1
+        try:
+            for _ in range(8 if self.rng.random() < 0.8 / self.depth**2 else 0):
+                self.bound = {}
+                try:
+                    return self.build(self.rng.choice(self.rules).pattern, type)
+                except Misfit:
+                    continue
+            return super().input(type)
+        finally:
+            self.bound, self.depth = outer, self.depth - 1
+
+
+def endless_nests(rules, count):
+    """List the outermost patterns of those nests that rewriting never finishes with."""
+    rng, endless = random.Random(1), []
+    while count:
+        rule = rng.choice(rules)
+        try:
+            nest = Nest(rng, rule, rules)
+        except Misfit:
+            continue
+        count -= 1
+        # A second use changes which rules apply.
+        kept = [value for value in operands_of(nest.root) if rng.random() < 0.1]
+        if not rewriting_ends(nest, [nest.root, *kept]):
+            endless.append(rule.text)
+    return endless
+
+
+def operands_of(value):
+    return [found for arg in value.args for found in (arg, *operands_of(arg))]
+
+
+def test_rewriting_ends_on_nests_of_patterns():
+    assert endless_nests(RULES, 5000) == []
+
+
+def test_a_cycle_that_needs_two_patterns_to_meet_is_found(monkeypatch):
+    """From either pattern alone, these two rules end."""
+    text = "(sub (abs x) y) => (sub y (abs x))\n(smin x y) => (abs x)"
+    rules, names = read_rules(text, "cycle.rules"), {}
+    exec(generate(rules, Simplification(), "cycle.rules"), names)
+    monkeypatch.setattr(folding, "MATCHERS", names["MATCHERS"])
+    assert rules[0].text in endless_nests(rules, 30)
