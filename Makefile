@@ -100,6 +100,11 @@ plots: .venv/.dev
 rules: .venv/.dev
 	$(BIN)/python -m saphir.rules
 
+# Proves the simplification rules that are new or changed. `FLAGS=--all` proves them all again.
+.PHONY: prove
+prove: .venv/.dev
+	$(BIN)/python -m saphir.rules.prover $(FLAGS)
+
 csmith: .venv/.dev
 	@$(REQUIRE) binutils libc6-dev gcc csmith libcsmith-dev
 	@$(BYTECODE)

@@ -16,7 +16,7 @@ def main(arguments: list[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="python -m saphir.rules.prover", description=__doc__)
     parser.add_argument("rules", nargs="?", type=Path, default=RULES, help="a .rules file")
     mode = parser.add_mutually_exclusive_group()
-    mode.add_argument("--check", action="store_true", help="only list the rules without a proof")
+    mode.add_argument("--check", action="store_true", help="prove nothing, and only report")
     mode.add_argument("--all", action="store_true", help="disregard the recorded proofs")
     options = parser.parse_args(arguments)
     try:
@@ -32,9 +32,11 @@ def main(arguments: list[str] | None = None) -> int:
     missing = [rule for key, rule in keyed.items() if key not in entries]
     for rule in missing:
         print(f"{rule.location}: no proof of {rule.text}; run `make prove`", file=sys.stderr)
-    tested = sum([bool(entries[key].tested) for key in keyed if key in entries])
-    proved = len(keyed) - len(missing) - tested
-    print(f"{len(keyed)} rules: {proved} proved, {tested} tested only, {len(missing)} neither")
+    tested = [entries[key] for key in keyed if key in entries and entries[key].tested]
+    for entry in tested:
+        print(f"tested at {', '.join(entry.tested)}: {entry.text}")
+    proved = len(keyed) - len(missing) - len(tested)
+    print(f"{len(keyed)} rules: {proved} proved, {len(tested)} tested only, {len(missing)} neither")
     return int(bool(missing))
 
 

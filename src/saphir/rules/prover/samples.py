@@ -32,7 +32,8 @@ def sample(rng: random.Random, type: Type) -> int:
     power = 1 << rng.choice([rng.randrange(type.bits), type.bits - 1])
     edge = rng.choice([0, power, power, -power, type.bits]) + rng.choice([-1, 0, 0, 1])
     short = rng.getrandbits(rng.randint(1, type.bits))
-    return rng.choice([edge, edge, short, -short, rng.getrandbits(type.bits)]) & type.mask
+    count = rng.randrange(type.bits)
+    return rng.choice([edge, edge, short, -short, count, rng.getrandbits(type.bits)]) & type.mask
 
 
 def _magnitude(rng: random.Random, type: Type) -> int:
