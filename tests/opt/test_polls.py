@@ -7,7 +7,7 @@ import pytest
 
 from saphir.ir.interpreter import Interpreter
 from saphir.ir.parser import parse_module
-from saphir.ir.printer import print_module
+from saphir.ir.printer import print_function, print_module
 from saphir.ir.target import Target
 from saphir.ir.verifier import verify_module
 from saphir.opt import polls
@@ -88,3 +88,54 @@ def test_counted_loops(op, monkeypatch):
         else:
             assert iterations == leaves.index(True) + 1
     assert chunked > 20
+
+
+WALK = """sir 1
+func @f(ptr %state, ptr %array, i64 %scale) -> i32 {{
+entry:
+  jump loop(0)
+loop(i64 %i):
+  {offset}
+  %place = ptradd %array, %offset
+  %item = load i8 %place
+  %next = add i64 %i, 1
+  %more = ne i8 %item, 0
+  branch %more, loop(%next), done
+done:
+  return 0
+}}"""
+
+
+def polled(text):
+    """Name the functions that get a poll."""
+    module = parse_module(Source("polls", text))
+    polls.insert_polls([module.symbols["f"]], module, Target(), Context(Options()), 0, "poll")
+    verify_module(module)
+    return [f.name for f in module.functions() if "@poll" in print_function(f)]
+
+
+@pytest.mark.parametrize(
+    ("offset", "ends"),
+    [
+        ("%offset = shl i64 %i, 3", True),
+        ("%offset = mul i64 %i, -24", True),
+        ("%offset = sub i64 %scale, %i", True),
+        ("%offset = sub i64 %i, %i", False),
+        ("%offset = mul i64 %i, %scale", False),
+        ("%offset = and i64 %i, 7", False),
+        ("%low = trunc i8 %i\n%offset = zext i64 %low", False),
+    ],
+)
+def test_a_loop_that_walks_through_memory_ends_by_itself(offset, ends):
+    assert polled(WALK.format(offset=offset)) == ([] if ends else ["f"])
+
+
+def test_a_callee_with_many_calls_polls_on_entry():
+    def calling(name, callee, count):
+        calls = f"call @{callee}(ptr %state) -> i32\n" * count
+        return f"func @{name}(ptr %state) -> i32 {{\n{calls}return 0\n}}\n"
+
+    many = polls._FEW_CALLS + 1
+    functions = [("f", "wide", many), ("wide", "narrow", many), ("narrow", "outside", many)]
+    text = "sir 1\nfunc @outside(ptr) -> i32\n" + "".join(calling(*f) for f in functions)
+    assert polled(text) == ["wide"]

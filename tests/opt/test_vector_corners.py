@@ -1,0 +1,101 @@
+"""Loops of kinds that the generator of random loops does not make, held against the interpreter."""
+
+import random
+import struct
+
+import pytest
+
+from saphir.ir.interpreter import Interpreter
+from saphir.opt.pipeline import optimize
+from saphir.support.options import Context, Options
+from saphir.targets.x86_64.target import X86_64
+from tests.frontend.c.support import lower
+
+SOURCE = """
+double sqrt(double); float unknown(float) __attribute__((const));
+long f(int *restrict a, unsigned char *restrict p, unsigned char *restrict q, short *restrict s,
+       float *restrict x, int n, int (*g)(int)) {{
+    long t = 1; int m = 0; float y = 2;
+    for (int i = 0; i < n; i++) {{ {body} }}
+    return t + m + (long)y;
+}}"""
+AVX2, AVX512 = "x86-64-v3", "x86-64-v4"
+SIZE, TRIPS = 160, (5, 77)
+
+VECTORIZED = [
+    "m += p[i] > q[i] ? p[i] - q[i] : q[i] - p[i];",
+    "m += p[i] > q[i] ? q[i] - p[i] : p[i] - q[i];",
+    "int d = p[i] - q[i], e = q[i] - p[i]; m += s[i] > 0 ? d : e;",
+    "t += (short)(s[i] * s[i + 1]);",
+    "p[i] = x[i] * x[i];",
+    "a[i] = (s[i] + 9) * p[i] >> 16;",
+    "s[i] = (s[i] + p[i] + 1) >> 1;",
+    "a[i] = s[i] / 40000 + (unsigned short)s[i] / 50000;",
+    "a[i] = a[i] / 4 + s[i] / -8 + p[i] / -4 + s[i] / -1;",
+    "if (x[i] > 0) a[i] = x[i] * 1e8f;",
+    "y = __builtin_fminf(y, x[i]);",
+    "y = __builtin_fmaxf(y, x[i]);",
+    "y = x[i] * x[i + 1] + y;",
+    "y = x[i] * 3 + y; x[i] = y;",
+    "if (p[i] == 3) break; m += q[i];",
+    "if (a[i] > 1000000) break; if (a[i] & 1) m = a[i];",
+]
+
+REFUSED = [
+    ("m += g(i);", "it calls a function through a pointer"),
+    ("x[i] = sqrt(x[i]);", "it calls 'sqrt', which may set errno"),
+    ("x[i] = unknown(x[i]);", "it calls 'unknown'"),
+    ("m |= __builtin_add_overflow(a[i], n, &a[i]);", "it checks for overflow"),
+    ("x[i] = x[i] * 1.1L;", "there are no vectors of f80"),
+    (
+        "".join(f"if (a[i] == {n * n}) p[i + {n}] = 0; s[i]++;" for n in range(20)),
+        "too many branch",
+    ),
+    ("".join(f"if (a[i + {n}] == n) return {n};" for n in range(20)), "it has too many exits"),
+    ("".join(f"a[i] += s[i + {n}];" for n in range(99)), "it is too large"),
+    ("a[i] = (long)a[i] / (s[i] | 1);", "needs a vector sdiv of i64"),
+    ("if (p[i]) goto two; one: a[i]++; two: if (a[i] & 3) goto one;", "a cycle of jumps"),
+    ("if (100 / a[i] > 5) break; if (100 / s[i] > 5) break;", "could trap if it ran ahead"),
+    ("m ^= a[i]; if (m == 7) break;", "both an early exit and a running result"),
+]
+
+
+def compiled(body, march=None, **options):
+    context = Context(Options(2, march or AVX2, verify=True))
+    context.options.disabled_passes = {"nests", "unroll"}
+    module = lower(SOURCE.format(body=body), context, march or AVX2, **options)
+    if march:
+        optimize(module, X86_64(march), context)
+    return module, [r.message for r in context.diagnostics.remarks if r.origin == "vectorize"]
+
+
+def outcome(module, n):
+    """The floats are small and whole, so that no order of sums rounds."""
+    rng = random.Random(n)
+    ints = struct.pack(f"{SIZE}i", *[rng.randint(-(10**6), 10**6 + 10**4) for _ in range(SIZE)])
+    floats = struct.pack(f"{SIZE}f", *[rng.randint(-15, 15) or 1 for _ in range(SIZE)])
+    arrays = [ints, rng.randbytes(SIZE), rng.randbytes(SIZE), rng.randbytes(2 * SIZE), floats]
+    interpreter = Interpreter(module)
+    starts = [interpreter.allocate(data) for data in arrays]
+    result = interpreter.call("f", *starts, n, 0)
+    return result, [
+        interpreter.read(at, len(data)) for at, data in zip(starts, arrays, strict=True)
+    ]
+
+
+@pytest.mark.parametrize("body", VECTORIZED)
+def test_vectorized(body):
+    options = {"associative_math": True, "finite_math": True, "contract_floats": True}
+    expected = [outcome(compiled(body, **options)[0], n) for n in TRIPS]
+    said = []
+    for march in (AVX2, AVX512):
+        module, remarks = compiled(body, march, **options)
+        assert [outcome(module, n) for n in TRIPS] == expected
+        said += remarks
+    assert any("loop vectorized" in remark for remark in said), said
+
+
+@pytest.mark.parametrize(("body", "cause"), REFUSED, ids=[cause for _, cause in REFUSED])
+def test_refused(body, cause):
+    (remark,) = compiled(body, AVX2)[1]
+    assert cause in remark
