@@ -70,6 +70,7 @@ def main() -> None:
         page.locator(".pass", has_text="vectorize").click()
         page.locator("#search").fill("fmul f32x8")
         page.keyboard.press("Enter")
+        page.locator("#search").evaluate("(field) => { field.value = ''; }")
         page.mouse.move(0, 0)
         page.screenshot(path=_PICTURE)
 

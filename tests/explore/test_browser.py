@@ -75,6 +75,16 @@ def test_a_value_a_line_or_a_block_lights_up_in_all_three_panes(visit, sample):
     assert lit(page, "#ir")[0] == "b0:" and "test" in "".join(lit(page, "#assembly"))
 
 
+def test_a_vector_value_lights_its_own_instruction_from_an_earlier_pass(visit, sample):
+    page = visit(sample)
+    page.locator("#pass-list > .pass", has_text="vectorize").click()
+    page.fill("#search", "fmul f32x8")
+    page.keyboard.press("Enter")
+    assert lit(page, "#source") == ["return a + t * (b - a);"]
+    (instruction,) = lit(page, "#assembly")
+    assert instruction.startswith("vmulps") and "%ymm" in instruction
+
+
 def test_the_graph_the_analyses_search_and_themes(visit, sample):
     page = visit(sample)
     pick(page, "columns")

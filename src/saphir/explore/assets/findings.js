@@ -5,13 +5,13 @@ const TABLES = {
     topic: "φ placement",
     title: "Where φs were placed",
     about: "A φ is a block's parameter. One goes where different stores of a variable meet, and something reads the result.",
-    columns: ["Variable", "Stored in", "Read on entry to", "φs"],
+    columns: ["Variable", "Stored in", "Read in", "φs"],
   },
   sets: {
     topic: "GVN-PRE",
     title: "Anticipated and available values",
     about: "Every path from a block's top computes what is anticipated there, and every path to its end has computed what is available, which is listed nearest first. A value that is anticipated at a join, and available on only some edges into it, is partially redundant.",
-    columns: ["Block", "Anticipated at its top", "Available at its end"],
+    columns: ["Block", "Anticipated", "Available"],
   },
   recurrences: {
     topic: "Recurrences",
@@ -34,8 +34,8 @@ const TABLES = {
   registers: {
     topic: "Registers",
     title: "Register pressure and spills",
-    about: "The most values that are live at once, against the registers that there are. Calls and fixed operands can cause spills too. Runs are estimates for one call.",
-    columns: ["Block", "Runs", "Integer", "Float and vector", "Spills", "Reloads"],
+    about: "The most values that are live at once, against the registers that there are. Vectors count as floats. Calls and fixed operands can cause spills too. Runs are estimates for one call.",
+    columns: ["Block", "Runs", "Integer", "Float", "Spills", "Reloads"],
   },
   addresses: {
     topic: "GPU addresses",
@@ -91,10 +91,11 @@ function showFindings() {
 
 function drawTable({ topic: kind, step, rows }) {
   const { title, about, columns } = TABLES[kind];
+  const names = [...columns, "Line"];
   const body = element("tbody");
   const more = element("button", { class: "toggle", onclick: () => extend() });
   const extend = () => {
-    body.append(...rows.slice(body.rows.length, body.rows.length + ROWS_AT_ONCE).map(drawTableRow));
+    body.append(...rows.slice(body.rows.length, body.rows.length + ROWS_AT_ONCE).map((row) => drawTableRow(row, names)));
     more.hidden = body.rows.length === rows.length;
     more.textContent = `Show more of ${counted(rows.length, "row")}`;
   };
@@ -104,10 +105,10 @@ function drawTable({ topic: kind, step, rows }) {
     { class: "toggle", "aria-pressed": step === state.step, title: "Show the IR at this pass", onclick: () => showStep(step) },
     state.trace.steps[step].name,
   );
-  const head = element("thead", {}, element("tr", {}, [...columns, "Line"].map((name) => element("th", {}, name))));
+  const head = element("thead", {}, element("tr", {}, names.map((name) => element("th", {}, name))));
   return element(
     "article",
-    { class: "finding" },
+    { class: `finding ${kind}` },
     element("header", {}, element("h3", {}, title), pass),
     element("p", {}, about),
     element("table", {}, head, body),
@@ -115,10 +116,11 @@ function drawTable({ topic: kind, step, rows }) {
   );
 }
 
-function drawTableRow([place, ...cells]) {
+function drawTableRow([place, ...cells], names) {
   const onclick = ({ target }) => select(target.dataset.name ? { name: target.dataset.name, place } : place && { place });
   const line = element("td", {}, place && String(splitPlace(place).line));
-  return element("tr", { "data-place": place, onclick }, cells.map(drawCell), line);
+  const named = [...cells.map(drawCell), line].map((cell, at) => fill(cell, { "data-column": names[at] }, []));
+  return element("tr", { "data-place": place, onclick }, named);
 }
 
 function drawCell(cell) {

@@ -19,17 +19,30 @@ function lightsOf(selection, trace, version) {
   } else {
     const { definitions, users } = version.around(name);
     const home = definitions[0]?.place || place;
-    const code = trace.listing.filter((line) => line.name === (definitions[0]?.name || name));
+    const finalName = definitions.length ? heirOf(definitions[0], trace, version) : name;
+    const code = trace.listing.filter((line) => line.name === finalName);
     add(lights.lit, [home, ...definitions, ...code]);
     add(lights.halfLit, home ? users : [...users, ...users.map((row) => row.place)]);
     const onItsLine = (rows) => rows.filter((row) => home && row.place === home);
     if (!definitions.length) add(lights.halfLit, onItsLine(version.rows));
     if (!code.length) {
-      const folded = foldedInto(name, trace);
-      add(lights.halfLit, folded.length ? folded : onItsLine(trace.listing));
+      const sameLine = onItsLine(trace.listing);
+      const sameBlock = sameLine.filter((line) => line.block === definitions[0]?.block);
+      const folded = foldedInto(finalName.startsWith("%") ? finalName : name, trace);
+      add(lights.halfLit, [folded, sameBlock].find((lines) => lines.length) ?? sameLine);
     }
   }
   return lights;
+}
+
+/** If later steps replace a line's values in a block one for one, as `legalize` does, pair them up. */
+function heirOf(row, trace, version) {
+  const namesIn = ({ rows }) =>
+    rows.filter((other) => other.block === row.block && other.place === row.place && other.change !== "removed").map((other) => other.name);
+  const [now, later] = [namesIn(version), namesIn(trace.final)];
+  const gone = now.filter((name) => !later.includes(name));
+  const come = later.filter((name) => !now.includes(name));
+  return (gone.length === come.length && come[gone.indexOf(row.name)]) || row.name;
 }
 
 /** A value with no code of its own is a parameter, or has become part of its users' operands. */
