@@ -7,6 +7,7 @@ import tempfile
 import time
 from itertools import pairwise
 from pathlib import Path
+from statistics import median
 
 from playwright.sync_api import Browser
 
@@ -19,16 +20,20 @@ _RUNS = 3
 _PAINTED = "new Promise((done) => requestAnimationFrame(() => setTimeout(done)))"
 
 
-def _visit(browser: Browser, path: Path) -> dict[str, float]:
-    """Return the seconds from each action until the next frame is drawn."""
+def _visit(browser: Browser, path: Path) -> dict[str, tuple[float, float]]:
+    """Return the seconds from each action to the next frame: elapsed, and of the renderer's CPU."""
     page = browser.new_page(viewport={"width": 1366, "height": 700})
-    marks = [("", time.perf_counter())]
+    tools = page.context.new_cdp_session(page)
+    tools.send("Performance.enable")
+    marks = []
 
-    def mark(action: str, ready: str = "body") -> None:
+    def mark(action: str, ready: str = "html") -> None:
         page.wait_for_selector(ready)
         page.evaluate(_PAINTED)
-        marks.append((action, time.perf_counter()))
+        metrics = {m["name"]: m["value"] for m in tools.send("Performance.getMetrics")["metrics"]}
+        marks.append((action, time.perf_counter(), metrics["ProcessTime"]))
 
+    mark("")
     page.goto(path.as_uri())
     mark("Open the page", "body[data-function]")
     (number,) = page.select_option("#function", label=_LARGEST)
@@ -38,7 +43,7 @@ def _visit(browser: Browser, path: Path) -> dict[str, float]:
     page.click('#views [data-view="graph"]')
     mark("Show its graph", ".node")
     page.close()
-    return {action: end - start for (_, start), (action, end) in pairwise(marks)}
+    return {new[0]: (new[1] - old[1], new[2] - old[2]) for old, new in pairwise(marks)}
 
 
 def main() -> None:
@@ -57,8 +62,8 @@ def main() -> None:
         with chromium() as browser:
             runs = [_visit(browser, path) for _ in range(_RUNS)]
     for action in runs[0]:
-        times = [run[action] for run in runs]
-        print(f"{action:<24}{min(times):.2f} to {max(times):.2f} s")
+        elapsed, cpu = map(median, zip(*[run[action] for run in runs], strict=True))
+        print(f"{action:<24}{elapsed:.2f} s, with {cpu:.2f} s of CPU time")
 
 
 if __name__ == "__main__":
