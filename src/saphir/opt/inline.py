@@ -23,7 +23,7 @@ from saphir.ir import ops
 from saphir.ir.graph import Value
 from saphir.ir.module import INTERNAL, Function, direct_callee, returns_twice
 from saphir.ir.target import Target
-from saphir.ir.types import Aggregate
+from saphir.ir.types import Aggregate, Signature
 from saphir.opt.shared_slots import LargeSlots, SlotPool, share_slots
 from saphir.support.location import Location
 from saphir.support.options import Options
@@ -49,9 +49,19 @@ _FREE = (ops.SLOT, ops.JUMP, ops.RETURN, ops.UNREACHABLE, ops.PTRTOINT, ops.INTT
 class _Summary:
     """What a function's body would cost where it is inlined."""
 
-    __slots__ = ("allocates", "calls", "calls_itself", "frame", "large_slots", "obstacle", "size")
+    __slots__ = (
+        "_in_registers",
+        "allocates",
+        "calls",
+        "calls_itself",
+        "frame",
+        "large_slots",
+        "obstacle",
+        "size",
+    )
 
     def __init__(self, function: Function) -> None:
+        self._in_registers = _small_aggregates(function.entry.params, function.signature)
         self.size = 0
         self.frame = 0
         self.large_slots = LargeSlots(function)
@@ -76,14 +86,33 @@ class _Summary:
             if returns_twice(value):
                 self.obstacle = "calls setjmp"
         elif op is ops.SLOT:
-            self.frame += value.aux[0]
+            self.frame += 0 if _is_small_argument(value) else value.aux[0]
             self.large_slots.add(value)
         elif op is ops.SWITCH:
             self.size += 2 + len(value.aux)
         elif op is ops.ALLOCA:
             self.allocates = True
+        elif op is ops.LOAD or op is ops.STORE:
+            address = value.args[0]
+            base = address.args[0] if address.op is ops.PTRADD else address
+            self.size += base not in self._in_registers
         elif op not in _FREE and (op is not ops.PTRADD or value.args[1].op is not ops.CONST):
             self.size += 1
+
+
+def _small_aggregates(values: list[Value], signature: Signature) -> list[Value]:
+    """Pick the arguments or parameters that point at structures which will end up in registers."""
+    shapes = [signature.returned, *signature.params]
+    return [
+        value
+        for value, shape in zip(reversed(values), reversed(shapes), strict=False)
+        if isinstance(shape, Aggregate) and shape.size <= _IN_REGISTERS
+    ]
+
+
+def _is_small_argument(slot: Value) -> bool:
+    calls = [user for user in slot.uses if isinstance(user, Value) and user.op is ops.CALL]
+    return bool(calls) and all(slot in _small_aggregates(c.args[1:], c.aux) for c in calls)
 
 
 def _size_of_call(call: Value) -> int:
