@@ -48,6 +48,8 @@ class Target:
         self.has_cheap_masks = False
         # One instruction loads or stores structures of so many members, with a vector for each.
         self.longest_structure = 1
+        # A wide access costs no more than a narrow one, whatever its address.
+        self.has_unaligned_access = True
         self.integer_registers = 16
         self.float_registers = 16
         # The factors by which an address operand can multiply its index for free. With none, each

@@ -12,22 +12,16 @@ bytes come from one place, in order or in reverse, then that is what the express
 from __future__ import annotations
 
 from saphir.analysis.address import decompose
+from saphir.analysis.byte_sources import MERGES, WHOLE_BYTES, trace_bytes
 from saphir.analysis.manager import Analyses
 from saphir.ir import ops
 from saphir.ir.builder import Builder
 from saphir.ir.graph import Value
 from saphir.ir.module import Function
-from saphir.ir.ops import CONST, LOAD
-from saphir.ir.types import I8, I16, I32, I64, INTEGERS
+from saphir.ir.ops import LOAD
+from saphir.ir.types import INTEGERS
+from saphir.transform.bits import swap_bytes
 
-# A value and the index of one of its bytes, or None for zero.
-_Byte = tuple[Value, int] | None
-
-_WHOLE_BYTES = frozenset([I8, I16, I32, I64])
-_MERGES = frozenset([ops.OR, ops.ADD, ops.XOR])  # All the same, where no two bytes meet.
-_BY_CONSTANT = frozenset([ops.SHL, ops.LSHR, ops.ROTL, ops.AND])
-
-_DEEPEST = 14
 _FURTHEST = 80  # Instructions from the result back to the first load.
 
 
@@ -52,11 +46,11 @@ def combine_bytes(function: Function, analyses: Analyses) -> bool:
 
 def _is_root(value: Value) -> bool:
     merge = value.args[0] if value.op is ops.ROTL else value
-    return merge.op in _MERGES and value.type in _WHOLE_BYTES
+    return merge.op in MERGES and value.type in WHOLE_BYTES
 
 
 def _combine(root: Value, parts: list[Value]) -> Value | None:
-    traced = _trace(root, _DEEPEST, parts)
+    traced = trace_bytes(root, parts)
     if traced is None:
         return None
     found = [byte for byte in traced if byte is not None]
@@ -85,49 +79,8 @@ def _combine(root: Value, parts: list[Value]) -> Value | None:
     else:
         return None
     if is_swapped:
-        is_pair = type is I16
-        whole = (
-            builder.binary_const(ops.ROTL, whole, 8) if is_pair else builder.unary(ops.BSWAP, whole)
-        )
+        whole = swap_bytes(builder, whole)
     return builder.resize(whole, root.type, signed=False)
-
-
-def _trace(value: Value, depth: int, parts: list[Value]) -> list[_Byte] | None:
-    """Say where each byte comes from, lowest first, or return None if some byte is a mixture."""
-    op, args, size = value.op, value.args, value.type.size
-    is_part = depth == _DEEPEST or (depth > 0 and value.has_one_use())
-    is_move = op in _BY_CONSTANT and args[1].op is CONST
-    is_resize = (op is ops.ZEXT or op is ops.TRUNC) and args[0].type in _WHOLE_BYTES
-    if not (is_resize or (is_part and (is_move or op in _MERGES))) or depth == 0:
-        return None if op is CONST else [(value, index) for index in range(size)]
-    parts.append(value)
-    first = _trace(args[0], depth - 1, parts)
-    if first is None:
-        return None
-    if is_resize:
-        return [first[index] if index < len(first) else None for index in range(size)]
-    if is_move:
-        return _move(op, first, args[1].aux)
-    second = _trace(args[1], depth - 1, parts) if None in first else None
-    if second is None or any(a and b for a, b in zip(first, second, strict=True)):
-        return None
-    return [a or b for a, b in zip(first, second, strict=True)]
-
-
-def _move(op: ops.Op, traced: list[_Byte], constant: int) -> list[_Byte] | None:
-    size = len(traced)
-    if op is ops.AND:
-        masks = constant.to_bytes(size, "little")
-        if any(byte and mask not in (0, 0xFF) for byte, mask in zip(traced, masks, strict=True)):
-            return None
-        return [byte if mask else None for byte, mask in zip(traced, masks, strict=True)]
-    if constant % 8:
-        return None
-    count = constant // 8 % size
-    zeros: list[_Byte] = [None] * count
-    if op is ops.LSHR:
-        return traced[count:] + zeros
-    return (zeros if op is ops.SHL else traced[size - count :]) + traced[: size - count]
 
 
 def _starts(sources: list[Value]) -> dict[Value, int] | None:

@@ -45,6 +45,7 @@ _PASSES = {
     "ranges": (_PLAIN, "opt.ranges.simplify_by_ranges"),
     "reassociate": (_PLAIN, "opt.reassociate.reassociate"),
     "combine-bytes": (_PLAIN, "opt.combine_bytes.combine_bytes"),
+    "merge-stores": (_PLAIN, "opt.merge_stores.merge_stores"),
     "pre": (_PLAIN, "opt.pre.eliminate_partial_redundancies"),
     "dead-stores": (_CLEAN_UP, "opt.dead_stores.remove_dead_stores"),
     "thread-jumps": (_CLEAN_UP, "opt.thread_jumps.thread_jumps"),
@@ -176,6 +177,7 @@ _FAST_LOOPS = (
     *_TIDY,
     "unroll-partly",
     *_TIDY,
+    "merge-stores",
     "reduce-strength",
     "dead-code",
 )

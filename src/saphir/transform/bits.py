@@ -29,3 +29,10 @@ def reinterpret(builder: Builder, value: Value, type: Type) -> Value:
     if value.type is not bits:
         value = builder.convert(ops.BITCAST, bits, value)
     return builder.convert(ops.INTTOPTR, type, value) if type.is_pointer else value
+
+
+def swap_bytes(builder: Builder, value: Value) -> Value:
+    """Two bytes swap by a rotation, which is their canonical form."""
+    if value.type.bits == 16:
+        return builder.binary_const(ops.ROTL, value, 8)
+    return builder.unary(ops.BSWAP, value)

@@ -80,6 +80,7 @@ class DeviceTarget(Target):
         super().__init__()
         self.name = name
         self.integer_registers = self.float_registers = 64
+        self.has_unaligned_access = False
         self.warp_size = 0  # The threads that can exchange registers, or 0 if none can.
         self.allows_recursion = False
         self.allows_addresses_in_data = False

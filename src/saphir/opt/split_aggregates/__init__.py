@@ -58,7 +58,8 @@ def _expand(
         return result
 
     end = offset + size.aux
-    for piece in layout.pieces_within(offset, end):
+    pieces = layout.pieces_within(offset, end)
+    for piece in pieces if target in places else _with_fillers_attached(pieces):
         parts = [(piece.start, piece.type)]
         if piece.start < offset or piece.end > end:
             parts = integer_chunks(max(piece.start, offset), min(piece.end, end))
@@ -69,6 +70,21 @@ def _expand(
                 value = builder.load(type, address(source, start - offset))
             builder.store(address(target, start - offset), value)
     bulk.remove()
+
+
+def _with_fillers_attached(pieces: list[Piece]) -> list[Piece]:
+    """Widen integers over the fillers behind them. A union that is written as one word can be
+    read as one, where two halves would make the load wait."""
+    words: list[Piece] = []
+    for piece in pieces:
+        if words and piece.is_filler:
+            low, size = words[-1], piece.type.size
+            is_pair = low.type is piece.type and low.end == piece.start
+            if is_pair and size < 8 and low.start % (2 * size) == 0:
+                words[-1] = Piece(low.start, INTEGERS[16 * size])
+                continue
+        words.append(piece)
+    return words
 
 
 def _split(layout: Layout) -> None:

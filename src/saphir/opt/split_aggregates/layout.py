@@ -17,9 +17,12 @@ _MOST_FIELDS = 256
 
 
 class Piece:
-    __slots__ = ("end", "start", "type")
+    """A filler holds bytes that only copies read: padding, and fields that nothing names."""
 
-    def __init__(self, start: int, type: Type) -> None:
+    __slots__ = ("end", "is_filler", "start", "type")
+
+    def __init__(self, start: int, type: Type, is_filler: bool = False) -> None:
+        self.is_filler = is_filler
         self.start = start
         self.end = start + type.size
         self.type = type
@@ -182,10 +185,13 @@ def _cover_cluster(fields: list[Piece], layout: Layout) -> list[Piece]:
         return []
 
     # Reading part of a word takes a shift. Writing part takes masks too, so that part is better
-    # off on its own, unless the word would crumble.
+    # off on its own, unless the word would crumble, or is also used as one number or address.
     cuts = sorted({cut for field in fields for cut in (field.start, field.end)})
     is_part_stored = any(layout.fields[f.start, f.type] for f in fields if f not in whole)
-    stays_whole = best.type.is_pointer or not is_part_stored or len(cuts) > 3
+    is_union = any(f.type.is_float for f in whole) and not any(
+        f.type.is_float for f in fields if f not in whole
+    )
+    stays_whole = best.type.is_pointer or is_union or not is_part_stored or len(cuts) > 3
     if whole and best.type.size <= 8 and stays_whole:
         return [best]
     types = {(field.start, field.end): field.type for field in fields}
@@ -198,14 +204,14 @@ def _cover_cluster(fields: list[Piece], layout: Layout) -> list[Piece]:
 
 
 def _cover_gaps(layout: Layout, start: int, end: int) -> None:
-    """Add pieces for the bytes that only a copy reads: padding, and fields that nothing names."""
+    """Add fillers for the bytes of a range that are in no piece."""
     added = []
     for piece in layout.pieces_within(start, end):
         added += integer_chunks(start, piece.start)
         start = piece.end
     added += integer_chunks(start, end)
     if added:
-        layout.set_pieces(layout.pieces + [Piece(offset, type) for offset, type in added])
+        layout.set_pieces(layout.pieces + [Piece(*chunk, is_filler=True) for chunk in added])
 
 
 def _is_worth_expanding(bulk: Value, start: int, layout: Layout) -> bool:

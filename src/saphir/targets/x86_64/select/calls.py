@@ -276,7 +276,8 @@ class Calls(Idioms):
 
     def _copy(self, target: Memory, source: Memory, size: int) -> None:
         """A call of `memcpy` would overwrite the arguments that are in place already."""
-        plan = moves(size)
+        # The source has often just been written field by field, which would stall a wider load.
+        plan = moves(size, 8 if size <= 32 else 16)
         if plan is None:
             pointers = [self.emit("LEA64", PTR, [place]) for place in (target, source)]
             self.append(
