@@ -35,6 +35,7 @@ _COSTS = (
 )
 # A join is merged into its branch only if the whole might then be an arm of another.
 _LONGEST_ARM = 8
+_DEEPEST = 6  # How far operands are followed.
 
 
 def convert_ifs(function: Function, analyses: Analyses) -> bool:
@@ -76,6 +77,9 @@ def _convert(head: Block, alias: AliasAnalysis, analyses: Analyses) -> bool:
         if a is not b and (a.op is CONST or b.op is CONST) and feeds_switch(param):
             diagnostics.missed("if-convert", "kept a test that picks a state", location)
             return False
+    if any(_is_record(condition, a, b) or _is_record(condition, b, a) for a, b in choices):
+        diagnostics.missed("if-convert", "kept a test that the next one would wait for", location)
+        return False
     if not analyses.allows(head.terminator):
         return False
     diagnostics.optimized("if-convert", "computed both arms of this test", location)
@@ -92,6 +96,21 @@ def _convert(head: Block, alias: AliasAnalysis, analyses: Analyses) -> bool:
     if len(join.preds) == 1 and join.terminator.op is JUMP and _is_short(join):
         _absorb(head, join)
     return True
+
+
+def _is_record(condition: Value, best: Value, rival: Value) -> bool:
+    """Is this `if (a[rival] > a[best]) best = rival`? A select would chain each load to the last
+    comparison, whereas a record is seldom broken and so the branch is well predicted."""
+    if best.op is not ops.PARAM or _comes_from(rival, best, _DEEPEST):
+        return False
+    loads = [arg for arg in condition.args if arg.op is ops.LOAD]
+    return any(_comes_from(load, best, _DEEPEST) for load in loads)
+
+
+def _comes_from(value: Value, source: Value, depth: int) -> bool:
+    return value is source or (
+        depth > 0 and any(_comes_from(arg, source, depth - 1) for arg in value.args)
+    )
 
 
 def _end_of_arm(edge: Edge) -> Edge:
