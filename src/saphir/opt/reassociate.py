@@ -21,9 +21,8 @@ from saphir.ir.module import Function
 from saphir.ir.ops import Op
 from saphir.ir.types import I1
 
-_ASSOCIATIVE = frozenset(
-    [ops.ADD, ops.MUL, ops.AND, ops.OR, ops.XOR, ops.SMIN, ops.SMAX, ops.UMIN, ops.UMAX]
-)
+_EXTREMES = frozenset([ops.SMIN, ops.SMAX, ops.UMIN, ops.UMAX])
+_ASSOCIATIVE = _EXTREMES.union([ops.ADD, ops.MUL, ops.AND, ops.OR, ops.XOR])
 _AFFINE = frozenset([ops.ADD, ops.SUB, ops.MUL, ops.SHL])
 
 _LONGEST_CHAIN = 8  # In operands.
@@ -117,14 +116,19 @@ class _Regrouper:
         return len(invariants) > 1 and not grouped
 
     def _delays_recurrence(self, root: Value, operands: list[Value], block: Block) -> bool:
-        """Does the chain's result of the last iteration enter it before its last step?"""
-        return any(self._is_carried(v, root, block) and v not in root.args for v in operands)
+        """Does what waits for the last iteration enter the chain before its last step?"""
+        carried = [v for v in operands if self._is_carried(v, root, block)]
+        return len(carried) == 1 and carried[0] not in root.args
 
     def _is_carried(self, operand: Value, root: Value, block: Block) -> bool:
+        """Is it the chain's last result, or a running minimum or maximum?"""
         loop = self._analyses.loops().loop_of(block)
-        if loop is None or operand.op is not ops.PARAM or operand.block is not loop.header:
+        if loop is None:
             return False
-        return loop.back_edges[0].args[operand.aux] is root
+        next_values = loop.back_edges[0].args
+        if operand.op is ops.PARAM:
+            return operand.block is loop.header and next_values[operand.aux] is root
+        return operand.op in _EXTREMES and operand in next_values
 
     def _rank(self, operand: Value, root: Value, block: Block) -> tuple[int, int, int]:
         """Order by definition, but put constants, which fold, and the recurrence at the end."""

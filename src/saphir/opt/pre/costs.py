@@ -19,6 +19,7 @@ COPY = 1.0
 SPILL = 4.0  # A store and a load, and the copies that they bring.
 UNFOLD = 1.0  # A load that was an operand becomes an instruction.
 FORWARDING = 0.5  # What a load waits for a recent store.
+RECURRENCE = 5.0  # The same, where each iteration of a loop waits for the one before.
 
 _COSTS = {ops.CALL: 15.0}
 _COSTS |= dict.fromkeys([ops.SDIV, ops.UDIV, ops.SREM, ops.UREM, ops.FDIV, ops.FSQRT], 10.0)

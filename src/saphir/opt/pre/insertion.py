@@ -19,6 +19,7 @@ from saphir.opt.pre.costs import (
     COPY,
     FORWARDING,
     JUMP,
+    RECURRENCE,
     SPILL,
     UNFOLD,
     Registers,
@@ -176,7 +177,7 @@ class Inserter:
         if leader.id < 0:
             return COPY
         if number.model.op is LOAD and self._numbers.translate(number, edge).model.op is not LOAD:
-            return -FORWARDING
+            return -RECURRENCE if self._is_rotated(number, edge) else -FORWARDING
         return COPY * self._is_rotated(number, edge) + UNFOLD * is_folded_load(leader)
 
     def _is_rotated(self, number: Number, edge: Edge) -> bool:
