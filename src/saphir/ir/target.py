@@ -50,6 +50,8 @@ class Target:
         self.longest_structure = 1
         # A wide access costs no more than a narrow one, whatever its address.
         self.has_unaligned_access = True
+        # The `and` or `or` of two comparisons costs no more than a second branch.
+        self.combines_conditions = True
         self.integer_registers = 16
         self.float_registers = 16
         # The factors by which an address operand can multiply its index for free. With none, each

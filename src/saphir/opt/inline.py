@@ -36,6 +36,7 @@ _GROWTH_WITH_HINT = (70, 30, 70, 200)
 _LARGEST_MOVED = 1000  # The limit for the last call of an internal function.
 _CALLER_ALLOWANCE = (800, 400, 800, 2000)  # A caller may double, and grow by this much more.
 _TRIFLE = 12  # A call that grows by no more is not charged, so that large callers get it too.
+_LOOP = 12  # Later passes will copy parts of a loop, and beside it a call costs little.
 _MOST_COPIES = 6
 
 # In bytes. Each level of a recursion pays for the whole frame, also on paths that do not need it.
@@ -129,6 +130,7 @@ class Inliner:
         "_graph",
         "_has_forced",
         "_level",
+        "_loop_counts",
         "_pic",
         "_reported",
         "_settled",
@@ -144,17 +146,19 @@ class Inliner:
         self._pic = options.pic
         self._has_forced = any("always_inline" in f.attributes for f in graph.bottom_up)
         self._summaries: dict[Function, _Summary | None] = {}
+        self._loop_counts: dict[Function, int] = {}
         self._settled: Function | None = None
         self._allowance: dict[Function, int] = {}
         # How often the most travelled part of each function has been copied already.
         self._copies: dict[Function, int] = {}
         self._reported: set[tuple[Location | None, Function]] = set()
 
-    def offer(self, function: Function) -> None:
+    def offer(self, function: Function, analyses: Analyses) -> None:
         """Make a finished function a candidate for inlining into those that follow."""
         self._summaries[function] = None
         if self._level:
             self._graph.refresh(function)
+            self._loop_counts[function] = len(analyses.loops().all)
 
     def inline_forced_calls(self, function: Function, analyses: Analyses) -> bool:
         """Inline the calls of `always_inline` functions."""
@@ -246,7 +250,7 @@ class Inliner:
         frame -= pool.saving(body.large_slots)
         if body.allocates or (frame and not self._frame_fits(function, caller, frame, heat)):
             return "needs too much stack"
-        growth = body.size - _size_of_call(call)
+        growth = body.size + _LOOP * self._loop_counts[callee] - _size_of_call(call)
         if growth > 0:
             is_disposable = callee.linkage == INTERNAL and not callee.keep and not body.calls_itself
             uses = max(self._graph.use_count(callee), 1)

@@ -56,6 +56,7 @@ _PASSES = {
     "infer-attributes": (_PLAIN, "opt.infer_attributes.infer_attributes"),
     "if-convert": (_CLEAN_UP, "opt.if_convert.convert_ifs"),
     "division": (_PLAIN, "opt.division.expand_division"),
+    "split-conditions": (_PLAIN, "opt.split_conditions.split_conditions"),
     "sink": (_PLAIN, "opt.sink.sink"),
     "delay-updates": (_PLAIN, "opt.delay_updates.delay_updates"),
     "unroll": (_LOOP, "opt.unroll.unroll_tiny_loops"),
@@ -181,7 +182,7 @@ _FAST_LOOPS = (
     "reduce-strength",
     "dead-code",
 )
-_LATE_2 = (*_LOOPS, *_FAST_LOOPS, "sink", "thread-states", "dead-code", *_LAST)
+_LATE_2 = (*_LOOPS, *_FAST_LOOPS, "split-conditions", "sink", "thread-states", "dead-code", *_LAST)
 
 
 def _optimizing(late: tuple[str, ...]) -> tuple[str | tuple[str, ...], ...]:
@@ -316,10 +317,11 @@ class _Runner:
             self._inliner = Inliner(graph, self._context.options, self._target)
             functions = graph.bottom_up
         for function in functions:
-            self.run_on_function(function, self.analyses(function), names)
+            analyses = self.analyses(function)
+            self.run_on_function(function, analyses, names)
             if self._inliner is not None:
                 self._context.timers.start("inline")
-                self._inliner.offer(function)
+                self._inliner.offer(function, analyses)
 
     def run_on_function(self, function: Function, analyses: Analyses, names: Sequence[str]) -> None:
         self._context.timers.function = function.name

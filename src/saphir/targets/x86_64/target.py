@@ -45,6 +45,7 @@ class X86_64(Target):
         self.vector_bytes = min(widest, widest_vector)
         self.vector_widths = tuple([size for size in (16, 32, 64) if size <= self.vector_bytes])
         self.vector_registers = 16
+        self.combines_conditions = False
         self.integer_registers = 15
         self.index_scales = (1, 2, 4, 8)
         self.long_division = "div"
