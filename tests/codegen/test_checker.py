@@ -53,6 +53,12 @@ def copy(to, source, size=8):
     return result
 
 
+def in_place(value, slot):
+    result = op()
+    result.spilled, result.address = value, Address(slot=slot)
+    return result
+
+
 def build(blocks, edges=(), params=None):
     """An edge is (source, target, arguments, moves)."""
     function = MachineFunction(Function("f", Signature(())))
@@ -93,6 +99,8 @@ CALL = op(clobbers=0b0011)
         ([copy(SLOT, 0), CALL, copy(1, SLOT), use({0: 1})], "good"),
         ([copy(SLOT, 0), copy(SLOT, 1), copy(2, SLOT), use({0: 2})], "holds v1"),
         ([copy(SLOT, 0), copy(2, OTHER_SLOT), use({0: 2})], "v0 is in r0, a slot"),
+        ([copy(SLOT, 0), CALL, in_place(0, SLOT)], "good"),
+        ([copy(SLOT, 0), copy(SLOT, 1), in_place(0, SLOT)], "v0 is not in its slot"),
         ([copy(2, 0, size=4), use({0: 2})], "r2 should hold v0"),
         ([copy(SLOT, 0, size=4), copy(2, SLOT), use({0: 2})], "r2 should hold v0"),
         ([op({8: 8}), copy(SLOT, 8, size=16)], "outside its slot"),
@@ -177,7 +185,7 @@ def test_a_loss_late_in_a_loop_reaches_its_start():
 def test_no_moves_lead_into_a_labelled_block():
     function = build([[START], []], [(0, 1, [], [copy(2, 0)])])
     assert verdict(function) == "good"
-    function.blocks[1].label = Label("landing", function.source)
+    function.blocks[1].labels = (Label("landing", function.source),)
     assert "labelled" in verdict(function)
 
 

@@ -31,6 +31,14 @@ from saphir.support.options import Context
 REGISTERS = RegisterFile(((0, 1, 2, 3, 4, 5, 6), (7, 8, 9, 10)), callee_saved=0b1100000)
 CALLER_SAVED = 0b11110011111
 
+
+class Folding(Form):
+    """Its second use may be in memory."""
+
+    def reading_memory(self, index):
+        return Form("folded", self.tied) if index == 1 else None
+
+
 PLAIN, CONSTANT, BRANCH = Form("plain"), Form("constant"), Form("branch")
 TIED, COMMUTATIVE = Form("tied", True), Form("commutative", True, True)
 
@@ -44,6 +52,8 @@ SHAPES = [
     (TIED, "i", "iii", None),
     (TIED, "f", "ff", None),
     (COMMUTATIVE, "i", "ii", None),
+    (Folding("add", True, True), "i", "ii", None),
+    (Folding("compare"), "", "ff", None),
     (TIED, "i", "ii", Constraint((FREE, 1))),
     (PLAIN, "ii", "iii", Constraint((FREE, 0, 2), (0, 2), early=True)),
     (PLAIN, "i", "ii", Constraint((FREE, 0), (2,), clobbers=0b1)),
@@ -124,8 +134,8 @@ def test_the_checker_accepts_random_allocations(first_seed, most_live, monkeypat
         function = random_function(random.Random(seed))
         allocate_registers(function, REGISTERS)
         check_allocation(function, REGISTERS)
-        forms.update(i.form for block in function.blocks for i in block.instructions)
-    assert {machine.MOVE, machine.SPILL, machine.RELOAD} <= forms
+        forms.update(i.form.name for block in function.blocks for i in block.instructions)
+    assert {"move", "spill", "reload", "folded"} <= forms
 
 
 def test_values_that_a_loop_does_not_use_are_spilled_outside_it():

@@ -18,6 +18,7 @@ from saphir.codegen.machine import (
     FREE,
     INTEGER,
     MOVE,
+    NO_VALUE,
     RELOAD,
     SPILL,
     Constraint,
@@ -82,7 +83,7 @@ class _Rules:
 
     def _edge_fault(self, edge: MachineEdge) -> str:
         recipes, sizes = self._function.recipes, self._function.sizes
-        if edge.moves and edge.target.label is not None:
+        if edge.moves and edge.target.labels:
             return "an edge into a labelled block carries moves"
         for move in edge.moves:
             if move.form not in _COPIES and not (move.defs and move.defs[0] in recipes):
@@ -206,6 +207,9 @@ class _Flow:
                     raise _error(
                         self._function, at, instruction, _misplaced(value, register, state)
                     )
+            spilled = instruction.spilled
+            if spilled != NO_VALUE and spilled not in state.get(_slot(instruction), _NOTHING):
+                raise _error(self._function, at, instruction, f"v{spilled} is not in its slot")
             clobbers = instruction.constraint.clobbers if instruction.constraint else 0
             while clobbers:
                 register = clobbers.bit_length() - 1
@@ -286,6 +290,8 @@ def _live_on_entry(function: MachineFunction) -> dict[MachineBlock, set[int]]:
             defined[block].update(instruction.defs)
             used.difference_update(instruction.defs)
             used.update(instruction.uses)
+            if instruction.spilled != NO_VALUE:
+                used.add(instruction.spilled)
         live[block] = {value for value in used if value not in function.recipes}
 
     pending = set(function.blocks)

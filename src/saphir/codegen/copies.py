@@ -29,7 +29,7 @@ def remove_redundant_copies(function: MachineFunction, registers: RegisterFile) 
     for block in function.blocks:
         # Places with the same contents map to the copy that first read them.
         contents: dict[object, Instruction] = {}
-        if len(block.preds) == 1 and block.label is None:
+        if len(block.preds) == 1 and not block.labels:
             contents.update(at_exit.get(block.preds[0].source, ()))
         kept = []
         for instruction in block.instructions:

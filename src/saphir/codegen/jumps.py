@@ -70,7 +70,7 @@ def drop_unreachable(function: MachineFunction) -> None:
     blocks = function.blocks
     for block in blocks:
         block.preds = []
-    work = [block for block in blocks if block.label is not None or block is blocks[0]]
+    work = [block for block in blocks if block.labels or block is blocks[0]]
     seen = set(work)
     while work:
         for edge in work.pop().succs:
@@ -100,12 +100,16 @@ def _place_edge_moves(function: MachineFunction) -> None:
 
 
 def _skip_empty_blocks(blocks: list[MachineBlock]) -> None:
+    for block in blocks:
+        if block.labels and block.instructions[0].form is JUMP:
+            labels, block.labels = block.labels, ()
+            block.succs[0].target.labels += labels
     # Later blocks first, so that one step crosses a whole run of them.
     for block in reversed(blocks):
         for edge in block.succs:
             for _ in range(2):
                 target = edge.target
-                if target.instructions[0].form is JUMP and target.label is None:
+                if target.instructions[0].form is JUMP and not target.labels:
                     edge.target = target.succs[0].target
 
 

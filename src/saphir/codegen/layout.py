@@ -29,7 +29,7 @@ def lay_out(function: MachineFunction) -> None:
 def deserves_alignment(block: MachineBlock, previous: MachineBlock) -> bool:
     """Is a block of a loop mostly reached by jumps, so that padding before it seldom runs?"""
     if block.loop is None or block.frequency < 2:
-        return block.label is not None
+        return bool(block.labels)
     falling = sum([edge.frequency for edge in previous.succs if edge.target is block])
     return falling * 4 < block.frequency
 

@@ -24,6 +24,7 @@ FLOAT = 1  # Vectors too.
 MASK = 2  # On a target that has mask registers.
 
 FREE = -1  # In a constraint: any register of the operand's class.
+NO_VALUE = -1
 
 
 class Form:
@@ -37,6 +38,10 @@ class Form:
         self.tied = tied
         # The first two uses may swap.
         self.commutative = commutative
+
+    def reading_memory(self, index: int) -> Form | None:
+        """Return the form that takes this use from a spill slot instead, if there is one."""
+        return None
 
     def __repr__(self) -> str:
         return self.name
@@ -148,6 +153,7 @@ class Instruction:
         "form",
         "immediate",
         "location",
+        "spilled",
         "use_regs",
         "uses",
     )
@@ -171,6 +177,7 @@ class Instruction:
         self.location = location
         self.def_regs = defs
         self.use_regs = uses
+        self.spilled = NO_VALUE  # The virtual register that `address` reads from its spill slot.
 
     def __repr__(self) -> str:
         return f"{self.defs} = {self.form} {self.uses} {self.immediate or ''}"
@@ -201,13 +208,13 @@ class MachineEdge:
 class MachineBlock:
     """The last instruction is the terminator, and `succs` are in the order that it expects."""
 
-    __slots__ = ("frequency", "id", "instructions", "label", "loop", "params", "preds", "succs")
+    __slots__ = ("frequency", "id", "instructions", "labels", "loop", "params", "preds", "succs")
 
     def __init__(self, id: int, frequency: float, loop: Loop | None) -> None:
         self.id = id
         self.frequency = frequency  # Estimated executions per call of the function.
         self.loop = loop  # The innermost loop around the IR block that this one came from.
-        self.label: Label | None = None  # Edges into a labelled block can carry no moves.
+        self.labels: tuple[Label, ...] = ()  # Edges into a labelled block can carry no moves.
         self.params: list[int] = []
         self.instructions: list[Instruction] = []
         self.preds: list[MachineEdge] = []

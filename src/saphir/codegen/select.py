@@ -92,7 +92,7 @@ class Selector:
         order = self.analyses.order()
         for number, block in enumerate(order):
             target = MachineBlock(number, self._frequencies.of(block), self.loops.loop_of(block))
-            target.label = block.label
+            target.labels = () if block.label is None else (block.label,)
             if number:
                 target.params = [self.use(param) for param in block.params]
             self._blocks[block] = target

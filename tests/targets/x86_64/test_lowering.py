@@ -2,6 +2,7 @@
 
 import ctypes
 import random
+import re
 import subprocess
 
 import pytest
@@ -321,3 +322,19 @@ def test_thread_local_variables(flags, tmp_path):
 def test_operands_are_folded(body, wanted):
     code = mnemonics(f"func @f(ptr %p, i64 %i) -> i64 {{\n{body}\nreturn %r\n}}")
     assert wanted in code and len(code) <= 4
+
+
+def test_spilled_values_are_read_in_place_and_take_turns_in_slots():
+    def stage(name, onward):
+        loads = [f"%{name}{n} = volatile_load i64 %p" for n in range(24)]
+        sums = [f"%{name}s{n + 1} = xor i64 %{name}s{n}, %{name}{n}" for n in range(24)]
+        return "\n".join([f"{name}(i64 %{name}s0):", *loads, "fence seq_cst", *sums, onward])
+
+    text = f"""func @f(ptr %p) -> i64 {{
+jump a(1)
+{stage("a", "jump b(%as24)")}
+{stage("b", "return %bs24")}
+}}"""
+    listing = compile_to_assembly(parse(text), X86_64(), Context(Options(2, verify=True)))
+    read = re.findall(r"xorq (-?\d*)\(%rsp\)", listing)
+    assert len(read) >= 18 and len(set(read)) <= len(read) // 2 + 1

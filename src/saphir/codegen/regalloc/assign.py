@@ -11,8 +11,10 @@ from __future__ import annotations
 from saphir.analysis.loops import Loop
 from saphir.codegen.machine import (
     FREE,
+    NO_VALUE,
     RELOAD,
     SPILL,
+    Address,
     Constraint,
     Instruction,
     MachineBlock,
@@ -280,6 +282,8 @@ class _Assigner:
                 size = self.function.sizes[defs[0]]
                 output.append(transfer(instruction.def_regs[0], self.slots.of(defs[0]), size))
             else:
+                if instruction.spilled != NO_VALUE:
+                    instruction.address = Address(slot=self.slots.of(instruction.spilled))
                 output.append(instruction)
         block.instructions = output
 

@@ -8,7 +8,8 @@ difference (Braun and Hack, "Register Spilling and Live-Range Splitting for SSA-
 
 A value is stored where it is evicted, or once at its definition if that runs less often. A reload
 defines the same virtual register again, so there is no SSA form to repair. Constants are never
-stored: their recipes run in place of a reload.
+stored: their recipes run in place of a reload. An instruction that can read memory needs no reload
+either.
 """
 
 from __future__ import annotations
@@ -17,6 +18,7 @@ from saphir.analysis.loops import Loop
 from saphir.codegen.machine import (
     FREE,
     INTEGER,
+    NO_VALUE,
     RELOAD,
     SPILL,
     Constraint,
@@ -36,6 +38,9 @@ _TOLERATED = 0.3
 # A callee-saved register costs a push and a pop per call of the function. Where calls are rarer
 # than this, it is cheaper to spill around them.
 _RARE_CALLS = 0.6
+# A value is worth reloading, rather than reading in place, if its next use is this near.
+_SOON = 32
+_SOON_IF_FULL = 8
 
 
 class Residence:
@@ -201,7 +206,7 @@ class _Spiller:
         for param in block.params:
             if param in self.next_uses.params and param not in banished:
                 urgency[param] = self.next_uses.params[param]
-        if block.label is not None:
+        if block.labels:
             # Indirect edges carry no moves, so memory is the only place that all can agree on.
             self.store_at_definition.update([v for v in live if v not in self.recipes])
             chosen = []
@@ -317,10 +322,16 @@ class _Spiller:
             reloads = None
             for value in uses:
                 values = held[classes[value]]
+                needed_at = later.pop()
                 if value not in values:
+                    is_full = len(values) >= capacity[classes[value]]
+                    is_soon = needed_at - position < (_SOON_IF_FULL if is_full else _SOON)
+                    if not is_soon and value not in recipes and _fold(instruction, value):
+                        continue
                     self._limit(values, capacity[classes[value]] - 1, position, uses)
                     reloads = [value] if reloads is None else [*reloads, value]
-                values[value] = later.pop()
+                values[value] = needed_at
+            uses = instruction.uses
 
             if instruction.constraint is not None:
                 self._make_room_for_constraint(instruction, instruction.constraint, position)
@@ -439,6 +450,22 @@ class _Spiller:
             block.instructions = output
         for stores in self.residence.stores.values():
             stores[:] = [value for value in stores if value not in early]
+
+
+def _fold(instruction: Instruction, value: int) -> bool:
+    """Let an instruction read a value from its slot, if it has a form for that."""
+    form, uses = instruction.form, instruction.uses
+    if instruction.address or instruction.constraint or instruction.spilled != NO_VALUE:
+        return False
+    index = uses.index(value)
+    folded = form.reading_memory(index)
+    if folded is None and form.commutative and index < 2:
+        folded = form.reading_memory(1 - index)
+    if folded is None or uses.count(value) > 1:
+        return False
+    instruction.form, instruction.uses = folded, uses[:index] + uses[index + 1 :]
+    instruction.spilled = value
+    return True
 
 
 def _free_operands(operands: list[int], fixed: tuple[int, ...]) -> list[int]:

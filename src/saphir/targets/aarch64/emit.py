@@ -50,7 +50,7 @@ class Emitter(Writer):
         output.place_slots(self.function, self.stack.bottom - self.stack.top)
         self.labels = {block: output.new_label() for block in blocks}
         # Data may still point at labels whose blocks turned out to be unreachable.
-        placed = {block.label for block in blocks}
+        placed = {label for block in blocks for label in block.labels}
         for label in self.function.source.labels:
             if label not in placed:
                 output.bind_symbol(label)
@@ -58,8 +58,8 @@ class Emitter(Writer):
             if index and deserves_alignment(block, blocks[index - 1]):
                 output.align(16, 4 * _LONGEST_PADDING)
             output.bind(self.labels[block])
-            if block.label is not None:
-                output.bind_symbol(block.label)
+            for label in block.labels:
+                output.bind_symbol(label)
             self.stack.begin_block(block)
             self._block(block, blocks[index + 1] if index + 1 < len(blocks) else None)
         self.stack.finish()

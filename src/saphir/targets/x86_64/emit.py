@@ -17,6 +17,7 @@ from saphir.targets.x86_64.stack import Stack
 _NEGATED = {name: CONDITIONS[number ^ 1] for number, name in enumerate(CONDITIONS)}
 _NEGATED.update(ne_or_p="e_and_np", e_and_np="ne_or_p")
 
+_USUAL_LONGEST = 6  # Bytes for each instruction of a loop.
 _CLEARS = (FORMS["mov32_ri"], FORMS["mov64_ri"])
 # By the size of a vector register's contents: the SSE and AVX mnemonics that move it in memory.
 _VECTOR_MOVES = {
@@ -58,18 +59,16 @@ class _Emitter:
         marked = _indirect_targets(blocks) if self.marks_targets else set()
         self.labels = {block: output.new_label() for block in blocks}
         # Data may still point at labels whose blocks turned out to be unreachable.
-        placed = {block.label for block in blocks}
+        placed = {label for block in blocks for label in block.labels}
         for label in self.function.source.labels:
             if label not in placed:
                 output.bind_symbol(label)
         for index, block in enumerate(blocks):
             if index and not self.options.for_size and deserves_alignment(block, blocks[index - 1]):
-                # A loop of one block that straddles two fetch lines runs slower.
-                boundary = 32 if any(edge.target is block for edge in block.succs) else 16
-                output.align(boundary, boundary - 1)
+                self._align(block)
             output.bind(self.labels[block])
-            if block.label is not None:
-                output.bind_symbol(block.label)
+            for label in block.labels:
+                output.bind_symbol(label)
             self.stack.begin_block(block)
             if block in marked:
                 self._op("endbr64")
@@ -77,6 +76,13 @@ class _Emitter:
             self._terminator(block, blocks[index + 1] if index + 1 < len(blocks) else None)
         self.stack.finish()
         output.end_function()
+
+    def _align(self, block: MachineBlock) -> None:
+        if any(edge.target is block for edge in block.succs):
+            # A short loop runs slower across two fetch lines, so pad if it might not fit in this.
+            self.output.align(64, min(_USUAL_LONGEST * len(block.instructions), 31))
+        else:
+            self.output.align(16, 7)
 
     def _op(self, name: str, *operands: object) -> None:
         self.output.emit(FORMS[name], *operands)
@@ -277,7 +283,7 @@ class _Emitter:
 
 
 def _indirect_targets(blocks: list[MachineBlock]) -> set[MachineBlock]:
-    targets = {block for block in blocks if block.label is not None or block is blocks[0]}
+    targets = {block for block in blocks if block.labels or block is blocks[0]}
     for block in blocks:
         last = block.instructions[-1]
         if last.form is machine.JUMP_TABLE:

@@ -53,11 +53,31 @@ class Row(Form):
         self.writes_flags = bool(traits & _WRITES_FLAGS)
         self.lines: list[tuple[str, str, str, str]] = []
 
+    def reading_memory(self, index: int) -> Form | None:
+        stem, _, kinds = self.name.rpartition("_")
+        if stem.rstrip("0123456789_") not in _READS_SLOTS:
+            return None
+        place = [n for n, role in enumerate(self.roles) if role in "rx"][index]
+        row = FORMS.get(f"{stem}_{kinds[:place]}m{kinds[place + 1 :]}")
+        return row if self.roles[place] == "r" else None
+
 
 FORMS: dict[str, Row] = {}
 
 # The suffixes of jcc, setcc and cmovcc, by their number. Neighbours negate each other.
 CONDITIONS = tuple("o no b ae e ne be a s ns p np l ge le g".split())  # noqa: SIM905
+
+# These mean the same with a memory operand, and read no more bytes than a scalar's slot has.
+_READS_SLOTS = frozenset(
+    ["add", "sub", "and", "or", "xor", "cmp", "test", "imul", "mov", "movzx", "movsx"]
+    + [f"cmov{condition}" for condition in CONDITIONS]
+    + [
+        prefix + op + suffix
+        for op in ("add", "sub", "mul", "div", "min", "max", "ucomi")
+        for prefix in ("", "v")
+        for suffix in ("ss", "sd")
+    ]
+)
 
 COMMUTES = 1
 _READS_FLAGS = 2
@@ -196,6 +216,8 @@ def _words(bits: int, suffix: str, prefix: str, imm: str, i: str) -> None:
     for op, byte in pairs("popcnt B8  tzcnt BC  lzcnt BD"):
         opcode = f"66 F3 0F {byte} /r" if bits == 16 else f"F3 {prefix}0F {byte} /r"
         add_line(f"{op}{bits}", op + suffix, "wr", f"{r}, {rm}", "RM", opcode, flags)
+        if op == "tzcnt":
+            add_line(f"{op}{bits}_into", op + suffix, "xr", f"{r}, {rm}", "RM", opcode, flags)
     for op, base in (("movzx", 0xB6), ("movsx", 0xBE)):
         for n, (source, letter, _, _, _) in enumerate(_WIDTHS[: 1 if bits == 16 else 2]):
             stem, text = f"{op}{bits}_{source}", op[:4] + letter + suffix
