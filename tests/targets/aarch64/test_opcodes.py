@@ -8,6 +8,7 @@ import pytest
 from saphir.ir import ops
 from saphir.ir.types import F32, F64, F128, I1, I8, I16, I32, I64, I128, vector
 from tests.targets.aarch64.emulation import needs_arm
+from tests.targets.x86_64 import test_vector_graphs as graphs
 from tests.targets.x86_64 import test_vectors as vectors
 from tests.targets.x86_64.expressions import Apply, Branch, Constant, Operand, check
 from tests.targets.x86_64.test_opcodes import INTEGERS, leaf, operations, random_graphs
@@ -91,6 +92,7 @@ def test_random_scalar_graphs():
         vectors.test_shuffles,
         vectors.test_random_graphs,
         vectors.test_idioms,
+        graphs.test_mixed_graphs,
     ],
 )
 def test_vectors(test):

@@ -30,13 +30,13 @@ def main(arguments: list[str] | None = None) -> int:
         print(error, file=sys.stderr)
         return 1
     missing = [rule for key, rule in keyed.items() if key not in entries]
-    for rule in missing:
+    for rule in missing if options.check else ():  # Otherwise `_renew` has said why.
         print(f"{rule.location}: no proof of {rule.text}; run `make prove`", file=sys.stderr)
     tested = [entries[key] for key in keyed if key in entries and entries[key].tested]
     for entry in tested:
         print(f"tested at {', '.join(entry.tested)}: {entry.text}")
     proved = len(keyed) - len(missing) - len(tested)
-    print(f"{len(keyed)} rules: {proved} proved, {len(tested)} tested only, {len(missing)} neither")
+    print(f"{proved} of {len(keyed)} proved, {len(tested)} tested only, {len(missing)} neither")
     return int(bool(missing))
 
 
