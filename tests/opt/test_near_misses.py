@@ -6,13 +6,22 @@ changed, and whatever the matcher then does must still be right.
 
 import copy
 import random
+from functools import partial
+from itertools import cycle, islice, product
 
 import pytest
 
 from saphir.ir.builder import Builder
-from saphir.ir.graph import TRUE
+from saphir.ir.graph import TRUE, const
 from saphir.opt.simplify_generated import MATCHERS
-from tests.opt.test_simplify_rules import RULES, Instance, Misfit, apply_rules, check_refinement
+from tests.opt.test_simplify_rules import (
+    RULES,
+    Instance,
+    Misfit,
+    apply_rules,
+    check_refinement,
+    literal,
+)
 
 TRIES = 4
 
@@ -86,3 +95,26 @@ def test_a_rule_that_needs_an_operand_to_die_leaves_a_shared_one_alone():
             marked.pattern.walk()[index].name = "shared"
             for instance in instances(rng, marked, Shared):
                 assert apply_rules(instance.root)[1] != rule.text
+
+
+class AtEnds(Instance):
+    """Its constants are at the ends of their types, where sums wrap and guards must hold."""
+
+    def __init__(self, ends, rng, rule):
+        self.ends = cycle(ends)
+        super().__init__(rng, rule)
+
+    def constant(self, type):
+        if not type.is_int:
+            return super().constant(type)
+        self.constants.append(literal(next(self.ends), type) & type.mask)
+        return const(type, self.constants[-1])
+
+
+def test_every_pair_of_extreme_constants():
+    for rule in RULES:
+        rng = random.Random(rule.text)
+        count = len({node.head for node in rule.pattern.walk() if "#" in node.head})
+        for ends in product(("0", "-1", "MIN", "MAX"), repeat=min(count, 2)) if count else ():
+            for instance in islice(instances(rng, rule, partial(AtEnds, ends)), 1):
+                rewrite(rng, instance, rule.text)

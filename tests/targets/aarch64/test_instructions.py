@@ -11,8 +11,13 @@ from saphir.ir.module import Module
 from saphir.objects.elf import write_elf
 from saphir.support.diagnostics import InternalError
 from saphir.targets.aarch64.assembler import Assembler
-from saphir.targets.aarch64.fields import CONDITIONS, Memory, Number, Register
-from saphir.targets.aarch64.immediates import constant_steps, encode_bitmask
+from saphir.targets.aarch64.fields import CONDITIONS, Memory, Number, Register, fits_pair
+from saphir.targets.aarch64.immediates import (
+    constant_steps,
+    decode_float,
+    encode_bitmask,
+    encode_float,
+)
 from saphir.targets.aarch64.instructions import TABLE, row
 from saphir.targets.aarch64.listing import Listing
 from saphir.targets.aarch64.registers import SP, ZR, V
@@ -197,3 +202,18 @@ def test_constants_are_built_in_few_steps():
             register = (~placed if name.startswith("movn") else placed) & mask
         assert register == pattern
         assert len(steps) <= max(4 - max(halves.count(0), halves.count(0xFFFF)), 1)
+
+
+@pytest.mark.parametrize(("code", "bits"), [("f", 32), ("d", 64)])
+def test_a_float_is_an_immediate_only_if_it_comes_back_the_same(code, bits):
+    numbers = [n / 32 * 2.0**exponent for n in range(-64, 64) for exponent in range(-8, 9)]
+    patterns = {x: int.from_bytes(struct.pack("<" + code, x), "little") for x in numbers}
+    encoded = {x: encode_float(pattern, bits) for x, pattern in patterns.items()}
+    fitting = {x: eight for x, eight in encoded.items() if eight >= 0}
+    assert fitting == {decode_float(eight): eight for eight in range(256)}
+
+
+@pytest.mark.parametrize("size", [4, 8, 16])
+def test_a_pair_reaches_as_far_as_seven_signed_bits(size):
+    reached = [offset for offset in range(-2000, 2000) if fits_pair(offset, size)]
+    assert reached == [size * steps for steps in range(-(2**6), 2**6)]
