@@ -4,6 +4,7 @@ Lowering keeps values in the pieces that made them and looks through earlier ope
 faults show where one operation feeds another. SAPHIR_BATCHES multiplies the work.
 """
 
+import itertools
 import os
 import random
 
@@ -20,6 +21,7 @@ from tests.targets.x86_64.test_vectors import (
     MARCHES,
     has_code,
     shuffle_patterns,
+    uniform,
     vector_leaf,
 )
 
@@ -139,3 +141,27 @@ def test_a_mask_of_one_lane_is_a_bit(march):
     type = vector(I8, 1)
     mask = Apply(ops.SLT, vector(I1, 1), [Operand(type, 0, True), Operand(type, 1, True)])
     check([Apply(ops.BITCAST, I1, [mask])], march, 1)
+
+
+def rare_shortcuts(lane, lanes):
+    """Random graphs seldom have the zeros and the bounds that these need."""
+    type, wide = vector(lane, lanes), vector(I64, lanes)
+    x, y, zero = Operand(type, 0, True), Operand(type, 1, True), uniform(type, 0)
+    block = min(lanes, 16 // lane.size)
+    for slide in (-1, 1):
+        picks = tuple(n + slide if 0 <= n % block + slide < block else lanes for n in range(lanes))
+        yield Apply(ops.SHUFFLE, type, [x, zero], 0, picks)
+        yield Apply(ops.SHUFFLE, type, [zero, x], 0, tuple(n ^ lanes for n in picks))
+    yield Apply(ops.INSERT, type, [zero, Operand(lane, 0, False)], 0, 0)
+    halves = [Apply(ops.LSHR, type, [z, uniform(type, 1)]) for z in (x, y)]
+    yield Apply(ops.ULT, vector(I1, lanes), halves)
+    for op in (ops.ZEXT, ops.SEXT) if lane is not I64 else ():
+        a, b = Apply(op, wide, [x]), Apply(op, wide, [y])
+        yield Apply(ops.EXTRACT, I64, [a], 0, 1)
+        yield Apply(ops.MUL, wide, [Apply(ops.SUB, wide, [a, b]), b])
+
+
+@pytest.mark.parametrize("march", [pytest.param(m, marks=needs_march(m)) for m in MARCHES])
+def test_rare_shortcuts(march):
+    types = itertools.product([I8, I16, I32, I64], [2, 16])
+    check([tree for type in types for tree in rare_shortcuts(*type)], march, 1, trials=4)
