@@ -105,6 +105,13 @@ rules: .venv/.dev
 prove: .venv/.dev
 	$(BIN)/python -m saphir.rules.prover $(FLAGS)
 
+# Validates each pass run on the .sir tests and on Lua, which takes about ten minutes.
+.PHONY: validate
+validate: .venv/.dev
+	@$(REQUIRE) libc6-dev
+	@$(BYTECODE)
+	$(BIN)/python -m tools.validate $(FLAGS)
+
 csmith: .venv/.dev
 	@$(REQUIRE) binutils libc6-dev gcc csmith libcsmith-dev
 	@$(BYTECODE)

@@ -14,6 +14,7 @@ usage: saphir COMMAND [ARGUMENT]...
   run FILE.c [-- ARGS]          compile a program and run it in this process
   opt FILE.sir --passes=a,b     run chosen passes on IR and print the result
   explore FILE -o PAGE.html     write a page that shows what the compiler does
+  validate FILE                 check that each pass keeps the meaning of the code
   cc [OPTION]... FILE...        compile and link with gcc's flags, like saphir-cc
   cache [clear]                 show or empty the cache of code compiled from Python
 
@@ -43,6 +44,10 @@ def _dispatch(arguments: list[str]) -> int:
         from saphir.cli.explore import explore
 
         return explore(rest)
+    if command == "validate":
+        from saphir.cli.validate import validate
+
+        return validate(rest)
     if command == "cc":
         from saphir.cli.cc import compile_and_link
 
@@ -53,7 +58,8 @@ def _dispatch(arguments: list[str]) -> int:
         return cache(rest)
     if command not in ("--help", "-h", "--version"):
         raise CompileError(
-            f"unknown command '{command}'; the commands are run, opt, explore, cc and cache"
+            f"unknown command '{command}'; "
+            "the commands are run, opt, explore, validate, cc and cache"
         )
     from saphir.cli.version import describe_build
 

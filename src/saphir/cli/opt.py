@@ -8,10 +8,12 @@ from saphir.cli.request import Request
 from saphir.driver import stages
 from saphir.driver.limits import compiling
 from saphir.driver.output import STANDARD_OUTPUT, check_outputs, write_output
+from saphir.ir.module import Module
 from saphir.ir.printer import print_module
 from saphir.ir.verifier import verify_module
 from saphir.opt.pipeline import PASS_NAMES, check_pass_name, optimize, run_passes
 from saphir.support.diagnostics import CompileError
+from saphir.support.observer import Observer
 from saphir.support.options import Context
 
 _HELP = """\
@@ -35,6 +37,19 @@ def opt(arguments: list[str]) -> int:
     if "--help" in arguments:
         print(_HELP, *PASS_NAMES, sep="\n  ")
         return 0
+    request, names = parse_with_passes(
+        arguments, "`saphir opt` takes one .sir or .c file, and writes IR"
+    )
+    output = request.output or STANDARD_OUTPUT
+    check_outputs([output], request.files)
+    with compiling:
+        text = print_module(transform(request, names if request.has_level else names or []))
+    write_output(output, text.encode("utf-8", "surrogateescape"))
+    return 0
+
+
+def parse_with_passes(arguments: list[str], usage: str) -> tuple[Request, list[str] | None]:
+    """Read the flags for one file, and the names in `--passes` if that is given."""
     lists = [argument for argument in arguments if argument.startswith("--passes=")]
     names = [name for text in lists for name in text.removeprefix("--passes=").split(",") if name]
     for name in names:
@@ -42,20 +57,19 @@ def opt(arguments: list[str]) -> int:
     request = parse([argument for argument in arguments if argument not in lists], level=2)
     request.check_files()
     if request.product or len(request.link_arguments) > 1 or not request.languages:
-        raise CompileError("`saphir opt` takes one .sir or .c file, and writes IR")
+        raise CompileError(usage)
     request.options.verify = True
-    output = request.output or STANDARD_OUTPUT
-    check_outputs([output], request.files)
-    with compiling:
-        text = _transform(request, names if lists or not request.has_level else None)
-    write_output(output, text.encode("utf-8", "surrogateescape"))
-    return 0
+    return request, names if lists else None
 
 
-def _transform(request: Request, names: list[str] | None) -> str:
+def transform(
+    request: Request, names: list[str] | None, observer: Observer | None = None
+) -> Module:
+    """Run these passes on the file, or else the whole pipeline."""
     path = request.files[0]
     target = stages.make_target(request.options)
     context = Context(request.options, request.is_timed)
+    context.observer = observer
     try:
         module = stages.read_module(path, target, context)
         if names is None:
@@ -66,4 +80,4 @@ def _transform(request: Request, names: list[str] | None) -> str:
         say(describe_compilation(request, context, path))
         write_dumps(request, context, path)
     verify_module(module)
-    return print_module(module)
+    return module
