@@ -87,6 +87,7 @@ class Simplifier:
         if self.analyses.allows(value):
             return True
         self._delete_unused([replacement])  # A rule has already made it.
+        self._work.clear()  # Or the value would come up again, and again.
         return False
 
     def _delete_unused(self, values: list[Value]) -> None:
