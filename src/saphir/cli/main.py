@@ -15,6 +15,7 @@ usage: saphir COMMAND [ARGUMENT]...
   opt FILE.sir --passes=a,b     run chosen passes on IR and print the result
   explore FILE -o PAGE.html     write a page that shows what the compiler does
   validate FILE                 check that each pass keeps the meaning of the code
+  reduce FILE                   find the step at which saphir goes wrong, and shrink the program
   cc [OPTION]... FILE...        compile and link with gcc's flags, like saphir-cc
   cache [clear]                 show or empty the cache of code compiled from Python
 
@@ -48,6 +49,10 @@ def _dispatch(arguments: list[str]) -> int:
         from saphir.cli.validate import validate
 
         return validate(rest)
+    if command == "reduce":
+        from saphir.cli.reduce import reduce
+
+        return reduce(rest)
     if command == "cc":
         from saphir.cli.cc import compile_and_link
 
@@ -59,7 +64,7 @@ def _dispatch(arguments: list[str]) -> int:
     if command not in ("--help", "-h", "--version"):
         raise CompileError(
             f"unknown command '{command}'; "
-            "the commands are run, opt, explore, validate, cc and cache"
+            "the commands are run, opt, explore, validate, reduce, cc and cache"
         )
     from saphir.cli.version import describe_build
 
