@@ -9,7 +9,7 @@ BYTECODE := $(BIN)/python -m compileall -q src
 
 .PHONY: test-windows test-arm check-arm bench-arm
 .PHONY: test-gpu
-.PHONY: test-stress bench-openmp bench-python demo test test-install test-projects lint bench bench-instructions rules csmith fuzz-readers fuzz-vectorizer
+.PHONY: test-stress bench-openmp bench-python demo test test-install test-projects lint bench bench-instructions rules fuzz fuzz-readers
 
 demo: .venv/.saphir
 	@$(REQUIRE) binutils libc6-dev libgcc
@@ -112,30 +112,26 @@ validate: .venv/.dev
 	@$(BYTECODE)
 	$(BIN)/python -m tools.validate $(FLAGS)
 
-csmith: .venv/.dev
+# Random programs against their references. `FLAGS='loops=500 ir=2000'` runs fewer.
+fuzz: .venv/.dev
 	@$(REQUIRE) binutils libc6-dev gcc csmith libcsmith-dev
 	@$(BYTECODE)
-	$(BIN)/python -m tools.csmith --count 300
+	$(BIN)/python -m tools.fuzz $(FLAGS)
 
 fuzz-readers: .venv/.saphir
 	$(INSTALL) -e '.[fuzz]'
 	$(BIN)/python -m tools.fuzz_readers c $(FLAGS)
 	$(BIN)/python -m tools.fuzz_readers sir $(FLAGS)
 
-fuzz-vectorizer: .venv/.dev
-	@$(BYTECODE)
-	SAPHIR_BATCHES=100 $(BIN)/python -m pytest -n auto tests/opt/test_vector_loops.py
-
 ARM := --target aarch64-linux-gnu
 ARM_TOOLS := qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross
 
-# The Python doors and the vectorizer's random loops, in an AArch64 Python under qemu.
+# The Python doors, in an AArch64 Python under qemu.
 test-arm: build/arm/.ready
 	@$(BYTECODE)
 	PYTHONPATH=$(CURDIR)/src SAPHIR_TEST_GCC=aarch64-linux-gnu-gcc \
 	SAPHIR_TEST_RUNNER='qemu-aarch64 -L /usr/aarch64-linux-gnu' \
-	$(CURDIR)/build/arm/bin/python -m pytest tests/api tests/runtime/test_interpret.py \
-		tests/opt/test_vector_loops.py::test_natively $(FLAGS)
+	$(CURDIR)/build/arm/bin/python -m pytest tests/api tests/runtime/test_interpret.py $(FLAGS)
 
 # The long checks of AArch64 code. `SUITE=folder` adds a folder of C programs.
 check-arm: .venv/.dev
@@ -143,7 +139,7 @@ check-arm: .venv/.dev
 	@$(BYTECODE)
 	$(BIN)/python -m tools.abi_fuzz $(ARM)
 	$(BIN)/python -m benchmarks.lua_suite $(ARM) --flags=-fverify
-	$(BIN)/python -m tools.csmith $(ARM) --count 300
+	$(BIN)/python -m tools.fuzz csmith=300 --march armv8-a
 	$(if $(SUITE),$(BIN)/python -m tools.compare $(ARM) $(SUITE))
 
 bench-arm: .venv/.dev

@@ -2,12 +2,14 @@
 
 import random
 
+from saphir.ir.interpreter import Interpreter
 from saphir.ir.printer import print_module
 from saphir.opt.pipeline import optimize
 from saphir.support.options import Context, Options
 from saphir.targets.x86_64.target import X86_64
 from tests.helpers import saphir
-from tests.opt.random_programs import behaviour, random_module
+from tests.opt.comparison import behaviour, compiled
+from tools.fuzz.ir.graphs import random_module
 
 
 def optimized(seed, fuel):
@@ -26,6 +28,14 @@ def test_any_amount_of_fuel_is_sound():
             partly, tank = optimized(seed, limit)
             assert tank.used == limit
             assert behaviour(partly) == behaviour(module), (seed, limit)
+
+
+def test_a_refused_rule_is_not_tried_for_ever(tmp_path):
+    for fuel in range(12):
+        options = Options(level=1, march="x86-64", verify=True)
+        options.fuel = fuel
+        module = compiled("int f(int x) { return (x ^ 5) * 4; }", tmp_path, Context(options))
+        assert Interpreter(module).call("f", 1) == 16
 
 
 def test_the_flag_names_the_last_step(tmp_path):

@@ -14,7 +14,8 @@ from saphir.support.diagnostics import InternalError
 from saphir.support.options import Context, Options
 from saphir.targets.x86_64.target import X86_64
 from saphir.transform.edges import split_edge
-from tests.opt.random_programs import behaviour, random_module
+from tests.opt.comparison import behaviour, checking
+from tools.fuzz.ir.graphs import random_module
 
 IN_ORDER = [
     "readonly",
@@ -37,10 +38,6 @@ IN_ORDER = [
 ]
 
 
-def checking(level=2):
-    return Context(Options(level=level, verify=True))
-
-
 def check_passes(seed, names):
     module = random_module(seed)
     expected = behaviour(module)
@@ -61,7 +58,7 @@ def shuffled(seed, names):
 
 
 def is_reducible(module):
-    function = module.symbols["main"]
+    function = module.symbols["f"]
     analyses = Analyses(function, module, Target(), Context())
     order = analyses.order()
     return all(
@@ -123,7 +120,7 @@ def test_output_is_deterministic():
 def test_loops_are_kept_true_while_edges_are_split():
     for seed in range(40):
         module = random_module(seed)
-        function = module.symbols["main"]
+        function = module.symbols["f"]
         analyses = Analyses(function, module, Target(), checking())
         loops = analyses.loops()
         edges = [e for block in analyses.order() for e in block.succs if e.target.label is None]

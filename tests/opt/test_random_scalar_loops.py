@@ -1,67 +1,40 @@
 """Random nests leave the same result and memory with the loop passes as without, pass or fail."""
 
-import random
 from collections import Counter
 from itertools import product
 
 import pytest
 
 from saphir.analysis.manager import Analyses
-from saphir.driver.stages import optimized_module
 from saphir.ir.interpreter import Interpreter
 from saphir.ir.printer import print_module
 from saphir.opt.pipeline import run_passes
 from saphir.support.options import Context, Options
 from saphir.targets.x86_64.target import X86_64
 from saphir.transform.loop_forms import missing_form
-from tests.opt.random_scalar_loops import MARGIN, PRELUDE, RandomNest
-
-CONTENTS = random.Random(0).randbytes(16 * MARGIN)
-
-
-class Failed(Exception):
-    pass
+from tests.opt import comparison
+from tools.fuzz.calls import STOPPED, Call, interpret
+from tools.fuzz.loops.checked import CONTENTS, PRELUDE, CheckedNest
 
 
-def fail(code):
-    raise Failed(code)
+def fired_in(context):
+    return Counter(r.origin for r in context.diagnostics.remarks if r.kind == "optimized")
 
 
-def compiled(text, folder, level, march="x86-64", wrap_signed=False):
-    path = folder / "nests.c"
-    path.write_text(PRELUDE + text)
-    options = Options(level=level, march=march, verify=True)
-    options.wrap_signed = wrap_signed
-    context = Context(options)
-    module = optimized_module(str(path), X86_64(march), context)
-    return module, Counter(r.origin for r in context.diagnostics.remarks if r.kind == "optimized")
+def compiled(text, folder, level, march="x86-64"):
+    context = comparison.checking(level, march)
+    return comparison.compiled(PRELUDE + text, folder, context), fired_in(context)
 
 
-class Machine:
-    def __init__(self, module):
-        self.interpreter = Interpreter(module, externals={"fail": fail})
-        self.buffer = self.interpreter.allocate(CONTENTS)
-
-    def run(self, name, a, b, *numbers):
-        self.interpreter.write(self.buffer, CONTENTS)
-        patterns = [number & 0xFFFFFFFF for number in numbers]
-        try:
-            result = self.interpreter.call(name, self.buffer + a, self.buffer + b, *patterns)
-        except Failed as failure:
-            result = failure.args
-        return result, self.interpreter.read(self.buffer, len(CONTENTS))
+def run(module, *numbers):
+    return interpret(module, "f", Call([CONTENTS], [(0, 0), (0, 0), *numbers]))
 
 
-def check(seeds, folder, level, **options):
-    nests = [RandomNest(seed) for seed in seeds]
-    text = "".join(nest.source for nest in nests)
-    module, fired = compiled(text, folder, level, **options)
-    plain, optimized = Machine(compiled(text, folder, 0)[0]), Machine(module)
-    for nest in nests:
-        for call in nest.calls(6):
-            is_same = plain.run(nest.name, *call) == optimized.run(nest.name, *call)
-            assert is_same, f"a, b, n, m, k, length = {call} in\n{nest.source}"
-    return fired
+def check(seeds, folder, level, march="x86-64", wrap_signed=False):
+    context = comparison.checking(level, march, wrap_signed)
+    nests = [CheckedNest(seed) for seed in seeds]
+    comparison.compare(nests, folder, context, interpreted=lambda nest: nest.sizes)
+    return fired_in(context)
 
 
 def test_every_pass_takes_part(tmp_path):
@@ -72,7 +45,7 @@ def test_every_pass_takes_part(tmp_path):
 
 
 def test_each_loop_pass_keeps_the_loop_forms(tmp_path):
-    nests = [RandomNest(seed) for seed in range(2000, 2012)]
+    nests = [CheckedNest(seed) for seed in range(2000, 2012)]
     text = "".join(nest.source for nest in nests)
     module, target, context = compiled(text, tmp_path, 0)[0], X86_64(), Context(Options(3))
     run_passes(module, ["build-ssa", "simplify", "clean-cfg"], target, context)
@@ -82,10 +55,12 @@ def test_each_loop_pass_keeps_the_loop_forms(tmp_path):
         run_passes(module, ["simplify", "clean-cfg", "loop-forms", name], target, context)
         for function in module.functions():
             assert missing_form(Analyses(function, module, target, context)) is None, name
-    plain, optimized = Machine(compiled(text, tmp_path, 0)[0]), Machine(module)
+    plain = compiled(text, tmp_path, 0)[0]
     for nest in nests:
-        for call in nest.calls(3):
-            assert plain.run(nest.name, *call) == optimized.run(nest.name, *call), nest.source
+        for call in map(nest.call, range(3)):
+            assert interpret(plain, nest.name, call) == interpret(module, nest.name, call), (
+                nest.source
+            )
 
 
 def test_with_vectors_when_signed_arithmetic_wraps(tmp_path):
@@ -106,12 +81,11 @@ def test_a_failing_check_stops_after_the_right_stores(failure, march, tmp_path):
     }}"""
     module, fired = compiled(source, tmp_path, 2, march)
     assert fired["predicate"] == 1
-    machine = Machine(module)
     for length in range(60):
-        result, memory = machine.run("f", 0, 0, 3, 19, length)
+        outcome = run(module, 3, 19, length)
         stored = b"".join(sum(divmod(x, 19)).to_bytes(4, "little") for x in range(min(length, 57)))
-        assert memory == stored + CONTENTS[len(stored) :]
-        assert (result == 0) == (length >= 57)
+        assert outcome.memory == stored + CONTENTS[len(stored) :]
+        assert (outcome.result == 0) == (length >= 57)
 
 
 @pytest.mark.parametrize("header", ["i <= n; i++", "i < n; i += 7", "i != n; i += 2"])
@@ -122,7 +96,8 @@ def test_a_check_may_be_all_that_stops_a_counter_overflowing(header, tmp_path):
     }}"""
     module, fired = compiled(source, tmp_path, 2)
     assert fired["predicate"] == 1
-    assert Machine(module).run("f", 0, 0, 2**31 - 1, 14)[0] == (14,)
+    outcome = run(module, 2**31 - 1, 14)
+    assert (outcome.ending, outcome.result) == (STOPPED, 14)
 
 
 @pytest.mark.parametrize("counter", ["int", "unsigned", "long", "unsigned long"])
@@ -136,9 +111,10 @@ def test_a_check_with_a_variable_step_needs_no_division(counter, tmp_path):
     }}"""
     module, fired = compiled(source, tmp_path, 2)
     assert fired["predicate"] == 1 and "udiv" not in print_module(module)
-    plain, optimized = Machine(compiled(source, tmp_path, 0)[0]), Machine(module)
+    plain = compiled(source, tmp_path, 0)[0]
     for numbers in product((-1, 0, 5, 20), (0, 6, 20), (-3, 1, 7, 2**30), (0, 6, 19, 20)):
-        assert optimized.run("f", 0, 0, *numbers) == plain.run("f", 0, 0, *numbers), numbers
+        wanted = run(plain, *numbers)
+        assert wanted.is_defined and run(module, *numbers) == wanted, numbers
 
 
 def test_fallbacks_and_remainders_stay_compact(tmp_path):

@@ -2,13 +2,9 @@
 
 import pytest
 
-from saphir.driver.stages import compile_object, optimized_module
-from saphir.ir.interpreter import Interpreter
-from saphir.runtime.loader import load
-from saphir.targets.x86_64.target import X86_64
 from tests.helpers import needs_avx2, needs_x86_64
-from tests.opt.random_blocks import RandomBlock
-from tests.opt.test_random_nests import TARGET, checking, compare, execute, interpret, write
+from tests.opt.comparison import checking, compare, compiled
+from tools.fuzz.loops.blocks import RandomBlock
 
 SOURCE = """
 struct pair {{ double x, y; }};
@@ -56,10 +52,8 @@ REFUSED = {
 
 
 def remarks(code, folder):
-    path = folder / "block.c"
-    path.write_text(SOURCE.format(code=code))
-    context = checking(2)
-    optimized_module(str(path), TARGET, context)
+    context = checking()
+    compiled(SOURCE.format(code=code), folder, context)
     return [remark for remark in context.diagnostics.remarks if remark.origin == "slp"]
 
 
@@ -91,20 +85,13 @@ def groups(context):
     ],
 )
 def test_natively(march, seeds, tmp_path):
-    blocks = [RandomBlock(seed) for seed in seeds]
-    path, target, context = write(tmp_path, blocks), X86_64(march), checking(2)
-    plain, optimized = (load([compile_object(path, target, c)], []) for c in (checking(0), context))
-    for block in blocks:
-        compare(execute, plain, optimized, block, block.calls())
+    context = checking(march=march)
+    compare([RandomBlock(seed) for seed in seeds], tmp_path, context)
     assert groups(context) >= len(seeds) // 4
 
 
 def test_in_the_interpreter(tmp_path):
     blocks = [RandomBlock(seed) for seed in range(200, 220)]
-    path, context = write(tmp_path, blocks), checking(2)
-    plain, optimized = (
-        Interpreter(optimized_module(path, TARGET, c)) for c in (checking(0), context)
-    )
-    for block in blocks:
-        compare(interpret, plain, optimized, block, block.calls()[:3])
+    context = checking()
+    compare(blocks, tmp_path, context, interpreted=lambda block: range(3))
     assert groups(context) >= 3

@@ -1,13 +1,8 @@
-"""Vector code computes what scalar code does, at every width, and stays inside its arrays.
-
-`make fuzz-vectorizer` runs many more seeds.
-"""
+"""Vector code computes what scalar code does, at every width, and stays inside its arrays."""
 
 import ctypes
 import math
-import mmap
 import operator
-import os
 import random
 import struct
 
@@ -18,87 +13,17 @@ from saphir.ir.interpreter import Interpreter
 from saphir.runtime.loader import load
 from saphir.support.options import Context, Options
 from saphir.targets.x86_64.target import X86_64
-from tests.helpers import can_run, needs_x86_64, target_for
-from tests.opt.vector_loops import TRIPS, VectorLoop
+from tests.helpers import needs_x86_64, target_for
+from tests.opt.comparison import checking, compare
+from tools.fuzz.loops.vectors import VectorLoop
+from tools.fuzz.recipes import can_run
 
 MARCHES = ["x86-64", "x86-64-v3", "x86-64-v4", "armv8-a"]
 BATCH = 20
-FIRST_BATCH = int(os.environ.get("SAPHIR_FIRST_BATCH", "0"))
-BATCHES = range(FIRST_BATCH, FIRST_BATCH + int(os.environ.get("SAPHIR_BATCHES", "1")))
-SIGNATURE = ctypes.CFUNCTYPE(ctypes.c_uint64, *[ctypes.c_void_p] * 3, ctypes.c_int, ctypes.c_int)
-
-
-class Fenced:
-    """Three stretches of memory, each between two pages that cannot be touched."""
-
-    SIZE = 4 * mmap.PAGESIZE
-
-    def __init__(self):
-        pitch = self.SIZE + mmap.PAGESIZE
-        self._memory = mmap.mmap(-1, 3 * pitch + mmap.PAGESIZE)
-        first = ctypes.addressof(ctypes.c_char.from_buffer(self._memory))
-        protect = ctypes.CDLL(None).mprotect
-        for index in range(4):
-            assert protect(ctypes.c_void_p(first + index * pitch), mmap.PAGESIZE, 0) == 0
-        self._starts = [first + index * pitch + mmap.PAGESIZE for index in range(3)]
-
-    def place(self, index, data, at_end):
-        address = self._starts[index] + (self.SIZE - len(data)) * at_end
-        ctypes.memmove(address, data, len(data))
-        return address
-
-
-def lay_out(loop, n):
-    """Return k, the buffers, and each pointer's buffer and offset."""
-    k, contents, offsets = loop.arrays(n)
-    if offsets is None:
-        return k, contents, [(0, 0), (1, 0), (2, 0)]
-    size = max(offset + len(data) for offset, data in zip(offsets, contents, strict=True))
-    shared = bytearray(-(-size // 8) * 8)
-    for offset, data in zip(offsets, contents, strict=True):
-        shared[offset : offset + len(data)] = data
-    return k, [bytes(shared)], [(0, offset) for offset in offsets]
-
-
-def execute(library, fenced, loop, n, k, buffers, pointers):
-    at_end = n % 5 != 4
-    starts = [fenced.place(index, data, at_end) for index, data in enumerate(buffers)]
-    function = SIGNATURE(library.address(loop.name))
-    result = function(*[starts[index] + offset for index, offset in pointers], n, k)
-    return result, [ctypes.string_at(a, len(data)) for a, data in zip(starts, buffers, strict=True)]
-
-
-def interpret(module, _, loop, n, k, buffers, pointers):
-    interpreter = Interpreter(module)
-    starts = [interpreter.allocate(data) for data in buffers]
-    result = interpreter.call(loop.name, *[starts[i] + offset for i, offset in pointers], n, k)
-    return result, [interpreter.read(a, len(data)) for a, data in zip(starts, buffers, strict=True)]
 
 
 def vectorized(context):
     return sum("loop vectorized" in remark.message for remark in context.diagnostics.remarks)
-
-
-def build(loops, march, folder, make):
-    """Return the plain and the optimized program, and how many loops were vectorized."""
-    texts = []
-    for loop in loops:
-        text = loop.source
-        if " real += " in text or " real -= " in text:
-            text = text.replace("real = k;\n", "real = k;\n#pragma omp simd reduction(+ : real)\n")
-        texts.append(loop.source if loop.sentinel or "break;" in text else text)
-    path = folder / "loops.c"
-    path.write_text("".join(texts))
-    plain, optimizing = (Context(Options(level, march, verify=level > 0)) for level in (0, 2))
-    programs = [make(str(path), target_for(march), context) for context in (plain, optimizing)]
-    return *programs, vectorized(optimizing)
-
-
-def compare(run, plain, optimized, fenced, loop, trips):
-    for n in trips:
-        call = (fenced, loop, n, *lay_out(loop, n))
-        is_same = run(plain, *call) == run(optimized, *call)
-        assert is_same, f"n = {n}, k = {call[3]}, pointers = {call[5]} in\n{loop.source}"
 
 
 def loops_of(batch, march, count=BATCH):
@@ -106,27 +31,20 @@ def loops_of(batch, march, count=BATCH):
     return [VectorLoop(seed) for seed in range(first, first + count)]
 
 
-@pytest.mark.parametrize("batch", BATCHES)
 @pytest.mark.parametrize("march", MARCHES)
-def test_natively(march, batch, tmp_path):
+def test_natively(march, tmp_path):
     if not can_run(march):
         pytest.skip(f"the host cannot run code for {march}")
-    loops, fenced = loops_of(batch, march), Fenced()
-    plain, optimized, count = build(
-        loops, march, tmp_path, lambda *job: load([compile_object(*job)], [])
-    )
-    for loop in loops:
-        compare(execute, plain, optimized, fenced, loop, TRIPS)
-    assert count > 0
+    context = checking(march=march)
+    compare(loops_of(0, march), tmp_path, context)
+    assert vectorized(context) > 0
 
 
-@pytest.mark.parametrize("batch", BATCHES)
 @pytest.mark.parametrize("march", MARCHES)
-def test_in_the_interpreter(march, batch, tmp_path):
-    loops = loops_of(batch + 10_000, march, BATCH // 2)
-    plain, optimized, _ = build(loops, march, tmp_path, optimized_module)
-    for index, loop in enumerate(loops):
-        compare(interpret, plain, optimized, None, loop, [3 + index, 66 + index])
+def test_in_the_interpreter(march, tmp_path):
+    loops = loops_of(10_000, march, BATCH // 2)
+    trips = {loop: [3 + index, 66 + index] for index, loop in enumerate(loops)}
+    compare(loops, tmp_path, checking(march=march), interpreted=trips.get)
 
 
 @pytest.mark.parametrize("order", ["<", "<=", ">", ">="])

@@ -3,11 +3,10 @@ from dataclasses import replace
 import pytest
 
 from tests.helpers import needs, needs_x86_64
-from tools import compare, csmith
-from tools.compare import FAILED, PASSED, SKIPPED, Settings, Verdict
+from tools import compare
+from tools.compare import FAILED, PASSED, SKIPPED, Settings
 
 pytestmark = needs("gcc")
-needs_csmith = pytest.mark.skipif(csmith.find_headers() is None, reason="needs csmith")
 
 # gcc plays a compiler with faults, which the programs ask for by testing this macro.
 FAULTY = Settings(levels=("0",), compiler=("gcc", "-DFAULTY"))
@@ -69,25 +68,3 @@ def test_bad_arguments_are_refused(tmp_path, capsys, arguments):
     with pytest.raises(SystemExit, match="2"):
         compare.main([str(tmp_path), *arguments])
     assert "error:" in capsys.readouterr().err
-
-
-def test_skipped_seeds_are_replaced():
-    def check(seed):
-        return Verdict(str(seed), SKIPPED if seed in (6, 8) else PASSED)
-
-    verdicts = csmith.verdicts(check, seed=5, count=3, jobs=1)
-    assert [verdict.name for verdict in verdicts if verdict.kind == PASSED] == ["5", "7", "9"]
-    with pytest.raises(csmith.CsmithError, match="in a row"):
-        list(csmith.verdicts(lambda seed: Verdict("", SKIPPED), seed=1, count=3, jobs=1))
-
-
-@needs_csmith
-def test_only_a_failing_csmith_program_is_kept(tmp_path):
-    settings = replace(FAULTY, flags=(f"-I{csmith.find_headers()}",))
-    small = ["--max-funcs", "1", "--max-block-depth", "1"]
-    assert csmith.check_seed(1, small, settings, tmp_path).kind == PASSED
-    assert list(tmp_path.iterdir()) == []
-    assert (
-        csmith.check_seed(1, small, replace(settings, compiler=("false",)), tmp_path).kind == FAILED
-    )
-    assert "Seed:      1\n" in (tmp_path / "seed_1.c").read_text()

@@ -13,7 +13,8 @@ from saphir.support.options import Context
 from saphir.transform.clone import clone_blocks
 from saphir.transform.ssa import repair_ssa
 from saphir.transform.unreachable import remove_unreachable_blocks
-from tests.opt.random_programs import behaviour, random_module
+from tests.opt.comparison import behaviour
+from tools.fuzz.ir.graphs import random_module
 
 
 def test_random_regions():
@@ -21,7 +22,7 @@ def test_random_regions():
         rng, module = random.Random(seed), random_module(seed)
         expected = behaviour(module)
         run_passes(module, ["split-aggregates", "build-ssa"], Target(), Context())
-        function = module.symbols["main"]
+        function = module.symbols["f"]
         region = [b for b in function.blocks[1:] if b.label is None and rng.random() < 0.4]
         entries = [edge for block in region for edge in block.preds if rng.random() < 0.5]
         rng.shuffle(region)

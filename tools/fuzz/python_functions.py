@@ -1,42 +1,38 @@
 """Compares random functions under `saphir.jit` with CPython.
 
-    python -m tools.fuzz.python_functions --seed 1 --count 1000
-
 Each function is compiled once, and called with several sets of values. Results, their types, the
-class of an exception and all changes to the arguments must agree. The command sets SAPHIR_VERIFY=1,
-which checks the IR after each pass and poisons freed arrays, unless that is set already.
+class of an exception and all changes to the arguments must agree.
 """
 
 from __future__ import annotations
 
 import argparse
 import ast
-import mmap
 import os
 import random
-import signal
 import sys
 import warnings
-from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 
 import saphir
+from saphir.api.jit import build
+from saphir.support.options import Options
+from tools.fuzz import cases
+from tools.fuzz.cases import Mismatch
 from tools.fuzz.python_source import HELPERS, REAL_DTYPES, Source, Writer, pick
+from tools.fuzz.recipes import Recipe, choose_recipe, machine_for
 
 _CALLS = 6
 _LENGTHS = (70, 5, 33, 3, 17, 64, 2, 1, 0)  # The longer ones reach vector loops.
 _LAYOUTS = ("dense", "dense", "dense", "stepped", "reversed")
 _SCALARS = ("float", "int", "bool", "float", *REAL_DTYPES)
 _EDGES = {"f": (0.0, -0.0, 1e30, -1e-30, 0.1, np.inf, -np.inf, np.nan), "b": (False, True)}
-_SECONDS = 120
-
-
-class Mismatch(AssertionError):
-    """The compiled function did not do what CPython does."""
 
 
 class _Unspecified(BaseException):
@@ -221,11 +217,6 @@ def check(case: Case) -> str:
     return min(verdicts)
 
 
-def run_case(seed: int) -> str:
-    """Check the function of one seed."""
-    return check(generate(random.Random(seed)))
-
-
 def _smaller(text: str) -> Iterator[str]:
     """Yield the text with one statement less, or with a block in place of its statement."""
     lines = text.splitlines(keepends=True)
@@ -250,45 +241,53 @@ def reduce(case: Case, mismatch: Mismatch) -> Mismatch:
     return mismatch
 
 
-def _work(seeds: range, log: mmap.mmap, reduces: bool) -> None:
-    """Write each verdict to the log."""
-    for seed in seeds:
-        signal.alarm(_SECONDS)
-        try:
-            verdict = run_case(seed)
-        except Mismatch as mismatch:
-            signal.alarm(0)
-            shown = reduce(generate(random.Random(seed)), mismatch) if reduces else mismatch
-            print(f"seed {seed}: {shown}\n", flush=True)
-            verdict = "failed"
-        log.write(verdict.encode() + b" ")
+class PythonCase(cases.Case):
+    suffix = ".py"
+
+    def __init__(self, seed: int, processors: Sequence[str]) -> None:
+        self._case = generate(random.Random(seed))
+        # The code is called in this process, and `jit` has one level.
+        own = [name for name in processors if not machine_for(name).is_foreign] or ["native"]
+        chosen = choose_recipe(random.Random(f"python {seed}"), own, ["-O2"])
+        self.recipe = Recipe(chosen.processor, ("-fverify",) * ("-fverify" in chosen.flags))
+
+    def check(self) -> bool:
+        with compiled_for(self.recipe.processor, is_verified=bool(self.recipe.flags)):
+            return check(self._case) in ("agreed", "raised")
+
+    def program(self) -> str:
+        case = self._case
+        settings = case.dtypes, case.layouts, case.scalar, case.overlaps, case.seed
+        return f"{case.text}# {settings}\n"
+
+    def command(self, path: str) -> list[str]:
+        return ["python", "-m", __name__, path, f"--march={self.recipe.processor}"]
+
+
+@contextmanager
+def compiled_for(processor: str, is_verified: bool) -> Iterator[None]:
+    """`jit` has no options for these. Verifying also poisons the arrays that are freed."""
+    with (
+        patch.object(build, "Options", lambda level, _, verify: Options(level, processor, verify)),
+        patch.dict(os.environ, SAPHIR_VERIFY=str(int(is_verified))),
+    ):
+        yield
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description="Compare saphir.jit with CPython.")
-    parser.add_argument("--seed", type=int, default=0, help="of the first function")
-    parser.add_argument("--count", type=int, default=100)
-    parser.add_argument("--reduce", action="store_true", help="shorten each function that fails")
+    parser = argparse.ArgumentParser(description="Shorten a function that `tools.fuzz` has kept.")
+    parser.add_argument("file", type=argparse.FileType())
+    parser.add_argument("--march", default="native")
     options = parser.parse_args()
-    os.environ.setdefault("SAPHIR_VERIFY", "1")
-    verdicts: list[str] = []
-    while len(verdicts) < options.count:
-        seeds = range(options.seed + len(verdicts), options.seed + options.count)
-        log = mmap.mmap(-1, 8 * len(seeds))
-        child = os.fork()  # So that a crash or an endless loop costs only its own case.
-        if child == 0:
-            _work(seeds, log, options.reduce)
-            os._exit(0)
-        status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-        verdicts += log.read().rstrip(b"\0").decode().split()
-        if status:
-            seed = options.seed + len(verdicts)
-            print(
-                f"seed {seed}: ended by {status}\n{generate(random.Random(seed)).text}", flush=True
-            )
-            verdicts.append("failed")
-    print(", ".join(f"{count} {verdict}" for verdict, count in sorted(Counter(verdicts).items())))
-    return "failed" in verdicts
+    text, _, settings = options.file.read().rpartition("# ")
+    case = Case(text, *ast.literal_eval(settings))
+    with compiled_for(options.march, is_verified=True):
+        try:
+            print(f"No fault: {check(case)}")
+        except Mismatch as mismatch:
+            print(reduce(case, mismatch))
+            return 1
+    return 0
 
 
 if __name__ == "__main__":

@@ -16,6 +16,10 @@ from saphir.support.diagnostics import CompileError
 from saphir.systems.base import PAGE
 from saphir.targets import host_loading
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import ModuleType
+
 CODE, CONSTANTS, VARIABLES = range(3)
 
 
@@ -38,9 +42,10 @@ class Image:
         "size",
     )
 
-    def __init__(self, objects: list[ObjectFile]) -> None:
+    def __init__(self, objects: list[ObjectFile], loading: ModuleType | None = None) -> None:
+        """With another machine's `loading` module, the image is for a process on that one."""
         _reject_thread_locals(objects)
-        self._cpu = host_loading()
+        self._cpu = loading or host_loading()
         self.exports = _global_definitions(objects)
         self._bounds: dict[str, tuple[int, int]] = {}  # The span of the sections of each name.
         self._offsets: dict[Section, int] = {}

@@ -4,12 +4,17 @@ Each is `unsigned long NAME(A *a, B *b, C *c, int n, int k)`. The pointers lead 
 where they may be equal or overlap unless their types or `restrict` forbid it.
 """
 
+from __future__ import annotations
+
 import random
 import struct
+from functools import cached_property
 
-# The size, and the number of bits in the magnitude. `WRAPS` stands for unsigned arithmetic.
-WRAPS = 99
-TYPES = {
+from tools.fuzz.calls import Call
+
+# The size, and the number of bits in the magnitude, or 0 for a float.
+WRAPS = 99  # Stands for unsigned arithmetic.
+TYPES: dict[str, tuple[int, int]] = {
     "signed char": (1, 8),
     "unsigned char": (1, 8),
     "short": (2, 16),
@@ -18,8 +23,8 @@ TYPES = {
     "unsigned": (4, WRAPS),
     "long": (8, WRAPS),
     "unsigned long": (8, WRAPS),
-    "float": (4, None),
-    "double": (8, None),
+    "float": (4, 0),
+    "double": (8, 0),
 }
 INTEGERS = [name for name in TYPES if TYPES[name][1]]
 
@@ -53,7 +58,9 @@ HEADERS = [
 
 
 class RandomLoop:
-    def __init__(self, seed):
+    sizes: tuple[int, ...] = (*range(71), *range(71, MOST_TRIPS, 7), 128, 129, 160)
+
+    def __init__(self, seed: int) -> None:
         self.dice = dice = random.Random(seed)
         self.name = f"loop{seed}"
         first = dice.choice(list(TYPES))
@@ -65,7 +72,7 @@ class RandomLoop:
         self.has_rows = not self.walks and dice.random() < 0.15
         self.source = self._function()
 
-    def _function(self):
+    def _function(self) -> str:
         qualifier = "restrict " if self.restricted else ""
         pointers = ", ".join(f"{type} *{qualifier}{name}" for name, type in self.types.items())
         body = [self._statement() for _ in range(self.dice.choice([1, 1, 2, 3]))]
@@ -82,7 +89,7 @@ class RandomLoop:
         ]
         return "\n".join(lines) + "\n"
 
-    def _header(self):
+    def _header(self) -> str:
         dice = self.dice
         if self.walks:
             return dice.choice(
@@ -96,7 +103,7 @@ class RandomLoop:
             return f"for (int i = 0; i < {dice.choice([1, 2, 3, 5, 8, 9, 16, 37, 64, 150])}; i++)"
         return dice.choice(HEADERS)
 
-    def _place(self, name):
+    def _place(self, name: str) -> str:
         dice = self.dice
         offset = dice.choice([0] * 8 + [1, 2, 4, 8, 9, 32])
         if self.walks:
@@ -108,7 +115,7 @@ class RandomLoop:
             forms += ["2 * i", "3 * i + 1", "i * (k & 3)", "n + 150 - i", "i / 2", "k", "k", "0"]
         return f"{name}[{dice.choice(forms)}]"
 
-    def _statement(self):
+    def _statement(self) -> str:
         dice = self.dice
         kind = dice.choice(["store"] * 6 + ["reduce"] * 3 + ["last"])
         if not self.is_plain and dice.random() < 0.4:
@@ -128,17 +135,17 @@ class RandomLoop:
             return f"last = {self._integer(1)[0]};"
         return self._reduction()
 
-    def _store(self):
+    def _store(self) -> str:
         name = self.dice.choice("aaab")
         depth = self.dice.choice([0, 1, 2, 2, 3])
-        if TYPES[self.types[name]][1] is None:
+        if not TYPES[self.types[name]][1]:
             value = self._real(depth)
             return f"{self._place(name)} {self.dice.choice(['=', '=', '+='])} {value};"
         return (
             f"{self._place(name)} {self.dice.choice(['=', '=', '^='])} {self._integer(depth)[0]};"
         )
 
-    def _reduction(self):
+    def _reduction(self) -> str:
         dice, type = self.dice, self.total_type
         value = f"({type}){self._integer(dice.choice([0, 1, 2]))[0]}"
         wide = "unsigned long" if "long" in type else "unsigned"
@@ -151,22 +158,22 @@ class RandomLoop:
             ]
         )
 
-    def _loaded(self, floating):
-        names = [name for name in "abc" if (TYPES[self.types[name]][1] is None) == floating]
+    def _loaded(self, floating: bool) -> tuple[str, int]:
+        names = [name for name in "abc" if (TYPES[self.types[name]][1] == 0) == floating]
         if not names or self.dice.random() < 0.15:
-            return None, None
+            return "", 0
         name = self.dice.choice(names)
         place = f"{name}[k]" if self.dice.random() < 0.05 else self._place(name)
         return place, TYPES[self.types[name]][1]
 
-    def _condition(self, depth):
+    def _condition(self, depth: int) -> str:
         dice = self.dice
         comparison = dice.choice(["<", ">", "<=", ">=", "==", "!="])
         if self._loaded(True)[0] and dice.random() < 0.5:
             return f"{self._real(depth)} {comparison} {self._real(0)}"
         return f"{self._integer(depth)[0]} {comparison} {self._integer(0)[0]}"
 
-    def _integer(self, depth):
+    def _integer(self, depth: int) -> tuple[str, int]:
         """Return an expression, and a bound on the number of bits in its magnitude."""
         dice = self.dice
         if depth == 0:
@@ -203,7 +210,7 @@ class RandomLoop:
             return f"(({type}){x})", TYPES[type][1]
         return f"({x} {op} {y})", widest + 1
 
-    def _real(self, depth):
+    def _real(self, depth: int) -> str:
         dice = self.dice
         if depth == 0:
             others = ["0.5f", "1.25f", "(float)k", "(float)(int)i", "0.1"]
@@ -217,43 +224,41 @@ class RandomLoop:
             return f"({self._condition(0)} ? {x} : {y})"
         return f"({x} / 3)" if op == "/" else f"({x} {op} {y})"
 
-    def memory(self):
+    @cached_property
+    def _memory(self) -> bytes:
         """Return the buffer's first contents: a region for each pointer, of its type."""
         dice = random.Random(self.name)
         regions = []
         for type in self.types.values():
             size, bits = TYPES[type]
-            if bits is None:
+            if not bits:
                 numbers = [dice.randrange(-64, 64) / 16 for _ in range(REGION // size)]
                 regions.append(struct.pack(f"{len(numbers)}{type[0]}", *numbers))
             else:
                 regions.append(dice.randbytes(REGION))
         return b"".join(regions)
 
-    def calls(self, trips):
-        """For each n, yield three offsets into the buffer, then n and k."""
-        dice = random.Random(self.name)
-        types = list(self.types.values())
-        for n in trips:
-            offsets = []
-            tenants = [[], [], []]
-            for index, type in enumerate(types):
-                shared = [
-                    region
-                    for region, others in enumerate(tenants)
-                    if others and all(self._may_overlap(type, other) for other in others)
-                ]
-                region, distance = index, 0
-                if shared and dice.random() < 0.5:
-                    region = dice.choice(shared)
-                    distance = dice.choice([0, 0, 1, 2, 3, 4, 7, 8, 9, 15, 16, 31, 32])
-                tenants[region].append(type)
-                shift = distance * TYPES[type][0] * dice.choice([1, -1])
-                offsets.append(region * REGION + MARGIN * 8 + shift)
-            yield offsets, n, dice.randrange(10)
+    def call(self, n: int) -> Call:
+        dice = random.Random(f"{self.name} {n}")
+        pointers = []
+        tenants: list[list[str]] = [[], [], []]
+        for index, type in enumerate(self.types.values()):
+            shared = [
+                region
+                for region, others in enumerate(tenants)
+                if others and all(self._may_overlap(type, other) for other in others)
+            ]
+            region, distance = index, 0
+            if shared and dice.random() < 0.5:
+                region = dice.choice(shared)
+                distance = dice.choice([0, 0, 1, 2, 3, 4, 7, 8, 9, 15, 16, 31, 32])
+            tenants[region].append(type)
+            shift = distance * TYPES[type][0] * dice.choice([1, -1])
+            pointers.append((0, region * REGION + MARGIN * 8 + shift))
+        return Call([self._memory], [*pointers, n, dice.randrange(10)])
 
-    def _may_overlap(self, one, other):
+    def _may_overlap(self, one: str, other: str) -> bool:
         if self.restricted:
             return False
-        integers = TYPES[one][1] and TYPES[other][1]
+        integers = one in INTEGERS and other in INTEGERS
         return one == other or (integers and ("char" in one or "char" in other))

@@ -4,12 +4,13 @@ Floats hold small multiples of a power of two wherever they are summed, so that 
 addition gives the same result.
 """
 
+from __future__ import annotations
+
 import random
 import struct
 
-from tests.opt.random_loops import INTEGERS, TYPES, RandomLoop
-
-TRIPS = [*range(71), 95, 127, 128, 129, 200, 255, 256, 257, 300]
+from tools.fuzz.calls import Call
+from tools.fuzz.loops.flat import INTEGERS, TYPES, RandomLoop
 
 # In each, i stays within 0 and n - 1.
 HEADERS = [
@@ -35,7 +36,9 @@ ODD_INDICES = [
 class VectorLoop(RandomLoop):
     """`indices` lists, for each pointer, the indices that it may use."""
 
-    def _function(self):
+    sizes = (*range(71), 95, 127, 128, 129, 200, 255, 256, 257, 300)
+
+    def _function(self) -> str:
         dice = self.dice
         self.walks = self.has_rows = False
         self.restricted = dice.random() < 0.4
@@ -44,7 +47,7 @@ class VectorLoop(RandomLoop):
             name: PLAIN_INDICES if dice.random() < 0.75 else dice.choice(ODD_INDICES)
             for name in "abc"
         }
-        self.sentinel = None
+        self.sentinel = ""
         qualifier = "restrict " if self.restricted else ""
         pointers = ", ".join(f"{type} *{qualifier}{name}" for name, type in self.types.items())
         kinds = [self._store, self._branches, self._carried, self._idiom, self._members]
@@ -54,11 +57,15 @@ class VectorLoop(RandomLoop):
             header, body = self._search(header, body)
         elif dice.random() < 0.1:
             header, body = HEADERS[0], [self._nest()]
+        text = "".join(body)
+        sums_floats = "real += " in text or "real -= " in text
+        is_regrouped = sums_floats and not self.sentinel and "break;" not in text
         lines = [
             f"unsigned long {self.name}({pointers}, int n, int k) {{",
             f"  {self.total_type} total = k; long last = -1; int at = -1, other = k; ",
             f"  {self.types['b']} best = k, before = 1, older = 2; {self.types['a']} sum = k;",
             "  _Bool any = 0; float real = k;",
+            "#pragma omp simd reduction(+ : real)" * is_regrouped,
             f"  {header} {{",
             *[f"    {statement}" for statement in body],
             "  }",
@@ -72,14 +79,14 @@ class VectorLoop(RandomLoop):
         ]
         return "\n".join(lines) + "\n"
 
-    def _at(self, name, index):
+    def _at(self, name: str, index: str) -> str:
         self.indices[name].add(index)
         return f"{name}[{index}]"
 
-    def _place(self, name):
+    def _place(self, name: str) -> str:
         return self._at(name, self.dice.choice(self.forms[name]))
 
-    def _loaded(self, floating):
+    def _loaded(self, floating: bool) -> tuple[str, int]:
         for name in "abc":
             self.indices[name].add("k")
         place, bits = super()._loaded(floating)
@@ -87,13 +94,13 @@ class VectorLoop(RandomLoop):
             place = self._at(place[0], "63").replace("63", f"{self._integer(0)[0]} & 63")
         return place, bits
 
-    def _is_float(self, name):
-        return TYPES[self.types[name]][1] is None
+    def _is_float(self, name: str) -> bool:
+        return TYPES[self.types[name]][1] == 0
 
-    def _value(self, name, depth=1):
+    def _value(self, name: str, depth: int = 1) -> str:
         return self._real(depth) if self._is_float(name) else self._integer(depth)[0]
 
-    def _branches(self):
+    def _branches(self) -> str:
         test, again = self._condition(0), self._condition(0)
         place = self._place("a")
         one, two, three = (f"{place} = {self._value('a')};" for _ in range(3))
@@ -112,7 +119,7 @@ class VectorLoop(RandomLoop):
             ]
         )
 
-    def _carried(self):
+    def _carried(self) -> str:
         dice, test, item = self.dice, self._condition(0), self._place("b")
         order, small = dice.choice(["<", ">", "<=", ">="]), f"({self._integer(0)[0]} & 15)"
         integer, cell = self._integer(1)[0], self._at("a", "k")
@@ -148,7 +155,7 @@ class VectorLoop(RandomLoop):
             ]
         )
 
-    def _idiom(self):
+    def _idiom(self) -> str:
         dice = self.dice
         narrow = dice.choice(INTEGERS[:4])
         x, y = (f"({narrow}){self._integer(0)[0]}" for _ in range(2))
@@ -175,7 +182,7 @@ class VectorLoop(RandomLoop):
             return f"total += (unsigned{' long' * ('long' in self.total_type)})({value});"
         return f"{self._place('a')} = {value};"
 
-    def _members(self):
+    def _members(self) -> str:
         count = self.dice.choice([2, 2, 3, 4])
         order = self.dice.sample(range(count), count)
         if self.dice.random() < 0.5:
@@ -185,10 +192,10 @@ class VectorLoop(RandomLoop):
             f"{self._at('a', index)} = {self._value('a')};" for index in self.forms["a"]
         )
 
-    def _search(self, header, body):
+    def _search(self, header: str, body: list[str]) -> tuple[str, list[str]]:
         """Leave early. With a sentinel in the last element, the loop has no other end."""
         dice = self.dice
-        self.forms = dict.fromkeys("abc", ("i",))
+        self.forms = {name: ["i"] for name in "abc"}
         rest = dice.choice([[], [], [self._reduction()], [self._carried()], body])
         test = dice.choice([f"{self._at('c', 'i')} == 3", f"{self._at('c', 'i')} > 125"])
         if dice.random() < 0.3:
@@ -200,7 +207,7 @@ class VectorLoop(RandomLoop):
             return "if (n) for (long i = 0; other = i, c[i] != 5; i++)", rest
         return header, dice.choice([[stop, *rest], [*rest, stop]])
 
-    def _nest(self):
+    def _nest(self) -> str:
         """An inner loop that goes across rows, or that carries a value which lanes cannot."""
         row = self.dice.choice(["i + 2 * j", "i + j * (n + 1)", "i + j * 301"])
         self.indices["b"].add(row.replace("j", "3"))
@@ -216,11 +223,7 @@ class VectorLoop(RandomLoop):
         inner = f"for (int j = 0; j < (k & 3) + (k > 1); j++) {{ {step} }}"
         return f"sum = {self._value('a', 0)}; {inner} {self._at('a', 'i')} = sum;"
 
-    def arrays(self, n):
-        """Return k, and for each pointer its bytes and where they lie.
-
-        That is None for an array of its own, and otherwise an offset in one that all share.
-        """
+    def call(self, n: int) -> Call:
         dice = random.Random(f"{self.name} {n}")
         k = dice.choice([1, 1, 0, 2, 3, 5, 9])
         contents = []
@@ -231,14 +234,19 @@ class VectorLoop(RandomLoop):
         types = list(self.types.values())
         may_share = not self.sentinel and all(self._may_overlap(x, y) for x in types for y in types)
         if not may_share or dice.random() < 0.6:
-            return k, contents, None
+            return Call(contents, [(0, 0), (1, 0), (2, 0), n, k], at_end=n % 5 != 4)
         distances = [0, 0, 0, 1, 2, 3, 4, 7, 8, 9, 15, 16, 17, 31, 32, 33, 63, 64, 65]
-        return k, contents, [dice.choice(distances) * TYPES[type][0] for type in types]
+        offsets = [dice.choice(distances) * TYPES[type][0] for type in types]
+        size = max(offset + len(data) for offset, data in zip(offsets, contents, strict=True))
+        shared = bytearray(-(-size // 8) * 8)
+        for offset, data in zip(offsets, contents, strict=True):
+            shared[offset : offset + len(data)] = data
+        return Call([bytes(shared)], [*[(0, offset) for offset in offsets], n, k], n % 5 != 4)
 
 
-def _elements(dice, type, count, sentinel):
+def _elements(dice: random.Random, type: str, count: int, sentinel: int) -> bytes:
     size, bits = TYPES[type]
-    if bits is None:
+    if not bits:
         numbers = [dice.randrange(-64, 64) / 16 for _ in range(count)]
         numbers = [dice.choice([0.0, -0.0]) if abs(x) < 0.2 else x for x in numbers]
         if dice.random() < 0.2:

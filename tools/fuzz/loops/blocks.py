@@ -1,7 +1,13 @@
 """Seeded C functions of straight-line code whose statements are alike, but not quite."""
 
+from __future__ import annotations
+
 import random
 import struct
+from collections.abc import Callable
+from functools import cached_property
+
+from tools.fuzz.calls import Call
 
 TYPES = {
     "float": "f",
@@ -17,7 +23,9 @@ ELEMENTS = 64
 class RandomBlock:
     """`double name(T *a, T *b, T *c, int n, int m, int w)`, like a `RandomNest`."""
 
-    def __init__(self, seed):
+    sizes = tuple(range(8))
+
+    def __init__(self, seed: int) -> None:
         dice = self.dice = random.Random(seed)
         self.name = f"block{seed}"
         self.type = dice.choice(list(TYPES))
@@ -33,7 +41,7 @@ class RandomBlock:
             f"{self.type} total = 1, k = m;\n{body}return total;\n}}\n"
         )
 
-    def group(self):
+    def group(self) -> str:
         dice = self.dice
         lanes = dice.choice([2, 3, 4, 4, 4, 8, 8, 9, 16])
         formula = self.formula(dice.randrange(4), lanes)
@@ -59,7 +67,7 @@ class RandomBlock:
             lines.append(f"total -= {names[dice.choice(order)]};\n")
         return "".join(lines)
 
-    def formula(self, depth, lanes):
+    def formula(self, depth: int, lanes: int) -> Callable[[int], str]:
         """Return a function from a lane to its expression."""
         dice = self.dice
         if not depth:
@@ -68,7 +76,7 @@ class RandomBlock:
         operators = ["+", "-", "*", "+-", "<"] + ([] if self.is_float else ["&", "^", ">>"])
         operator = dice.choice(operators)
 
-        def expression(lane):
+        def expression(lane: int) -> str:
             a, b = left(lane), right(lane)
             if operator == "<":
                 return f"({a} < {b} ? {a} : k)"
@@ -81,7 +89,7 @@ class RandomBlock:
 
         return expression
 
-    def leaf(self, lanes):
+    def leaf(self, lanes: int) -> Callable[[int], str]:
         dice = self.dice
         array, start = dice.choice("abbcc"), dice.choice([0, 0, 0, 1, 8])
         return dice.choice(
@@ -97,7 +105,8 @@ class RandomBlock:
             ]
         )
 
-    def memory(self):
+    @cached_property
+    def _memory(self) -> bytes:
         dice = random.Random(self.name)
         count = 4 * ELEMENTS
         items = [
@@ -105,13 +114,10 @@ class RandomBlock:
         ]
         return struct.pack(f"{count}{TYPES[self.type]}", *items)
 
-    def calls(self):
-        dice = random.Random(self.name)
-        size = struct.calcsize(TYPES[self.type])
-        calls = []
-        for n in range(8):
-            offsets = [0, ELEMENTS, 2 * ELEMENTS]
-            if n % 4 and not self.is_restricted:
-                offsets = [dice.randrange(6) for _ in offsets]
-            calls.append(([offset * size for offset in offsets], n, dice.randrange(9), n // 2))
-        return calls
+    def call(self, n: int) -> Call:
+        dice = random.Random(f"{self.name} {n}")
+        offsets = [0, ELEMENTS, 2 * ELEMENTS]
+        if n % 4 and not self.is_restricted:
+            offsets = [dice.randrange(6) for _ in offsets]
+        pointers = [(0, offset * struct.calcsize(TYPES[self.type])) for offset in offsets]
+        return Call([self._memory], [*pointers, n, dice.randrange(9), n // 2])

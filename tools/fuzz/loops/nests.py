@@ -1,11 +1,17 @@
 """Seeded C functions that each hold one nest of loops over arrays that may overlap."""
 
+from __future__ import annotations
+
 import random
 import struct
+from functools import cached_property
+
+from tools.fuzz.calls import Call
 
 ROW = 24  # No counter or size is larger than 21, and no subscript is off by more than 1.
 ELEMENTS = 4 * ROW * ROW  # The room of one array.
 MARGIN = 2 * ROW
+SHAPES = [(0, 5), (5, 0), (1, 1), (2, 3), (9, 9), (17, 6), (20, 19), (13, 20)]
 
 TYPES = {"float": "f", "double": "d", "unsigned": "I", "unsigned char": "B", "unsigned long": "Q"}
 
@@ -13,7 +19,9 @@ TYPES = {"float": "f", "double": "d", "unsigned": "I", "unsigned char": "B", "un
 class RandomNest:
     """`double name(T *a, T *b, T *c, int n, int m, int w)`, where w is the length of a row."""
 
-    def __init__(self, seed):
+    sizes = tuple(range(3 * len(SHAPES)))
+
+    def __init__(self, seed: int) -> None:
         dice = self.dice = random.Random(seed)
         self.name = f"nest{seed}"
         self.type = dice.choice([*TYPES, "float", "double"])
@@ -24,7 +32,7 @@ class RandomNest:
         self.is_tame = dice.random() < 0.6
         self.variables = 0
         # Most references to an array look alike, or nearly every nest would be illegal to touch.
-        self.habits = {}
+        self.habits: dict[str, list[str]] = {}
         body = self.loop([], ["total"], dice.choice([1, 2, 2, 2, 3, 3]))
         if dice.random() < 0.15:
             body += self.loop([], ["total"], 2)
@@ -36,7 +44,7 @@ class RandomNest:
             f"{self.type} total = 1;\n{body}return total;\n}}\n"
         )
 
-    def loop(self, counters, variables, depth):
+    def loop(self, counters: list[str], variables: list[str], depth: int) -> str:
         dice = self.dice
         i = "ijk"[len(counters)]
         low, high = dice.choice(["0", "0", "1"]), dice.choice(["n", "n", "m", "m", "17", "20"])
@@ -79,13 +87,13 @@ class RandomNest:
             )
         return f"for ({self.counter_type} {header}) {{\n{body}}}\n"
 
-    def declaration(self, counters, variables):
+    def declaration(self, counters: list[str], variables: list[str]) -> str:
         self.variables += 1
         start = self.dice.choice(["0", self.leaf(counters, variables)])
         variables.append(f"s{self.variables}")
         return f"{self.type} {variables[-1]} = {start};\n"
 
-    def statement(self, counters, variables):
+    def statement(self, counters: list[str], variables: list[str]) -> str:
         dice = self.dice
         if dice.random() < 0.1:
             return self.declaration(counters, variables)
@@ -107,7 +115,7 @@ class RandomNest:
         target = self.element(dice.choice("cccb" if self.is_tame else "abc"), counters)
         return f"{target} {dice.choice(['=', '+=', '+=', '-='])} {value};\n"
 
-    def leaf(self, counters, variables):
+    def leaf(self, counters: list[str], variables: list[str]) -> str:
         dice = self.dice
         kind = dice.random()
         if kind < 0.08:
@@ -116,7 +124,7 @@ class RandomNest:
             return f"({self.type}){dice.choice([*counters, 'n', '3'])}"
         return self.element(dice.choice("aaabbc" if self.is_tame else "abc"), counters)
 
-    def element(self, array, counters):
+    def element(self, array: str, counters: list[str]) -> str:
         dice = self.dice
         shape = self.habits.get(array) if dice.random() < 0.85 else None
         if shape is None or not set(shape) <= set(counters):
@@ -130,25 +138,22 @@ class RandomNest:
             column = dice.choice([f"21 - {shape[-1]}", f"{shape[0]} + {shape[-1]}", "2"])
         return f"{array}[{''.join(f'({row}) * {self.row} + ' for row in rows)}{column}]"
 
-    @property
-    def size(self):
-        return struct.calcsize(TYPES[self.type])
-
-    def memory(self):
+    @cached_property
+    def _memory(self) -> bytes:
         dice = random.Random(self.name)
         count = 3 * ELEMENTS + 2 * MARGIN
         items = [dice.uniform(-1, 1) if self.is_float else dice.randrange(256) for _ in range(97)]
         return struct.pack(f"{count}{TYPES[self.type]}", *(items * count)[:count])
 
-    def calls(self):
-        """List the byte offsets of the three arrays, and n, m and w."""
-        dice = random.Random(self.name)
-        calls = []
-        for n, m in [(0, 5), (5, 0), (1, 1), (2, 3), (20, 19), (13, 20), (9, 9), (17, 6)] * 3:
-            offsets = [0, ELEMENTS, 2 * ELEMENTS]
-            if len(calls) >= 8 and not self.is_restricted:
+    def call(self, size: int) -> Call:
+        """Each shape comes first with arrays that lie apart, and then twice with any."""
+        dice = random.Random(f"{self.name} {size}")
+        (n, m), w = SHAPES[size // 3], ROW
+        offsets = [0, ELEMENTS, 2 * ELEMENTS]
+        if size % 3:
+            w = dice.choice([ROW, ROW, 21, 20, n, m, 5, 1, 0])
+            if not self.is_restricted:
                 near = dice.choice([0, 1, 3, ROW, n * ROW, (m - 1) * ROW + n, dice.randrange(600)])
                 offsets[dice.randrange(3)] = offsets[dice.randrange(3)] + near
-            w = ROW if len(calls) < 8 else dice.choice([ROW, ROW, 21, 20, n, m, 5, 1, 0])
-            calls.append(([(MARGIN + offset) * self.size for offset in offsets], n, m, w))
-        return calls
+        step = struct.calcsize(TYPES[self.type])
+        return Call([self._memory], [*[(0, (MARGIN + at) * step) for at in offsets], n, m, w])

@@ -4,15 +4,31 @@ The graphs are arbitrary, irreducible ones too. Each backward edge burns fuel, s
 ends, and nothing is undefined.
 """
 
+from __future__ import annotations
+
 import random
 
 from saphir.ir import ops
 from saphir.ir.builder import Builder
-from saphir.ir.graph import const
-from saphir.ir.interpreter import Interpreter
+from saphir.ir.graph import Block, Value, const
 from saphir.ir.module import EXTERNAL, INTERNAL, Function, Label, Module, Variable
-from saphir.ir.types import F32, F64, I8, I16, I32, I64, SCALARS, VOID, Aggregate, Signature, vector
+from saphir.ir.types import (
+    F32,
+    F64,
+    F80,
+    I1,
+    I8,
+    I16,
+    I32,
+    I64,
+    SCALARS,
+    VOID,
+    Aggregate,
+    Signature,
+    vector,
+)
 from saphir.transform.bits import reinterpret
+from tools.fuzz.calls import Call
 
 RECORD = Aggregate(16, 8, ((0, I64), (8, I64)))
 OBSERVE = Signature((I32,))
@@ -24,11 +40,14 @@ SIGNATURES = [
 ]
 ARITHMETIC = [ops.ADD, ops.SUB, ops.MUL, ops.AND, ops.OR, ops.XOR, ops.SHL, ops.LSHR]
 COMPARISONS = [ops.EQ, ops.NE, ops.SLT, ops.SLE, ops.ULT, ops.ULE]
-ANY_TYPE = [*SCALARS.values(), vector(I32, 4), vector(F32, 4), vector(I16, 4)]
+# Memory holds random bytes, and not every pattern is an i1 or an f80.
+ANY_TYPE = [type for type in SCALARS.values() if type not in (I1, F80)]
+ANY_TYPE += [vector(I32, 4), vector(F32, 4), vector(I16, 4)]
 INPUTS = [(0, 0), (1, 2), (3, 1), (0xFFFFFFFF, 7), (0x80000000, 0x12345678)]
+CALLS = [Call([], inputs) for inputs in INPUTS]
 
 
-def random_module(seed):
+def random_module(seed: int) -> Module:
     rng = random.Random(seed)
     module = Module("random")
     module.add(Function("observe", OBSERVE))
@@ -36,28 +55,25 @@ def random_module(seed):
         variable = Variable(name, linkage, 16, 8)
         variable.data = rng.randbytes(16)
         module.add(variable)
-    callees = []
+    callees: list[Function] = []
     for index in range(rng.randrange(3)):
         function = Function(f"helper{index}", rng.choice(SIGNATURES), INTERNAL)
         function.attributes.update(rng.sample(["inline", "always_inline", "cold"], 1))
         _Body(rng, module, function, callees, rng.randint(1, 5))
         callees = [*callees, function]
-    _Body(rng, module, Function("main", SIGNATURES[0]), callees, rng.randint(2, 14))
+    _Body(rng, module, Function("f", SIGNATURES[0]), callees, rng.randint(2, 14))
     return module
 
 
-def behaviour(module):
-    """Return all that a caller can see of several runs."""
-    seen = []
-    machine = Interpreter(module, externals={"observe": seen.append}, max_steps=2_000_000)
-    for inputs in INPUTS:
-        seen.append(machine.call("main", *inputs))
-        seen.append(machine.read(machine.address_of("memory"), 16))
-    return seen
-
-
 class _Body:
-    def __init__(self, rng, module, function, callees, size):
+    def __init__(
+        self,
+        rng: random.Random,
+        module: Module,
+        function: Function,
+        callees: list[Function],
+        size: int,
+    ) -> None:
         self.rng, self.module, self.function, self.callees = rng, module, function, callees
         self.shapes = random.Random(repr(rng.getstate()[1][-3:]))
         module.add(function)
@@ -77,7 +93,7 @@ class _Body:
 
         self.blocks = [function.new_block() for _ in range(size)]
         self.labelled = rng.random() < 0.15
-        self.landings = {}
+        self.landings: dict[int, Block] = {}
         b.jump(self.blocks[0])
         for position, block in enumerate(self.blocks):
             self.position = position
@@ -91,15 +107,15 @@ class _Body:
                 self.shapes.choice([self.state_machine, self.picking_switch])(self.shapes)
             self.terminator()
 
-    def small(self):
+    def small(self) -> Value:
         return const(I32, self.rng.choice([0, 0, 1, 1, 2, 3, -1, 1 << 31]))
 
-    def variable(self):
+    def variable(self) -> Value:
         # One variable is the favourite, so that tests often depend on each other.
         slot = self.scalars[0] if self.rng.random() < 0.4 else self.rng.choice(self.scalars)
         return self.builder.load(I32, slot)
 
-    def expression(self):
+    def expression(self) -> Value:
         choice = self.rng.random()
         if choice < 0.3:
             return self.small()
@@ -109,19 +125,19 @@ class _Body:
             return self.builder.convert(ops.ZEXT, I32, self.condition())
         return self.builder.binary(self.rng.choice(ARITHMETIC), self.variable(), self.expression())
 
-    def condition(self):
+    def condition(self) -> Value:
         operands = [self.variable(), self.small() if self.rng.random() < 0.8 else self.variable()]
         self.rng.shuffle(operands)
         return self.builder.compare(self.rng.choice(COMPARISONS), *operands)
 
-    def place(self, size, is_written):
+    def place(self, size: int, is_written: bool) -> tuple[Value, Value]:
         names = ["table"] if not is_written else []
         names += [] if is_written and self.is_pure and self.records else ["memory"]
         base = self.rng.choice(self.records * 3 + [self.module.symbols[n].address for n in names])
         step = 1 if self.rng.random() < 0.1 else size & -size
         return base, self.builder.offset(base, self.rng.randrange(0, 17 - size, step))
 
-    def statement(self):
+    def statement(self) -> None:
         rng, b = self.rng, self.builder
         choice = rng.random()
         type = rng.choice([I8, I16, I32, I32, F32, I64, F64])
@@ -150,7 +166,7 @@ class _Body:
         elif not self.is_pure:
             b.call(self.module.symbols["observe"].address, OBSERVE, [self.expression()])
 
-    def diamond(self):
+    def diamond(self) -> None:
         b = self.builder
         *arms, join = [self.function.new_block() for _ in range(3)]
         b.branch(self.condition(), *arms)
@@ -164,7 +180,7 @@ class _Body:
         if self.rng.random() < 0.3:
             self.statement()
 
-    def state_machine(self, rng):
+    def state_machine(self, rng: random.Random) -> None:
         b, state = self.builder, self.scalars[0]
         steps = b.slot(4, 4)
         b.store(steps, const(I32, 0))
@@ -189,7 +205,7 @@ class _Body:
         b.jump(head)
         b.move_to_end(done)
 
-    def picking_switch(self, rng):
+    def picking_switch(self, rng: random.Random) -> None:
         b = self.builder
         numbers = rng.sample(range(-2, 7), rng.randint(3, 8))
         join, default, *cases = [self.function.new_block() for _ in range(len(numbers) + 2)]
@@ -207,7 +223,7 @@ class _Body:
             b.jump(join)
         b.move_to_end(join)
 
-    def call(self, callee):
+    def call(self, callee: Function) -> None:
         b, signature = self.builder, callee.signature
         args = [
             self.expression() if p is I32 else self.place(16, False)[1] for p in signature.params
@@ -221,7 +237,7 @@ class _Body:
             for result in call.results or (call,):
                 b.store(self.rng.choice(self.scalars), result)
 
-    def terminator(self):
+    def terminator(self) -> None:
         rng, b = self.rng, self.builder
         choice = rng.random()
         if choice < 0.05 or self.position == len(self.blocks) - 1:
@@ -233,18 +249,20 @@ class _Body:
             b.switch(self.variable(), self.target(), [(case, self.target()) for case in cases])
         elif choice < 0.7 and self.labelled:
             landings = [self.landing(), self.landing()]
-            address = b.select(self.condition(), *[block.label.address for block in landings])
+            address = b.select(
+                self.condition(), *[block.label.address for block in landings if block.label]
+            )
             b.indirect_jump(address, list(dict.fromkeys(landings)))
         else:
             edges = b.branch(self.condition(), self.target(), self.target())
             rng.choice(edges).unlikely = rng.random() < 0.2
 
-    def target(self):
+    def target(self) -> Block:
         if self.rng.random() < 0.7:
             return self.rng.choice(self.blocks[self.position + 1 : self.position + 4])
         return self.burn_fuel(self.function.new_block())
 
-    def landing(self):
+    def landing(self) -> Block:
         index = self.rng.randrange(3)
         if index not in self.landings:
             block = self.landings[index] = self.burn_fuel(self.function.new_block())
@@ -252,7 +270,7 @@ class _Body:
             self.function.labels.append(block.label)
         return self.landings[index]
 
-    def burn_fuel(self, block):
+    def burn_fuel(self, block: Block) -> Block:
         b = Builder(block)
         left = b.binary_const(ops.SUB, b.load(I32, self.fuel), 1)
         b.store(self.fuel, left)
@@ -260,7 +278,7 @@ class _Body:
         b.branch(more, self.rng.choice(self.blocks), self.blocks[-1])
         return block
 
-    def leave(self):
+    def leave(self) -> None:
         rng, b, function = self.rng, self.builder, self.function
         total = self.variable()
         for slot in rng.sample(self.scalars, rng.randint(0, len(self.scalars))):
@@ -271,7 +289,7 @@ class _Body:
             self.recurse(total)
         b.ret([total, self.variable()][: len(function.signature.results)])
 
-    def recurse(self, total):
+    def recurse(self, total: Value) -> None:
         b, function = self.builder, self.function
         again, done = function.new_block(), function.new_block()
         depth = b.binary_const(ops.AND, function.entry.params[0], 3)

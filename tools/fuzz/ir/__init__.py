@@ -1,0 +1,1 @@
+"""Generators of IR modules. Each has a function `f`, and perhaps a variable `memory`."""

@@ -1,0 +1,1 @@
+"""Generators of C functions that hold loops."""
