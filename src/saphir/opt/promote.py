@@ -97,7 +97,7 @@ def _find_cells(loop: Loop, alias: AliasAnalysis) -> list[_Cell]:
         if any(store in cell.accesses for cell in cells):
             continue
         touching = [other for other in accesses if _is_same_cell(store, other, alias)]
-        if _is_disturbed(touching, accesses, alias):
+        if _is_disturbed(touching, accesses, certain, alias):
             continue
         sure = [other.op for other in touching if other in certain]
         type = _type(store)
@@ -107,15 +107,21 @@ def _find_cells(loop: Loop, alias: AliasAnalysis) -> list[_Cell]:
     return cells[:_MOST_CELLS]
 
 
-def _is_disturbed(own: list[Value], accesses: list[Value], alias: AliasAnalysis) -> bool:
+def _is_disturbed(
+    own: list[Value], accesses: list[Value], certain: set[Value], alias: AliasAnalysis
+) -> bool:
     """Might another access touch a cell? Each of its own counts, as some may never run."""
-    others = [other for other in accesses if other not in own]
-    # A cell that each iteration reads first is taken to keep its type, so its loads speak for it.
-    keeps_type = own[0].op is ops.LOAD
-    probes: dict[object, Value] = {}
-    for access in own:
-        probes.setdefault(access.aux if keeps_type else (access.aux, access.op), access)
-    return any(alias.may_alias(probe, other) for probe in probes.values() for other in others)
+    # A store of another type may take the cell over, and must then be the one that lasts. It cannot
+    # be that if the cell is sure to be read or written again before the loop is left.
+    last = max([accesses.index(access) for access in own if access in certain], default=0)
+    probes = {(access.aux, access.op): access for access in own}
+    return any(
+        alias.may_alias(probe, other)
+        for position, other in enumerate(accesses)
+        if other not in own
+        for probe in probes.values()
+        if not (position < last and probe.op is other.op)
+    )
 
 
 def _is_fixed(address: Value, loop: Loop) -> bool:

@@ -197,6 +197,9 @@ class HostileLoop:
         old, new = (TYPES[self._types[name]][0] for name in "ab")
         ahead = self._pick("1", "1", "2", "8", "k + 1")
         store, load = "b[i] = s & 63;", f"s = a[i + {ahead}] > 1;"
+        if new >= old and self._dice.random() < 0.4:  # The last store takes over a variable.
+            cell = f"a[(n - 1) * {new // old}]"
+            return f"for (int i = 0; i < n; i++) {{ {cell} = s = {cell} < 2; b[i] = i & 63; }}"
         if new > old:
             return f"for (int i = n; i--;) {{ s = a[i] > 1; {store} }}"
         body = self._pick(f"{load} {store}", f"{store} {load}", f"b[i] = i & 63; {load} t ^= s;")
