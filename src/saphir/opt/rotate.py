@@ -14,7 +14,8 @@ from saphir.analysis.dominators import Dominators
 from saphir.analysis.loops import Loop
 from saphir.analysis.manager import Analyses
 from saphir.ir import ops
-from saphir.ir.graph import Block, Value
+from saphir.ir.builder import Builder
+from saphir.ir.graph import Block, Value, const
 from saphir.ir.module import Function, is_unique_call
 from saphir.transform.clone import clone_edge, clone_instruction
 from saphir.transform.loop_forms import ensure_preheaders, preheader_of
@@ -39,6 +40,7 @@ def rotate_loops(function: Function, analyses: Analyses) -> bool:
         location = loop.header.terminator.location
         diagnostics.optimized("rotate", "exit test moved to the bottom of the loop", location)
         _recompute_indices(loop)
+        _count_back(loop)
         _pass_along_edges(loop.header, analyses.dominators())
     preheaders = [preheader_of(loop) for loop in loops]
     stand_ins: dict[Value, dict[Block, Value]] = {}
@@ -100,6 +102,27 @@ def _recompute_indices(loop: Loop) -> None:
     for copy in reversed(copies.values()):
         if not copy.uses:
             copy.remove()
+
+
+def _count_back(loop: Loop) -> None:
+    """In `for (; i + 1 < n; i++)`, let the body derive `i` from the header's `i + 1`.
+
+    Both would otherwise become parameters.
+    """
+    header = loop.header
+    body = next(edge.target for edge in header.succs if loop.contains(edge.target))
+    for old, new in zip(header.params, loop.back_edges[0].args.copy(), strict=True):
+        is_step = new.op in (ops.ADD, ops.PTRADD) and new.block is header and new.args[0] is old
+        if not is_step or new.args[1].op is not ops.CONST or new.type.is_vector:
+            continue
+        users = [u for u in old.uses if block_of(u) is not header and loop.contains(block_of(u))]
+        if users:
+            step = new.args[1]
+            back = const(step.type, -step.aux)
+            flags = 0 if back is step else new.flags & ops.NSW
+            earlier = Builder(body, body.first).emit(new.op, new.type, [new, back], None, flags)
+            for user in users:
+                user.replace_arg(old, earlier)
 
 
 def _pass_along_edges(header: Block, dominators: Dominators) -> None:
