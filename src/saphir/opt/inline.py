@@ -7,7 +7,7 @@ Functions come bottom-up, so a callee has been simplified, and its own calls inl
 that it is judged. A call is inlined if the code grows by less than a limit. Whatever promises a
 gain raises the limit: a loop around the call, an `inline` hint, a callee that calls nothing,
 arguments that will fold. A cold path lowers it to nothing. The last call of an internal function
-costs no space at all, as the original goes.
+costs no space at all, as the original goes, unless the caller will be copied in its turn.
 
 Compile time stays linear, because a caller's growth is capped, and so is the number of times that
 one piece of code is copied on its way up a chain of calls. Frames stay small,
@@ -253,6 +253,7 @@ class Inliner:
         growth = body.size + _LOOP * self._loop_counts[callee] - _size_of_call(call)
         if growth > 0:
             is_disposable = callee.linkage == INTERNAL and not callee.keep and not body.calls_itself
+            is_disposable = is_disposable and not self._will_be_copied(function, caller)
             uses = max(self._graph.use_count(callee), 1)
             is_last = is_disposable and uses == 1
             limit = self._limit(call, callee, heat)
@@ -275,6 +276,16 @@ class Inliner:
         pool.reserve(body.large_slots)
         return ""
 
+    def _will_be_copied(self, function: Function, summary: _Summary) -> bool:
+        """Is it likely to be inlined several times? What moves into it then does take space."""
+        if self._graph.use_count(function) < 2 or function in self._graph.recursive:
+            return False
+        if "always_inline" in function.attributes:
+            return True
+        limits = _GROWTH_WITH_HINT if "inline" in function.attributes else _GROWTH
+        is_small = summary.size <= limits[self._level] + _GROWTH[self._level]
+        return is_small and function.linkage == INTERNAL
+
     def _frame_fits(self, function: Function, caller: _Summary, frame: int, heat: int) -> bool:
         if function in self._graph.recursive:
             return frame <= _FRAME_IN_RECURSION and caller.frame <= _FRAME_ALLOWANCE
@@ -293,7 +304,8 @@ class Inliner:
                 gain += _gain_from_knowing(param, arg)
         unit = _GROWTH[self._level]
         # Once a leaf is inlined, no call is left to keep values out of the scratch registers.
-        is_leaf = not self._summary(callee).calls
+        # Its own loop would compete for them, though.
+        is_leaf = not self._summary(callee).calls and not self._loop_counts[callee]
         if heat:
             limit += 3 * unit if is_leaf else unit
         elif is_leaf:
