@@ -160,6 +160,11 @@ def test_refused(loop, cause, tmp_path):
     assert cause in remark.message
 
 
+def test_a_copy_of_words_is_not_worth_a_check_for_two_lanes(tmp_path):
+    (remark,) = remarks(UP + "rows[i] = rows[i + k];", tmp_path, SSE2)
+    assert "it copies whole words already" in remark.message
+
+
 @pytest.mark.parametrize(("statement", "instruction"), IDIOMS)
 def test_idiom(statement, instruction, tmp_path):
     module, _ = optimize(UP + statement, tmp_path, ())

@@ -9,7 +9,8 @@ passes from one iteration to the next. The original loop always runs last, so wh
 needs no change. Cold loops, vector loops and their scalar remainders are left alone.
 
 A loop of two or three iterations gets slower. Those are typical of code that is busy with calls,
-so below -O3 a loop that has calls around it needs a constant trip count.
+so below -O3 a loop that has calls around it needs a constant trip count, and any other
+needs one that is quick to compute.
 
 See Dongarra and Hinds, "Unrolling Loops in FORTRAN", 1979.
 """
@@ -37,6 +38,7 @@ _FACTOR = 4
 _FEWEST_TRIPS = 32
 _MOST_WORK = (0, 0, 4, 8)  # By optimization level: instructions, other than to count and address.
 _LARGEST_BODY = 24
+_MOST_TERMS = 4
 
 # What takes one cycle. Any other operation on a carried value sets the pace of the loop by itself.
 _QUICK = frozenset([ops.ADD, ops.SUB, ops.AND, ops.OR, ops.XOR, ops.PTRADD, ops.TRUNC, ops.ZEXT])
@@ -63,7 +65,9 @@ def unroll_counted_loops(function: Function, analyses: Analyses) -> bool:
     for loop in innermost:
         if loop.header not in cold and loop_location(loop) not in vectorized:
             last = _last_iteration(loop, most_work, analyses)
-            if last is not None and not (last.terms and loop.parent in calling):
+            if last is None or (last.terms and loop.parent in calling):
+                continue
+            if last.size <= _MOST_TERMS or level == 3:
                 found.append((loop, last))
     found = [(loop, last) for loop, last in found if analyses.allows(loop)]
     diagnostics = analyses.context.diagnostics

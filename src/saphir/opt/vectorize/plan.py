@@ -126,6 +126,8 @@ class _Planner:
                 if schedule.stalls
                 else f"{lanes} lanes would be no faster than scalar code"
             )
+        if lanes == 2 and schedule.overlap_checks and self._only_copies(schedule):
+            raise Refusal("it copies whole words already, and would need an overlap check")
         if plan.paged:
             plan.stages.append(Stage(HEAD, self._rehearse(schedule, lanes, HEAD).recipes, lanes))
         plan.stages.append(Stage(WHOLE, main.recipes, lanes, self._parts(main)))
@@ -138,6 +140,11 @@ class _Planner:
             raise Refusal("an index wraps around")
         plan.checks, plan.overlap_checks = remaining, len(schedule.overlap_checks)
         return plan
+
+    def _only_copies(self, schedule: Schedule) -> bool:
+        """Such a loop is often short, so only `-O3` spends code on it."""
+        kinds = {node.kind for node in schedule.order} - {nodes.INVARIANT}
+        return kinds == {nodes.LOAD, nodes.STORE} and self._analyses.context.options.level < 3
 
     def _rehearse(self, schedule: Schedule, lanes: int, kind: str = WHOLE) -> Rehearsal:
         rehearsal = Rehearsal(self._candidate, lanes, self._plan.direction, self._analyses)
