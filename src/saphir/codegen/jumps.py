@@ -85,6 +85,7 @@ def drop_unreachable(function: MachineFunction) -> None:
 
 def _place_edge_moves(function: MachineFunction) -> None:
     ordered = []
+    detours: dict[tuple[object, ...], MachineBlock] = {}
     for block in function.blocks.copy():
         ordered.append(block)
         for edge in block.succs:
@@ -95,8 +96,21 @@ def _place_edge_moves(function: MachineFunction) -> None:
             elif len(edge.target.preds) == 1:
                 edge.target.instructions[:0] = edge.moves
             else:
-                ordered.append(divert(function, edge, edge.moves))
+                # Edges that need the same moves share them, as the exits to one error path do.
+                key = (edge.target, block.loop, *[_effect(move) for move in edge.moves])
+                if key in detours:
+                    edge.target = detours[key]
+                    edge.target.frequency += edge.frequency
+                else:
+                    detours[key] = divert(function, edge, edge.moves)
+                    ordered.append(detours[key])
     function.blocks = ordered
+
+
+def _effect(move: Instruction) -> tuple[object, ...]:
+    at = move.address
+    place = None if at is None else (at.slot, at.symbol, at.offset, at.relocation)
+    return move.form, move.immediate, place, *move.def_regs, *move.use_regs
 
 
 def _skip_empty_blocks(blocks: list[MachineBlock]) -> None:

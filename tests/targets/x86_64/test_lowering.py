@@ -338,3 +338,12 @@ jump a(1)
     listing = compile_to_assembly(parse(text), X86_64(), Context(Options(2, verify=True)))
     read = re.findall(r"xorq (-?\d*)\(%rsp\)", listing)
     assert len(read) >= 18 and len(set(read)) <= len(read) // 2 + 1
+
+
+def test_edges_share_the_moves_that_they_have_in_common():
+    tests = [f"%t{n} = eq i64 %x, {n}0\nbranch %t{n}, done(77), b{n}\nb{n}:" for n in range(1, 5)]
+    text = "func @f(i64 %x) -> i64 {\n" + "\n".join(tests)
+    text += "\njump done(%x)\ndone(i64 %r):\n%s = mul i64 %r, %x\nreturn %s\n}"
+    assert compile_to_assembly(parse(text), X86_64(), Context(Options(2))).count("$77") == 1
+    call = native(text)
+    assert [call("f", x) for x in (10, 40, 5)] == [770, 3080, 25]

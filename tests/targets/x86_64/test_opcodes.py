@@ -96,6 +96,12 @@ def test_scalar_idioms(march):
         wide = Apply(ops.ZEXT, I32, [Operand(type, 0, True)])
         masked = Apply(ops.AND, I32, [wide, Constant(I32, bits)])
         trees += [Apply(op, I1, [masked, Constant(I32, 0)]) for op in (ops.EQ, ops.NE)]
+    for type in [I32, I64]:
+        count = Apply(ops.AND, type, [Operand(type, 1, False), Constant(type, type.bits - 1)])
+        for shift, flags in [(count, ops.IN_RANGE), (Operand(type, 1, False), 0)]:
+            bit = Apply(ops.SHL, type, [Constant(type, 1), shift], flags)
+            mask = Apply(ops.ADD, type, [bit, Constant(type, type.mask)])
+            trees.append(Apply(ops.AND, type, [Operand(type, 0, False), mask]))
     high_bit = Apply(ops.AND, I64, [Operand(I64, 0, False), Constant(I64, 1 << 40)])
     trees += [Apply(op, I1, [high_bit, Constant(I64, 0)]) for op in (ops.EQ, ops.NE)]
     for step in [Constant(I64, 8), Constant(I64, 1 << 31), Operand(I64, 1, False)]:

@@ -33,6 +33,7 @@ from saphir.ir.ops import (
     FSQRT,
     FSUB,
     FTRUNC,
+    IN_RANGE,
     LOAD,
     LSHR,
     MUL,
@@ -891,7 +892,53 @@ def _and(v: Value, s: Idioms) -> int | None:
                                     return s.emit(
                                         "BLSIn", v.type, [s.use(v0)], s.result
                                     )  # (and:i32/i64 (sub! 0 x) x) => (BLSIn x) if (has bmi1)
-    if v0.op is XOR:
+    elif v1.op is ADD:
+        v11 = v1.args[1]
+        if v11.op is CONST:
+            v10 = v1.args[0]
+            if v10.op is SHL:
+                v100 = v10.args[0]
+                if v100.op is CONST:
+                    if v100.aux == 1:
+                        if v11.aux == v11.type.mask:
+                            if v.type is I32 or v.type is I64:
+                                if v1.block is s.block:
+                                    if v1.has_one_use():
+                                        if v10.block is s.block:
+                                            if v10.flags & IN_RANGE:
+                                                if v10.has_one_use():
+                                                    if s.has("bmi2"):
+                                                        v101 = v10.args[1]
+                                                        return s.emit(
+                                                            "BZHIn",
+                                                            v.type,
+                                                            [s.use(v0), s.use(v101)],
+                                                            s.result,
+                                                        )  # (and:i32/i64 x (add! (shl.inrange! 1 n) -1)) => (BZHIn x n) if (has bmi2)
+    if v0.op is ADD:
+        v01 = v0.args[1]
+        if v01.op is CONST:
+            v00 = v0.args[0]
+            if v00.op is SHL:
+                v000 = v00.args[0]
+                if v000.op is CONST:
+                    if v000.aux == 1:
+                        if v01.aux == v01.type.mask:
+                            if v.type is I32 or v.type is I64:
+                                if v0.block is s.block:
+                                    if v0.has_one_use():
+                                        if v00.block is s.block:
+                                            if v00.flags & IN_RANGE:
+                                                if v00.has_one_use():
+                                                    if s.has("bmi2"):
+                                                        v001 = v00.args[1]
+                                                        return s.emit(
+                                                            "BZHIn",
+                                                            v.type,
+                                                            [s.use(v1), s.use(v001)],
+                                                            s.result,
+                                                        )  # (and:i32/i64 x (add! (shl.inrange! 1 n) -1)) => (BZHIn x n) if (has bmi2)
+    elif v0.op is XOR:
         v01 = v0.args[1]
         if v01.op is CONST:
             if v01.aux == v01.type.mask:
