@@ -8,7 +8,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from saphir.ir import ops
-from saphir.ir.graph import Value
+from saphir.ir.graph import Block, Value
 from saphir.ir.interpreter.frames import slots_of
 from saphir.ir.module import Function
 from saphir.ir.types import I1
@@ -119,7 +119,7 @@ class Checker:
 
     def _refines(self, change: Change, bound: int, pinned: dict[int, int]) -> _Pair:
         """Return only if no execution within the bound goes wrong."""
-        pair = _Pair(change, bound, pinned, self._is_pic)
+        pair = _Pair(change, bound, pinned, self._is_pic, self._solver)
         found = risks(pair.source, pair.target)
         if not found:
             return pair
@@ -182,7 +182,9 @@ def _is_witness(evaluator: Evaluator, source: Trace, goal: Term) -> bool:
 class _Pair:
     """The traces of both versions, with one view of which local objects escape."""
 
-    def __init__(self, change: Change, bound: int, pinned: dict[int, int], is_pic: bool) -> None:
+    def __init__(
+        self, change: Change, bound: int, pinned: dict[int, int], is_pic: bool, solver: Solver
+    ) -> None:
         self.bound, before, after = bound, change.before, change.after
         if before.signature != after.signature or not after.restricted <= before.restricted:
             raise Undecided("the function's parameters have changed")
@@ -192,6 +194,13 @@ class _Pair:
         # Rotation, for one, moves the place where trips are counted.
         target_plan = replace(plan, function=after, bound=bound + 1, names={})
         target_plan.claims = after.attributes - before.attributes
+
+        def is_idle(header: Block, guard: Term) -> bool:
+            """A new loop often takes more trips at once than the bound allows."""
+            is_new = header.id >= before.block_count
+            return is_new and solver.rules_out(guard & target_plan.care, solver.work // 16)
+
+        target_plan.is_idle = is_idle
         self.plans = source_plan, target_plan
         while True:
             self.source = execute(source_plan)

@@ -59,6 +59,7 @@ class Plan:
     claims: set[str] = field(default_factory=set)  # Attributes to check.
     pinned: dict[int, int] = field(default_factory=dict)  # Values for arguments, by index.
     care: Term = TRUE  # Other executions need not be followed.
+    is_idle: Callable[[Block, Term], bool] = lambda header, guard: False  # Nor these trips.
 
     def slot_name(self, path: tuple[int, ...], id: int) -> str:
         """`path` has the ids of the calls that led to the slot's function."""
@@ -208,6 +209,8 @@ class _Executor:
         last = self._guard_at(header)
         entered[header] = entered.get(header, FALSE) | last
         while True:
+            if self._plan.is_idle(header, last):
+                arrivals.pop(header, None)
             foregone = self._foregone
             self._run_steps(loop)
             guard = self._guard_at(header)
