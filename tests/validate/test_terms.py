@@ -5,15 +5,18 @@ import random
 import pytest
 
 from saphir.ir import ops
+from saphir.ir.parser import parse_module
 from saphir.ir.semantics import Undefined, evaluate
 from saphir.ir.types import F32, I1, I8, I16, I32, I64, PTR
 from saphir.rules.prover.samples import sample
 from saphir.rules.prover.typings import signatures
+from saphir.support.location import Source
 from saphir.validate.algebra import add, definedness, equal, integer, operation
 from saphir.validate.inputs import Evaluator, Inputs
 from saphir.validate.memory import MEMORY, Reader, store
 from saphir.validate.smt import Solver
 from saphir.validate.terms import constant, every, node, select, unknown, workspace
+from saphir.validate.vectors import across_lanes
 
 TYPES = (I1, I8, I16, I64, F32, PTR)
 SHAPES = ("int_binary", "int_unary", "int_compare", "overflow", "convert", "select", "ptradd")
@@ -91,6 +94,39 @@ def test_normal_forms(batch):
                 for term, number in expressions.step(OPCODES):
                     is_nan = term.type is F32 and number & 0x7FFFFFFF > 0x7F800000
                     assert is_nan or evaluator.value(term) == number, (seed, term)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "splat i16x4 %x",
+        "extract i16 %a, 5",
+        "insert i16x8 %a, %x, 2",
+        "shuffle i16x4 %a, %b, <15, 0, 8, 3>",
+        "reduce smin i16 %a",
+        "mask_bits i32 %mask",
+        "pair_dot i32x4 %a, %b",
+        "sum_abs_diff i64x2 %c, %d",
+        "bitcast i64x2 %a",
+        "bitcast i8x16 %a",
+    ],
+)
+def test_across_lanes(line):
+    params = "i16x8 %a, i16x8 %b, i8x16 %c, i8x16 %d, i1x8 %mask, i16 %x"
+    module = parse_module(
+        Source("lanes.sir", f"sir 1\nfunc @f({params}) {{\n%r = {line}\nreturn\n}}")
+    )
+    value = module.symbols["f"].entry.first
+    with workspace(10**6):
+        expressions = Expressions(line)
+        args = [
+            [expressions.input(a.type.element) for _ in range(a.type.lanes)] for a in value.args
+        ]
+        terms, numbers = zip(*[zip(*lanes, strict=True) for lanes in args], strict=True)
+        patterns = [lanes if len(lanes) > 1 else lanes[0] for lanes in numbers]
+        expected = evaluate(value.op, value.type, value.args[-1].type, patterns, 0, value.aux)
+        found = map(Evaluator(expressions.inputs, set()).value, across_lanes(value, list(terms)))
+        assert tuple(found) == (expected if value.type.is_vector else (expected,))
 
 
 def test_translation():

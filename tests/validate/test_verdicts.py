@@ -16,6 +16,7 @@ func @effect(ptr) -> i32
 func @reader(ptr) -> i32 pure
 func @fixed(i32) -> i32 const
 func @fail() noreturn
+func @old() -> ptr
 func @new() -> ptr malloc
 """
 PARAMS = "ptr %p, ptr %q, i32 %x, i32 %y, i64 %n, i1 %c"
@@ -83,6 +84,8 @@ DOUBTFUL = {
     "slot that was set to zero": ("%s = slot 4, align 4; store i32 %s, 0; %r = load i32 %s; return %r", "%s = slot 4, align 4; %r = load i32 %s; return %r"),
     "smaller slot": ("%s = slot 8, align 4; %r = call @effect(ptr %s) -> i32; return %r", "%s = slot 4, align 4; %r = call @effect(ptr %s) -> i32; return %r"),
     "new endless loop": ("return 0", "branch %c, a, b; a:; jump a; b:; return 0"),
+    "allocation on one path only": ("branch %c, a, b; a:; %m = call @new() -> ptr; return 1; b:; %o = call @old() -> ptr; store i32 %o, 1; store i32 %p, 2; %r = load i32 %o; return %r", "branch %c, a, b; a:; %m = call @new() -> ptr; return 1; b:; %o = call @old() -> ptr; store i32 %o, 1; store i32 %p, 2; return 1"),
+    "undefined after an event": ("volatile_store i32 %p, 1; unreachable", "volatile_store i32 %p, 1; return 0"),
     "never ends": ("jump a; a:; jump a", "jump b; b:; jump b"),
     "too many trips": (LOOP.format("%k = add i32 1, 1", 1000), "return 7"),
     "always undefined": ("%r = udiv i32 %x, 0; return %r", "return 7"),

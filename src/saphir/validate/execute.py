@@ -12,6 +12,16 @@ from saphir.ir.graph import Block, Edge, Value
 from saphir.ir.module import Function, direct_callee, is_convergent
 from saphir.ir.types import I64, PTR, VOID, Aggregate, Type
 from saphir.validate.algebra import add, definedness, equal, operation, split
+from saphir.validate.effects import (
+    allocates,
+    function_name,
+    is_event,
+    is_memmove,
+    is_pure_call,
+    results_of,
+    sees_memory,
+    shape_of,
+)
 from saphir.validate.memory import to_bits
 from saphir.validate.regions import ERA, NOW, SHARED, Regions
 from saphir.validate.state import Lanes, State, join
@@ -92,47 +102,6 @@ def schedule(blocks: list[Block]) -> _Schedule:
     return steps
 
 
-def function_name(value: Value, index: int, type: Type, lane: int) -> str:
-    """Name what a pure call, a pure `asm` or a native instruction computes."""
-    if value.op is ops.CALL:
-        what = f"@{value.args[0].aux.name}"
-    else:
-        what = repr(value.aux if value.op is ops.NATIVE else _shape(value))
-    return f"{what} {answer_name(index, type, lane)}"
-
-
-def is_pure_call(call: Value) -> bool:
-    callee = direct_callee(call)
-    if callee is None or call.aux.returned is not None:
-        return False
-    promises = callee.attributes
-    return bool(promises & {"const", "pure"}) and "noreturn" not in promises
-
-
-def is_memmove(call: Value) -> bool:
-    """Passes introduce calls of it."""
-    callee = direct_callee(call)
-    return (
-        callee is not None
-        and callee.name == "memmove"
-        and call.aux.params == (PTR, PTR, I64)
-        and call.aux.results in ((), (PTR,))
-    )
-
-
-def sees_memory(event: Value) -> bool:
-    if event.op is ops.ASM:
-        return bool(event.aux.touches_memory)
-    return event.op not in (ops.VOLATILE_LOAD, ops.VOLATILE_STORE, ops.TRAP)
-
-
-def _shape(event: Value) -> tuple[object, ...]:
-    op, aux = event.op, event.aux
-    if op is ops.ASM:
-        aux = (aux.template, aux.constraints, aux.clobbers, aux.labels)
-    return op, None if op in ops.ACCESSES else aux, *[arg.type for arg in event.args], event.type
-
-
 class _Activation:
     """A call in progress."""
 
@@ -149,6 +118,7 @@ class _Executor:
         self._regions = Regions(self._trace, plan.shared, plan.is_pic)
         self._call = _Activation(plan.function, ())
         self._foregone = 0  # Counts the branches that were computed, but depended on no input.
+        self._plain: set[Term] = set()  # The answers to events that allocate nothing.
         self._result: Term | None = None  # Where an aggregate is returned.
 
     def run(self) -> Trace:
@@ -169,6 +139,11 @@ class _Executor:
         if function.signature.returned is not None:
             self._result = state[function.entry.params[0]]
         self._run_body(state)
+        # On another path, another event may have an allocation's epoch, and so its term.
+        for root in sorted(self._trace.allocations & self._plain):
+            self._trace.allocations.remove(root)
+            self._trace.is_loose = True
+            regions.escape(root)
         if "pure" in self._plan.claims or "const" in self._plan.claims:
             self._check_purity()
         return self._trace
@@ -245,7 +220,7 @@ class _Executor:
         elif last.op is ops.TRAP:
             self._event(state, last, args)
             self._trace.ends |= state.guard
-        elif last.op is ops.UNREACHABLE and body and _is_event(body[-1]):
+        elif last.op is ops.UNREACHABLE and body and self._may_not_return(body[-1]):
             self._stop(state)
         else:
             edges, otherwise = self._edges(block, args)
@@ -284,6 +259,11 @@ class _Executor:
             for param, arg in zip(edge.target.params, edge.args, strict=True):
                 arrival.entries[param] = self._operand(state, arg)
             self._call.arrivals.setdefault(edge.target, []).append(arrival)
+
+    def _may_not_return(self, value: Value) -> bool:
+        if value.op is ops.CALL:
+            return not (value in self._plan.bodies or is_pure_call(value) or is_memmove(value))
+        return value.op is ops.ASM and is_event(value)
 
     def _stop(self, state: State) -> None:
         """The last event is not meant to return."""
@@ -349,7 +329,7 @@ class _Executor:
             self._access(state, value, args)
         elif op is ops.CALL:
             self._make_call(state, value, args)
-        elif _is_event(value):
+        elif is_event(value):
             self._trace.is_loose |= op is ops.STACK_SAVE  # Inlining adds these.
             self._event(state, value, args)
         elif op is not ops.PREFETCH:
@@ -409,7 +389,7 @@ class _Executor:
             self._apply(state, call, args[1:] + [state.lanes(SHARED)] * reads)
         else:
             self._event(state, call, args)
-            if "malloc" in promises and call.type.is_pointer:
+            if allocates(call):
                 self._trace.allocations.add(state[call])
                 self._regions.restrict(state, state[call])
             if "noreturn" in promises:
@@ -425,11 +405,13 @@ class _Executor:
 
     def _event(self, state: State, value: Value, args: list[Lanes]) -> None:
         epoch, memory = state[NOW], state[SHARED] if sees_memory(value) else None
-        event = Event(state.guard, epoch, _shape(value), self._pass_on(args), state[ERA], memory)
+        event = Event(state.guard, epoch, shape_of(value), self._pass_on(args), state[ERA], memory)
         self._trace.events.append(event)
         if len(self._trace.events) >= MOST_EVENTS:
             raise Undecided("too large")
         self._answer(state, value, (epoch,), answer_name)
+        if not allocates(value):
+            self._plain.update([t for r in results_of(value) for t in state.lanes(r)])
         state[NOW] = add(epoch, 1)
         if memory is not None:
             self._regions.forget(state)
@@ -449,7 +431,7 @@ class _Executor:
         operands: tuple[Term, ...],
         name: Callable[[int, Type, int], str],
     ) -> None:
-        for index, result in enumerate(value.results or [value] * (value.type is not VOID)):
+        for index, result in enumerate(results_of(value)):
             type = result.type
             names = [name(index, type, lane) for lane in range(type.lanes)]
             state.entries[result] = tuple([unknown(n, type.element, operands) for n in names])
@@ -474,17 +456,9 @@ class _Executor:
         after = join(returns) if returns else State(FALSE, {})
         state.guard = after.guard
         state.entries = {k: e for k, e in after.entries.items() if not isinstance(k, Value)} | own
-        for index, result in enumerate(call.results or [call] * (call.type is not VOID)):
+        for index, result in enumerate(results_of(call)):
             if returns:
                 state.entries[result] = state.entries.pop(("result", index))
-
-
-def _is_event(value: Value) -> bool:
-    if value.op is ops.CALL:
-        return not is_pure_call(value)
-    if value.op is ops.ASM:
-        return not value.aux.is_removable()
-    return value.op.reads and value.op.writes and value.op is not ops.MEMCPY
 
 
 def _shapes(function: Function) -> list[Type | Aggregate]:

@@ -15,19 +15,14 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from saphir.ir import ops
-from saphir.ir.types import I1, I8, Type
+from saphir.ir.types import I1, I8
 from saphir.validate.algebra import add, below, cast, equal, operation, subtract
 from saphir.validate.assumptions import extent
+from saphir.validate.effects import may_be_any_nan
 from saphir.validate.memory import Reader, contains, differing_writes, words
 from saphir.validate.terms import FALSE, TRUE, Term, every, some
 from saphir.validate.trace import EPOCH, Event, Touch, Trace, probe
 
-_ARITHMETIC = frozenset(
-    [
-        *(ops.FADD, ops.FSUB, ops.FMUL, ops.FDIV, ops.FMA, ops.FSQRT, ops.FPEXT, ops.FPTRUNC),
-        *(ops.FFLOOR, ops.FCEIL, ops.FTRUNC, ops.FNEAREST),
-    ]
-)
 _MOST_BYTES = 64  # A longer block is compared at the probe.
 
 
@@ -60,10 +55,6 @@ def _allows(ours: Term, theirs: Term) -> Term:
         return equal(ours, theirs)
     nans = [operation(ops.FNE, I1, x, x) for x in (number, cast(number.type, theirs))]
     return some([equal(ours, theirs), every(nans)])
-
-
-def may_be_any_nan(op: object, type: Type) -> bool:
-    return type.is_float and op in _ARITHMETIC
 
 
 def _bytes(start: Term, size: Term) -> list[tuple[Term, Term]]:

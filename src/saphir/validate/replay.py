@@ -6,6 +6,7 @@ each event's answer and the memory that it leaves. Nothing here depends on terms
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Any, NamedTuple
 
 from saphir.ir import floats, ops, semantics
@@ -16,9 +17,15 @@ from saphir.ir.interpreter.host import Pattern
 from saphir.ir.interpreter.memory import Memory
 from saphir.ir.module import WEAK, Function, Module, Symbol, Variable, direct_callee
 from saphir.ir.types import I8, PTR, Aggregate, Signature, Type
-from saphir.validate.execute import Plan, function_name, is_memmove, is_pure_call
+from saphir.validate.effects import (
+    function_name,
+    is_memmove,
+    is_pure_call,
+    may_be_any_nan,
+    results_of,
+)
+from saphir.validate.execute import Plan
 from saphir.validate.inputs import Inputs
-from saphir.validate.refinement import may_be_any_nan
 from saphir.validate.terms import Undecided
 from saphir.validate.trace import EPOCH, answer_name, argument_name
 
@@ -161,7 +168,7 @@ class _Run(Interpreter):
         self.given = list(dict.fromkeys(self._given + self.memory.notes))
 
     def _argument(self, param: Value) -> Pattern:
-        pattern = self._ask(param.type, [], lambda lane: argument_name(param.aux, param.type, lane))
+        pattern = self._ask(param.type, [], partial(argument_name, param.aux, param.type))
         pattern = self._plan.pinned.get(param.aux, pattern)
         self._given.append(f"given:  argument {param.aux} = {_spell(param.type, pattern)}")
         return pattern
@@ -190,15 +197,13 @@ class _Run(Interpreter):
         spelt = [_spell(arg.type, pattern) for arg, pattern in zip(operands, args, strict=True)]
         self._note(f"{what}({', '.join(spelt)})", sees)
         results = self._answer(value, [(EPOCH, epoch)], answer_name)
-        for type, pattern in zip(_result_types(value), results, strict=True):
-            self._given.append(f"given:  event {epoch + 1} yields {_spell(type, pattern)}")
+        for result, pattern in zip(results_of(value), results, strict=True):
+            self._given.append(f"given:  event {epoch + 1} yields {_spell(result.type, pattern)}")
         return results
 
     def _answer(self, value: Value, args: list[tuple[Type, int]], name: Any) -> list[Pattern]:
-        return [
-            self._ask(type, args, lambda lane, index=index, type=type: name(index, type, lane))
-            for index, type in enumerate(_result_types(value))
-        ]
+        types = [result.type for result in results_of(value)]
+        return [self._ask(type, args, partial(name, n, type)) for n, type in enumerate(types)]
 
     # What follows overrides the interpreter.
 
@@ -247,7 +252,7 @@ class _Run(Interpreter):
             operands = [(a.type, n) for a, n in zip(call.args[1:], args, strict=True)]
             if any(type.is_vector for type, _ in operands):
                 raise Undecided("vectors are not passed to pure functions")
-            results = self._answer(call, operands, lambda *lane: function_name(call, *lane))
+            results = self._answer(call, operands, partial(function_name, call))
         else:
             names = [str(s.resolve()) for s, there in self._addresses.items() if there == address]
             results = self._event(call, f"call {min(names, default=hex(address))}", args, True)
@@ -268,7 +273,3 @@ class _Run(Interpreter):
         elif not (op.reads and op.writes) or op is ops.MEMCPY:
             return super()._touch_memory(frame, value, args)
         return next(iter(self._event(value, op.name, args, op not in ops.ACCESSES)), None)
-
-
-def _result_types(value: Value) -> list[Type]:
-    return [result.type for result in value.results or [value] if result.type.bits]
