@@ -8,8 +8,11 @@ shift
 version=3.11
 command -v micromamba >/dev/null || { echo "This needs micromamba on the PATH." >&2; exit 1; }
 
-[ -e "$folder/env/python.exe" ] || CONDA_OVERRIDE_WIN=10 micromamba create --yes \
-    --prefix "$folder/env" --platform win-64 --channel conda-forge "python=$version" 'numpy>=2'
+if [ ! -e "$folder/env/python.exe" ]; then
+    rm -rf "$folder/env"  # micromamba refuses what a failed attempt has left.
+    CONDA_OVERRIDE_WIN=10 micromamba create --yes --prefix "$folder/env" --platform win-64 \
+        --channel conda-forge "python=$version" 'numpy>=2'
+fi
 install() {
     "${PYTHON:-python3}" -m pip install --quiet --disable-pip-version-check --upgrade --no-compile \
         --target "$folder/env/Lib/site-packages" --python-version "$version" \
