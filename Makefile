@@ -150,7 +150,7 @@ bench-arm: .venv/.dev
 build/arm/.ready: tools/arm_python.sh constraints.txt | .venv/.dev
 	@$(REQUIRE) $(ARM_TOOLS)
 	PYTHON=$(BIN)/python sh tools/arm_python.sh build/arm -c constraints.txt \
-		numpy platformdirs pytest cffi distributed joblib scipy sympy
+		numpy platformdirs pytest cffi distributed hypothesis joblib rich scipy sympy
 	@touch $@
 
 # The Python doors, in a Windows Python under Wine. Its streams are pipes, which Wine serves best.

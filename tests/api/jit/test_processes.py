@@ -80,9 +80,10 @@ def stubborn(a, n):
 )
 @needs_posix
 def test_a_signal_handler_runs_in_any_loop(function, nogil, alarms):
-    with pytest.raises(Stop):
+    with pytest.raises(Stop) as stop:
         jit(function, nogil=nogil)(np.ones(1000), 2**60)
     assert len(alarms) == 3
+    assert function.__name__ in [entry.name for entry in stop.traceback]
 
 
 def test_loops_over_memory_have_no_poll():

@@ -33,3 +33,7 @@ def add_frames(error: BaseException, path: tuple[Place, ...]) -> BaseException:
         # A generator that has not started has a frame with no caller, which keeps nothing alive.
         trace = TracebackType(trace, FunctionType(code, {})().gi_frame, -1, line)
     return error.with_traceback(trace)
+
+
+def has_added_frames(error: BaseException) -> bool:
+    return error.__traceback__ is not None and error.__traceback__.tb_lasti < 0

@@ -9,7 +9,7 @@ from ctypes import c_int, c_int64
 from saphir.frontend.python.translation import ALLOCATE, SITE_MASK
 from saphir.objects.flat import inflate
 from saphir.runtime.jit import boxing, containers, layout, states, symbols
-from saphir.runtime.jit.frames import add_frames, places
+from saphir.runtime.jit.frames import add_frames, has_added_frames, places
 from saphir.runtime.loader import load
 
 TYPE_CHECKING = False
@@ -135,4 +135,4 @@ class Kernel:
                 error = exception(*boxing.load(arguments, state.address))
         assert error is not None
         add_frames(error, path)
-        return error if error.__traceback__ else add_frames(error, (self.manifest.home,))
+        return error if has_added_frames(error) else add_frames(error, (self.manifest.home,))
