@@ -19,6 +19,8 @@ WORD = (1 << 64) - 1
 
 @dataclass(frozen=True)
 class Call:
+    """The variable `memory` counts as one more buffer, after the last."""
+
     buffers: Sequence[bytes]
     arguments: Sequence[int | tuple[int, int]]  # A pair is a pointer: a buffer and an offset.
     at_end: bool = True  # Natively, a guard page lies behind each buffer, or else ahead of it.
@@ -82,9 +84,9 @@ def interpret(
     externals = {"observe": observe, "fail": fail, "stop": stop}
     machine = Interpreter(module, {**externals, **others}, max_steps=steps)
     places = [(machine.allocate(data), len(data)) for data in call.buffers]
-    arguments = [a if isinstance(a, int) else places[a[0]][0] + a[1] for a in call.arguments]
     if size := watched_size(module):
         places.append((machine.address_of("memory"), size))
+    arguments = [a if isinstance(a, int) else places[a[0]][0] + a[1] for a in call.arguments]
     try:
         ending, result = RETURNED, machine.call(name, *arguments)
     except _Stopped as stopped:

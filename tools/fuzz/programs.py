@@ -46,20 +46,20 @@ def ir_program(module: Module, name: str, call: Call, recipe: Recipe) -> str:
 
 def _caller(call: Call, externals: list[str], callee: str, is_double: bool, watched: int) -> str:
     lines = [_SUPPORT]
-    shown = []
-    for index, data in enumerate(call.buffers):
+    names = [f"buffer{index}" for index in range(len(call.buffers))]
+    for name, data in zip(names, call.buffers, strict=True):
         text = "".join([f"\\{byte:o}" for byte in data])
-        lines.append(f'_Alignas(8) unsigned char buffer{index}[{len(data)}] = "{text}";')
-        shown.append(f"write(1, buffer{index}, {len(data)});")
+        lines.append(f'_Alignas(8) unsigned char {name}[{len(data)}] = "{text}";')
     if watched:
         lines.append(f"extern unsigned char memory[{watched}];")
-        shown.append(f"write(1, memory, {watched});")
+        names.append("memory")
+    shown = [f"write(1, {name}, sizeof {name});" for name in names]
     type, format = ("double", "%a") if is_double else ("unsigned long", "%lx")
     ending = f'printf("{format}\\n", result); {" ".join(shown)} exit(0);'
     lines.append(f"static void finish({type} result) {{ {ending} }}")
     lines += [_EXTERNALS[name] for name in externals]
     arguments = [
-        f"{a % (1 << 64)}ul" if isinstance(a, int) else f"(void *)(buffer{a[0]} + {a[1]})"
+        f"{a % (1 << 64)}ul" if isinstance(a, int) else f"(void *)({names[a[0]]} + {a[1]})"
         for a in call.arguments
     ]
     lines += [callee, f"int main(void) {{ finish(callee({', '.join(arguments)})); }}\n"]

@@ -77,7 +77,12 @@ class Runner:
         words += [self._exports.get("memory", 0), entry.watched_size, call.at_end]
         words += sizes + [0] * (_BUFFERS - len(sizes))
         for argument in [*call.arguments, *[0] * (_ARGUMENTS - len(call.arguments))]:
-            words += (0, argument) if isinstance(argument, int) else (argument[0] + 1, argument[1])
+            if isinstance(argument, int):
+                words += [0, argument]
+            elif argument[0] == len(sizes):
+                words += [0, self._exports["memory"] + argument[1]]
+            else:
+                words += [argument[0] + 1, argument[1]]
         try:
             self._send(_words(*words), *call.buffers)
             status, made_nan, result, trace, micros = struct.unpack("<5Q", self._receive(40))

@@ -11,7 +11,7 @@ from tools.fuzz.cases import Case, Mismatch
 from tools.fuzz.ir.counters import RandomCounters
 from tools.fuzz.ir.graphs import CALLS, random_module
 from tools.fuzz.ir.redundancy import RandomRedundancy
-from tools.fuzz.ir.values import RandomValues
+from tools.fuzz.ir.values import RandomBytes, RandomValues
 from tools.fuzz.programs import ir_program
 from tools.fuzz.recipes import LEVELS, Build, choose_recipe, plain_recipe
 from tools.fuzz.runner import Entry, runner_for
@@ -26,7 +26,7 @@ def _graph(seed: int) -> tuple[Module, list[Call], int]:
 
 
 def _values(seed: int) -> tuple[Module, list[Call], int]:
-    program = RandomValues(seed)
+    program = (RandomValues if seed % 2 else RandomBytes)(seed)
     return program.module, [program.call(overlap) for overlap in range(3)], 5000
 
 

@@ -225,7 +225,37 @@ class RandomValues:
         b.move_to_end(done)
 
     def call(self, overlap: int) -> Call:
-        """The first two pointers lie apart if `overlap` is even, and are equal if not."""
+        """The first two pointers lie apart, or are equal, or one is to the variable `memory`."""
         x, y = self.rng.choices([0, 1, 3, 4, -1, -7, 255, 1 << 31, 0x123456789], k=2)
         buffers = [bytes(range(n, n + SIZE)) for n in (0, 100, 200)]
-        return Call(buffers, [x, y, (0, 0), (1 - overlap % 2, 0), (2, 0)])
+        first, second = [(0, 1), (0, 0), (3, 0)][overlap % 3]
+        return Call(buffers, [x, y, (first, 0), (second, 0), (2, 0)])
+
+
+class RandomBytes(RandomValues):
+    """These also store and load words in pieces, nearly always in one byte order or the other."""
+
+    def touch_memory(self) -> None:
+        rng, b = self.rng, self.b
+        if rng.random() < 0.6:
+            return super().touch_memory()
+        whole = rng.choice([I16, I32, I32, I64])
+        piece = rng.choice([I8, I8, I16]) if whole is not I16 else I8
+        shifts = list(range(0, whole.bits, piece.bits))[:: rng.choice([1, -1])]
+        if rng.random() < 0.2:
+            shifts[rng.randrange(len(shifts))] = rng.choice([0, 4, 8])
+        places = list(enumerate(shifts))[rng.random() < 0.1 :]
+        rng.shuffle(places)
+        base, is_stored = self.address(), rng.random() < 0.5
+        word = self.operand(whole) if is_stored else const(whole, 0)
+        for index, shift in places:
+            address = b.offset(base, index * piece.size)
+            if is_stored:
+                shifted = b.binary_const(rng.choice([ops.LSHR, ops.ASHR]), word, shift)
+                b.store(address, self.fit(shifted, piece))
+            else:
+                part = b.resize(b.load(piece, address), whole, signed=rng.random() < 0.05)
+                word = b.binary(ops.OR, word, b.binary_const(ops.SHL, part, shift))
+            if rng.random() < 0.1:
+                super().touch_memory()
+        self.values.append(word if word.id >= 0 else self.values[0])
