@@ -100,7 +100,9 @@ class _Session:
         if block.language in ("c", "sir"):
             return block.output, self._compile(block)
         if block.language == "diff":
-            return None, self._shell(f"git apply --recount <<< {shlex.quote(block.text.rstrip())}")
+            # One line of context is enough, so that a page outlives edits nearby.
+            patch = shlex.quote(block.text.rstrip())
+            return None, self._shell(f"git apply --recount --unidiff-zero <<< {patch}")
         raise Failure("give this block a language that can be run, or <!-- not run: REASON -->")
 
     def _compile(self, block: Block) -> str:

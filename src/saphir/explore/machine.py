@@ -11,6 +11,7 @@ from saphir.codegen.gpu.model import ACCESS, Reference, instructions
 from saphir.codegen.machine import (
     FLOAT,
     INTEGER,
+    NO_VALUE,
     RELOAD,
     SPILL,
     Instruction,
@@ -66,7 +67,8 @@ class Registers:
         live = NextUses(code).at_exit
         self._peaks = [_peaks(block, set(live[block.id]), code) for block in code.blocks]
         self._values: dict[int, str] = {}  # By virtual register.
-        self._tenants: dict[Slot, str] = {}  # Values that share a slot are one variable.
+        self._traffic: dict[Instruction, str] = {}  # The value that each spill or reload moves.
+        self._present = {block: _named_in(block).union(live[block.id]) for block in code.blocks}
         for block, source in self._blocks.items():
             self._values.update([(homes[param.id], repr(param)) for param in source.params])
             for instruction in block.instructions:
@@ -77,33 +79,47 @@ class Registers:
 
     def table(self, slots: dict[int, Slot]) -> Iterator[Row]:
         """Describe each block, once registers are allocated."""
-        for register, slot in slots.items():
-            if register in self._values:
-                self._tenants.setdefault(slot, self._values[register])
         for (block, source), peaks in zip(self._blocks.items(), self._peaks, strict=True):
             code = block.instructions + [move for edge in block.succs for move in edge.moves]
             cells: list[Cell] = [repr(source), f"{block.frequency:.3g}"]
             cells += zip(peaks, self._limits, strict=True)
-            for form in (SPILL, RELOAD):
-                moves = [instruction for instruction in code if instruction.form is form]
-                names = listed(dict.fromkeys(filter(None, map(self._moved_by, moves))))
+            # Values take turns in a slot, but within one block it holds one variable.
+            present = sorted(self._present[block] & slots.keys() & self._values.keys())
+            tenants: dict[Slot | None, str] = {slots[r]: self._values[r] for r in present}
+            for kind in ("spill", "reload"):
+                moves = [instruction for instruction in code if _traffic_of(instruction) == kind]
+                for move in moves:
+                    self._traffic[move] = tenants.get(move.address.slot, "") if move.address else ""
+                names = listed(dict.fromkeys(filter(None, map(self._traffic.get, moves))))
                 cells.append(f"{len(moves) or ''}{': ' * bool(names)}{names}")
             yield source.terminator.location, cells
-
-    def _moved_by(self, move: Instruction) -> str:
-        slot = move.address and move.address.slot
-        return self._tenants.get(slot, "") if slot else ""
 
     def mark_the_rest(self, code: MachineFunction) -> None:
         """What the allocator and the frame have added belongs to a block, and to no value."""
         for block in code.blocks:
             name = repr(self._blocks[block]) if block in self._blocks else ""
             for instruction in block.instructions:
+                where, note = instruction.location, _traffic_of(instruction)
                 if instruction.form in (SPILL, RELOAD):
-                    value = self._moved_by(instruction)
-                    instruction.location = Origin(None, value, name, instruction.form.name)
-                elif not isinstance(instruction.location, Origin):
-                    instruction.location = Origin(instruction.location, "", name)
+                    where, value = None, self._traffic.get(instruction, "")
+                else:
+                    value = where.value if isinstance(where, Origin) else ""
+                if note or not isinstance(where, Origin):
+                    instruction.location = Origin(where, value, name, note)
+
+
+def _traffic_of(instruction: Instruction) -> str:
+    """An operand that is read from its spill slot counts as a reload."""
+    if instruction.form is RELOAD or instruction.spilled != NO_VALUE:
+        return "reload"
+    return "spill" if instruction.form is SPILL else ""
+
+
+def _named_in(block: MachineBlock) -> set[int]:
+    registers = {r for i in block.instructions for r in (*i.uses, *i.defs)}
+    for edge in block.succs:
+        registers.update(edge.args, edge.target.params)
+    return registers
 
 
 def _peaks(block: MachineBlock, live: set[int], code: MachineFunction) -> list[int]:
