@@ -2,6 +2,7 @@
 
 import random
 import re
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -104,11 +105,12 @@ def test_pressure_and_spills(data):
 
 def test_values_that_take_turns_in_a_slot_keep_their_names(tmp_path):
     (tmp_path / "turns.c").write_text(
-        "double g(void), h(void);\n"
-        "double f(int c, double x, double y) { return c ? g() * x : h() / y; }"
+        "double g(void), h(void);\ndouble f(int c) { return c ? g() * h() : h() / g(); }"
     )
-    rows = Data(explore(tmp_path / "turns.c", tmp_path, *AVX2)).table("f", "registers")
-    assert sorted(row[5] for row in rows if row[5]) == ["1: %1", "1: %2"]
+    listing = Data(explore(tmp_path / "turns.c", tmp_path, *AVX2)).functions["f"]["listing"]
+    spills = [(before, line) for before, line in pairwise(listing) if line[4] == "spill"]
+    assert len(spills) == 2 and len({line[0] for _, line in spills}) == 1
+    assert all("call" in call[0] and call[2] == spill[2] for call, spill in spills)
 
 
 def test_the_parts_of_gpu_addresses(tmp_path):
