@@ -131,7 +131,8 @@ test-arm: build/arm/.ready
 	@$(BYTECODE)
 	PYTHONPATH=$(CURDIR)/src SAPHIR_TEST_GCC=aarch64-linux-gnu-gcc \
 	SAPHIR_TEST_RUNNER='qemu-aarch64 -L /usr/aarch64-linux-gnu' \
-	$(CURDIR)/build/arm/bin/python -m pytest tests/api tests/runtime/test_interpret.py $(FLAGS)
+	$(CURDIR)/build/arm/bin/python -m pytest tests/api tests/frontend/python \
+		tests/runtime/test_interpret.py $(FLAGS)
 
 # The long checks of AArch64 code. `SUITE=folder` adds a folder of C programs.
 check-arm: .venv/.dev
