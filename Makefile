@@ -26,6 +26,26 @@ test-install: .venv/.dev
 	@$(REQUIRE) binutils libc6-dev libgcc git
 	$(BIN)/python -m pytest -m install tests/install
 
+COMPILED := build/compiled
+
+# Installs the compiled build in an environment of its own, which borrows the tools of .venv.
+.PHONY: compiled test-compiled
+compiled: $(COMPILED)/.ready
+
+$(COMPILED)/.ready: setup.py $(shell find src/saphir tools/compiled -type f ! -name '*.pyc') | .venv/.dev
+	@$(REQUIRE) gcc libc6-dev
+	$(BIN)/python -m venv --clear $(COMPILED)
+	@echo "Compiling saphir takes a few minutes."
+	PYTHONPATH= SAPHIR_BUILD=compiled $(COMPILED)/bin/pip install --quiet --no-deps .
+	realpath .venv/lib/python*/site-packages >$$(echo $(COMPILED)/lib/python*/site-packages)/dev.pth
+	@touch $@
+
+# `FLAGS=tests/install` only compares the two builds.
+test-compiled: compiled
+	@$(REQUIRE) binutils
+	@$(BYTECODE)
+	PYTHONPATH= $(COMPILED)/bin/python -m pytest -n auto $(FLAGS)
+
 # Builds small projects and Python extensions with CC=saphir-cc. `FLAGS='-k cmake'` picks some.
 test-projects: .venv/.dev
 	@$(REQUIRE) binutils libc6-dev libgcc cmake ninja-build meson automake libtool ccache distcc \

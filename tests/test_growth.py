@@ -17,7 +17,7 @@ from saphir.ir.printer import print_module
 from saphir.opt.pipeline import optimize
 from saphir.support.options import Context, Options
 from saphir.targets.x86_64.backend import compile_to_object
-from tests.helpers import needs, needs_x86_64
+from tests.helpers import needs, needs_pure_python, needs_x86_64
 
 SOURCES = str(Path(saphir.__file__).parent)
 
@@ -111,6 +111,7 @@ def test_the_guard_sees_a_quadratic_file_among_linear_ones():
 
 
 @each_shape
+@needs_pure_python
 def test_the_work_on_a_shape_grows_linearly(shape, tmp_path):
     def count(scale):
         source = tmp_path / "shape.c"
@@ -143,6 +144,7 @@ def many_counters(count):
 
 
 @pytest.mark.parametrize("body", [unwinding, threaded_flags, many_counters])
+@needs_pure_python
 def test_the_work_on_an_idiom_grows_linearly(body, tmp_path):
     def count(size):
         source = tmp_path / "idiom.c"
@@ -155,6 +157,7 @@ def test_the_work_on_an_idiom_grows_linearly(body, tmp_path):
 
 
 @each_graph
+@needs_pure_python
 def test_the_work_on_a_graph_grows_linearly(graph):
     small, large = graphs.build(graph, 0.125), graphs.build(graph, 0.5)
     factor = graphs.count_elements(large) / graphs.count_elements(small)

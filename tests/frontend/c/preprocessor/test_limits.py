@@ -2,6 +2,7 @@
 
 import pytest
 
+from saphir.cli.version import is_compiled
 from saphir.driver.limits import compiling
 from saphir.frontend.c.preprocessor import limits
 from saphir.support import files
@@ -31,6 +32,9 @@ ENDLESS = {
 
 @pytest.mark.parametrize("name", ENDLESS)
 def test_refuses(tmp_path, monkeypatch, name):
+    text, message = ENDLESS[name]
+    if is_compiled() and "nest" not in message:
+        pytest.skip("the compiled build's limits cannot be lowered")
     for limit, value in {
         "_MOST_STEPS": 100_000,
         "MOST_TOKENS": 20_000,
@@ -42,6 +46,5 @@ def test_refuses(tmp_path, monkeypatch, name):
     (tmp_path / "twice.h").write_text(
         "#if __INCLUDE_LEVEL__ < 50\n" + "#include __FILE__\n" * 2 + "#endif"
     )
-    text, message = ENDLESS[name]
     with compiling:
         assert message in error_of(text)

@@ -1,0 +1,1 @@
+"""The compiled build, which `setup.py` runs. docs/install.md describes it."""
