@@ -61,7 +61,7 @@ def test_the_routines_on_many_inputs(long_division, monkeypatch):
         result.long_division = long_division
         return result
 
-    monkeypatch.setattr(expressions, "X86_64", target)
+    monkeypatch.setattr(expressions, "target_for", target)
     cases = [(ops.UDIV, I128), (ops.FDIV, F128)]
     cases += [(ops.FADD, F128), (ops.FMUL, F128)] if long_division else []
     trees = [Apply(op, t, [Operand(t, 0, True), Operand(t, 1, True)]) for op, t in cases]
