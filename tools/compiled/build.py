@@ -55,7 +55,7 @@ def remove_compiled_modules(built: Path) -> None:
         path.unlink()
 
 
-class _Builder(build_ext):
+class _Builder(build_ext):  # type: ignore[misc]
     def build_extensions(self) -> None:
         """setuptools runs extensions in parallel, but not the files of the one large library."""
         library = self.extensions[0]
