@@ -6,8 +6,9 @@ changed, and whatever the matcher then does must still be right.
 
 import copy
 import random
+from contextlib import suppress
 from functools import partial
-from itertools import cycle, islice, product
+from itertools import cycle, product
 
 import pytest
 
@@ -23,7 +24,7 @@ from tests.opt.test_simplify_rules import (
     literal,
 )
 
-TRIES = 4
+TRIES = 100  # The types are drawn at random, and most do not fit together.
 
 
 def changes(node):
@@ -50,12 +51,14 @@ def near_misses(rule):
                 yield missed
 
 
-def instances(rng, rule, kind=Instance):
+def instances(rng, rule, kind=Instance, count=3):
+    found = []
     for _ in range(TRIES):
-        try:
-            yield kind(rng, rule)
-        except Misfit:
-            continue
+        with suppress(Misfit):
+            found.append(kind(rng, rule))
+        if len(found) == count:
+            break
+    return found
 
 
 def rewrite(rng, instance, text):
@@ -116,5 +119,5 @@ def test_every_pair_of_extreme_constants():
         rng = random.Random(rule.text)
         count = len({node.head for node in rule.pattern.walk() if "#" in node.head})
         for ends in product(("0", "-1", "MIN", "MAX"), repeat=min(count, 2)) if count else ():
-            for instance in islice(instances(rng, rule, partial(AtEnds, ends)), 1):
+            for instance in instances(rng, rule, partial(AtEnds, ends), 1):
                 rewrite(rng, instance, rule.text)

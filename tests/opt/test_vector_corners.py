@@ -99,3 +99,16 @@ def test_vectorized(body):
 def test_refused(body, cause):
     (remark,) = compiled(body, AVX2)[1]
     assert cause in remark
+
+
+@pytest.mark.parametrize(
+    ("statement", "is_left"),
+    [("a[i] = b[i] + *b;", True), ("a[2 * i] = b[i];", False), ("t += b[i];", False)],
+)
+def test_a_tiny_loop_that_fills_a_vector_is_not_unrolled(statement, is_left):
+    loop = f"for (int i = 0; i < 8; i++) {statement}"
+    module = lower(f"int f(int *restrict a, int *b, int t) {{ {loop} return t; }}")
+    context = Context(Options(2, AVX2, verify=True))
+    optimize(module, X86_64(AVX2), context)
+    origins = {r.origin for r in context.diagnostics.remarks if r.kind == "optimized"}
+    assert ("vectorize" in origins) == is_left
