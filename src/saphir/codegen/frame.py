@@ -7,7 +7,7 @@ frame. So the prologue moves from the entry to the edges that lead into the bloc
 
 from __future__ import annotations
 
-from saphir.codegen.jumps import divert, drop_unreachable
+from saphir.codegen.jumps import divert, divert_shared, drop_unreachable
 from saphir.codegen.machine import (
     PROLOGUE,
     RETURN,
@@ -130,14 +130,15 @@ def _place_prologues(function: MachineFunction, needy: list[MachineBlock]) -> se
     if (
         entry in framed
         or function.source.labels
-        or len(entering) > _MOST_PROLOGUES
+        or len({edge.target for edge in entering}) > _MOST_PROLOGUES
         or sum([edge.frequency for edge in entering]) > 1 - _WORTH_WRAPPING
     ):
         entry.instructions.insert(0, Instruction(PROLOGUE, [], []))
         return set(function.blocks)
 
+    prologues: dict[object, MachineBlock] = {}
     for edge in entering:
-        framed.add(divert(function, edge, [Instruction(PROLOGUE, [], [])]))
+        framed.add(divert_shared(function, edge, [Instruction(PROLOGUE, [], [])], prologues))
     for edge in returning:
         code = edge.target.instructions
         copy = divert(function, edge, [])

@@ -65,6 +65,22 @@ def divert(function: MachineFunction, edge: MachineEdge, code: list[Instruction]
     return middle
 
 
+def divert_shared(
+    function: MachineFunction,
+    edge: MachineEdge,
+    code: list[Instruction],
+    detours: dict[object, MachineBlock],
+) -> MachineBlock:
+    """Like `divert`, but edges that need the same code on the way to one block share it."""
+    key = (edge.target, edge.source.loop, *[_effect(instruction) for instruction in code])
+    if key in detours:
+        edge.target = detours[key]
+        edge.target.frequency += edge.frequency
+    else:
+        detours[key] = divert(function, edge, code)
+    return detours[key]
+
+
 def drop_unreachable(function: MachineFunction) -> None:
     """Drop the blocks that nothing jumps to any more, and rebuild the lists of predecessors."""
     blocks = function.blocks
@@ -85,7 +101,7 @@ def drop_unreachable(function: MachineFunction) -> None:
 
 def _place_edge_moves(function: MachineFunction) -> None:
     ordered = []
-    detours: dict[tuple[object, ...], MachineBlock] = {}
+    detours: dict[object, MachineBlock] = {}
     for block in function.blocks.copy():
         ordered.append(block)
         for edge in block.succs:
@@ -96,15 +112,8 @@ def _place_edge_moves(function: MachineFunction) -> None:
             elif len(edge.target.preds) == 1:
                 edge.target.instructions[:0] = edge.moves
             else:
-                # Edges that need the same moves share them, as the exits to one error path do.
-                key = (edge.target, block.loop, *[_effect(move) for move in edge.moves])
-                if key in detours:
-                    edge.target = detours[key]
-                    edge.target.frequency += edge.frequency
-                else:
-                    detours[key] = divert(function, edge, edge.moves)
-                    ordered.append(detours[key])
-    function.blocks = ordered
+                ordered.append(divert_shared(function, edge, edge.moves, detours))
+    function.blocks = list(dict.fromkeys(ordered))
 
 
 def _effect(move: Instruction) -> tuple[object, ...]:

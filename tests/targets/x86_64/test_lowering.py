@@ -347,3 +347,15 @@ def test_edges_share_the_moves_that_they_have_in_common():
     assert compile_to_assembly(parse(text), X86_64(), Context(Options(2))).count("$77") == 1
     call = native(text)
     assert [call("f", x) for x in (10, 40, 5)] == [770, 3080, 25]
+
+
+def test_many_ways_into_a_slow_path_share_one_prologue():
+    tests = [
+        f"%t{n} = eq i64 %x, {n}0\nbranch %t{n}, slow unlikely, b{n}\nb{n}:" for n in range(1, 7)
+    ]
+    text = "func @labs(i64) -> i64\nfunc @f(i64 %x) -> i64 {\n" + "\n".join(tests)
+    text += "\nreturn %x\nslow:\n%y = call @labs(i64 %x) -> i64\n%s = add i64 %x, %y\nreturn %s\n}"
+    code = mnemonics(text)
+    assert code.count("subq") == 1 and code.index("ret") < code.index("subq")
+    call = native(text)
+    assert [call("f", x) for x in (10, 60, 5)] == [20, 120, 5]
