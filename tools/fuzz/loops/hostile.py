@@ -21,7 +21,6 @@ TICK = "/**/"
 REACH = 400  # Elements on either side of each pointer.
 
 _MIDDLE = 8 * (REACH + 32)
-_EDGES = (0, 0, 0, 0, 128, 256, 1 << 15, 1 << 16, 1 << 31, 1 << 32, 1 << 63)
 _COUNTERS = (*INTEGERS, "int", "int", "unsigned", "unsigned", "unsigned char", "long")
 _ORDERS = ("<", "<", "<=", ">", ">=", "==", "!=")
 
@@ -42,7 +41,10 @@ class HostileLoop:
         else:
             first = dice.choice(INTEGERS)
             self._types = {p: dice.choice([first, first, dice.choice(INTEGERS)]) for p in "abc"}
-        self._edge = dice.choice(_EDGES)
+        self._counter_type = dice.choice(_COUNTERS)
+        bits = 8 * TYPES[self._counter_type][0]
+        self._edge: int = dice.choice([0, 1 << bits - 1, 1 << bits - 1, 1 << bits])
+        self._nesting = dice.choice([0, 0.2, 0.8])
         self._is_calm = dice.random() < 0.6  # Its bodies are short, and keep out of the way.
         self._has_memory = self._retypes or dice.random() < 0.8
         self._declarations: list[str] = []
@@ -95,13 +97,23 @@ class HostileLoop:
         make = self._pointer if self._has_memory and dice.random() < 0.3 else self._integer
         start, test, step, counter, own = make(name, trips)
         counters, places = [*counters, counter], [*places[:2], *own]
+        if dice.random() < 0.5:  # An element that stays put, though others may pass over it.
+            places += [f"{self._pick(*'aab')}[{self._pick('0', '1', 'k')}]"] * 2
         body = [self._statement(counters, places) for _ in range(dice.choice([1, 1, 2, 2, 3]))]
         if dice.random() < 0.3:
             body.append(self._exit(counters, places))
         if not self._is_calm and dice.random() < 0.3:
             body.append(f"if ({self._condition(counters, places)}) {step};")
-        if len(counters) < 3 and self._loops < 4 and dice.random() < 0.25:
+        if self._loops < 3 and dice.random() < self._nesting:
             body.append(self._loop(counters, places))
+        if self._has_memory and not self._retypes and dice.random() < 0.25:
+            body = [self._sweep(own)]
+        if dice.random() < 0.15:  # A check, which predication may move ahead of the loop.
+            index = self._pick(
+                counter, f"{counter} + 1ul * k", f"({dice.choice(INTEGERS)}){counter}"
+            )
+            limit = self._pick("n", "x", "(unsigned)x", "x + n", "100u", "0")
+            body.append(f"if ({index} {self._pick('>=', '>', '<', '==')} {limit}) fail(k);")
         dice.shuffle(body)
         text = "\n".join([TICK, *body])
         return self._pick(
@@ -112,6 +124,15 @@ class HostileLoop:
             f"for ({start};; {step}) {{ {text} if (!({test})) break; }}",
         )
 
+    def _sweep(self, places: list[str]) -> str:
+        """Fill, copy or shift an array, by about the number of lanes in a vector."""
+        dice, target = self._dice, places[0]
+        distance = (1 << dice.randrange(7)) + dice.choice([-1, -1, 0, 1])
+        shifted = f"(&{target})[{distance * dice.choice([1, -1, -1])}]"
+        copied = dice.choice([place for place in places if "++" not in place])
+        value = self._pick("0", "-1", "k", copied, shifted, shifted, f"{shifted} ^ {copied}")
+        return f"{target} = {value};"
+
     def _declare(self, type: str, name: str, first: str, result: str) -> None:
         self._declarations.append(f"{type} {name} = {first};")
         if self._dice.random() < 0.5:
@@ -119,7 +140,8 @@ class HostileLoop:
 
     def _integer(self, i: str, trips: str) -> tuple[str, str, str, str, list[str]]:
         """Return a loop's three clauses, its counter, and elements that it walks over."""
-        dice, type = self._dice, self._dice.choice(_COUNTERS)
+        dice = self._dice
+        type = self._counter_type if dice.random() < 0.8 else dice.choice(_COUNTERS)
         near = f"{(self._edge + dice.randrange(-12, 4)) % (1 << 64)}ul"
         first = f"({type}){self._pick('0', '0', '1', 'k', 'x', 'x', near, near, '-k')}"
         size = self._pick("1", "1", "1", "1", "1", "2", "3", "4", "(k + 1)", "(k + 1u)")
@@ -146,17 +168,17 @@ class HostileLoop:
             test = self._pick(test, f"{i} {order} j{i}", f"{test} && j{i} != k")
         elif dice.random() < 0.05:
             test, step = f"{i}{sign * 2} {self._pick(order, '!=')} {last}", "(void)0"
-        gone = [f"{i} - {first}", f"(int)({i} - {first})", f"({type})({i} - {first})"]
-        indices = [f"(unsigned char){i}", f"(signed char){i}", f"{i} & 63", *gone[1:], *gone[1:]]
+        gone = [f"(int)({i} - {first})", f"({type})({i} - {first})"]
+        indices = [f"(unsigned char){i}", f"(signed char){i}", f"{i} & 63", *gone, *gone]
         if "char" in type or first in ("0", f"({type}){trips}", f"({type})0", f"({type})k"):
-            indices += [i] * 10 + [
+            indices += [i] * 25 + [
                 f"{i} + 1",
                 f"{i} + k",
                 f"(int){i} - 1",
                 f"2 * {i}",
                 f"-(long){i}",
             ]
-        indices += [f"(unsigned char)({i} + 250)", "k"]
+        indices += [f"(unsigned char)({i} + 250)", "k", *[f"(long){i} - (long){first}"] * 4]
         places = [f"{array}[{dice.choice(indices)}]" for array in "abc"]
         return start, test, step, i, [*places, f"a[{dice.choice(indices)}]"]
 
@@ -231,8 +253,10 @@ class HostileLoop:
         seen = self._pick(
             i, i, f"({dice.choice(INTEGERS)})({i} + {self._pick('0u', '120u', '1ul * k')})"
         )
+        twin = INTEGERS[INTEGERS.index(self._counter_type) ^ 1]  # It has the other sign.
         return self._pick(
             *[f"{seen} {dice.choice(_ORDERS)} {bound}"] * 3,
+            *[f"({twin}){i} {dice.choice(_ORDERS)} ({twin}){bound}"] * 2,
             f"{self._value(counters, places, 0)} % 16 == 3",
             f"{self._value(counters, places, 1)} {dice.choice(_ORDERS)} {bound}",
             f"k {dice.choice(_ORDERS)} 2",
