@@ -94,6 +94,17 @@ bench-instructions: .venv/.dev
 	@$(BYTECODE)
 	$(BIN)/python -m benchmarks.instructions $(FLAGS)
 
+# How good the tests are: see docs/testing.md.
+.PHONY: coverage faults
+coverage: .venv/.dev
+	@$(REQUIRE) binutils libc6-dev gcc
+	$(BIN)/python -m tools.branch_coverage $(FLAGS)
+
+faults: .venv/.dev
+	@$(REQUIRE) binutils libc6-dev gcc $(ARM_TOOLS)
+	@$(BYTECODE)
+	$(BIN)/python -m tools.faults $(FLAGS)
+
 # Regenerates docs/explorer.png. It needs chromium.
 .PHONY: screenshot
 screenshot: .venv/.dev
