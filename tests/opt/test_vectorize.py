@@ -165,6 +165,12 @@ def test_a_copy_of_words_is_not_worth_a_check_for_two_lanes(tmp_path):
     assert "it copies whole words already" in remark.message
 
 
+@pytest.mark.parametrize(("byte", "kind"), [(32, "missed"), (0, "optimized")])
+def test_only_a_run_of_zeros_is_taken_to_be_long(byte, kind, tmp_path):
+    loop = UP + f"if (((unsigned char *)a)[i] != {byte}) {{ b[0] = i; break; }}"
+    assert remarks(loop, tmp_path)[0].kind == kind
+
+
 @pytest.mark.parametrize(("statement", "instruction"), IDIOMS)
 def test_idiom(statement, instruction, tmp_path):
     module, _ = optimize(UP + statement, tmp_path, ())

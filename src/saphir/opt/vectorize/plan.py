@@ -6,7 +6,8 @@ from saphir.analysis.manager import Analyses
 from saphir.analysis.sums import Sum, apply, number
 from saphir.analysis.trip_count import undecided
 from saphir.ir import ops
-from saphir.ir.types import I1, I64, Type
+from saphir.ir.graph import Edge
+from saphir.ir.types import I1, I8, I64, Type
 from saphir.opt.vectorize import nodes
 from saphir.opt.vectorize.costs import LOOP_OVERHEAD, Rehearsal, scalar_cost, scalar_wait
 from saphir.opt.vectorize.dependences import Dependences, Schedule
@@ -105,6 +106,19 @@ def _types(live: list[Node]) -> list[Type]:
     return sorted(dict.fromkeys(types), key=lambda type: (type.size, not type.is_float))
 
 
+def _ends_a_run(exit: Edge) -> bool:
+    """Does the loop go on only while a byte is, say, a blank? Runs of zeros are often long."""
+    branch = exit.source.terminator
+    test = branch.args[0]
+    if branch.op is not ops.BRANCH or test.op not in (ops.EQ, ops.NE):
+        return False
+    byte, other = test.args
+    if byte.op in nodes.RESIZING:
+        byte = byte.args[0]
+    leaves_if_unequal = (test.op is ops.NE) == (exit is exit.source.succs[0])
+    return leaves_if_unequal and byte.type is I8 and other.op is ops.CONST and other.aux != 0
+
+
 class _Planner:
     __slots__ = ("_analyses", "_candidate", "_plan", "_scalar", "_trips")
 
@@ -118,6 +132,10 @@ class _Planner:
 
     def run(self) -> Plan:
         plan = self._plan
+        if self._analyses.context.options.level < 3 and any(
+            _ends_a_run(edge) for edge in self._candidate.shape.early
+        ):
+            raise Refusal("it steps over a run of one byte, which is short as a rule")
         schedule, main = self._best_width()
         lanes = main.lanes
         if not self._pays(main, schedule):
