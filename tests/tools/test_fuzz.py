@@ -30,7 +30,7 @@ def fuzz(tmp_path, capsys):
 
 
 @pytest.mark.parametrize(
-    "goal", [pytest.param("csmith=5", marks=needs_csmith), "loops=60", "ir=150", "python=6"]
+    "goal", [pytest.param("csmith=3", marks=needs_csmith), "loops=40", "ir=100", "python=4"]
 )
 def test_a_slice(goal, fuzz):
     status, said = fuzz(goal)

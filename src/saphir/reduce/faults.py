@@ -45,7 +45,7 @@ class Fault:
             return f"The compiler fails: {got.detail}."
         if got.ending == UNDEFINED:
             return f"The optimizer adds undefined behaviour:\n{got.detail}"
-        what = f"{got.detail}, where it should be that it {wanted.detail}"
+        what = f"{got.detail}, where the reference {wanted.detail}"
         what = "prints something else" if got.detail == wanted.detail else what
         if self.mode == INTERPRETED:
             return f"The optimized IR is wrong: the program {what}."
