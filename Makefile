@@ -136,7 +136,7 @@ rules: .venv/.dev
 prove: .venv/.dev
 	$(BIN)/python -m saphir.rules.prover $(FLAGS)
 
-# Validates each pass run on the .sir tests and on Lua, which takes about ten minutes.
+# Validates each pass run on the .sir tests and on Lua, which takes about seven minutes.
 .PHONY: validate
 validate: .venv/.dev
 	@$(REQUIRE) libc6-dev
