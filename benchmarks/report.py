@@ -48,7 +48,7 @@ class Report:
 
     def tables(self) -> list[Table]:
         tables = [
-            self._table("size of code, lower is better", self.code_kilobytes, "{:.1f} kB"),
+            self._table("size of code, lower is better", self.code_kilobytes, "{:.4g} kB"),
             self._table("compile time, lower is better", self.compile_seconds, "{:.3g} s"),
             self._table("compile memory, lower is better", self.compile_megabytes, "{:.0f} MB"),
         ]
