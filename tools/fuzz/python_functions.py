@@ -13,7 +13,7 @@ import random
 import sys
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from typing import Any
 from unittest.mock import patch
@@ -37,6 +37,11 @@ _EDGES = {"f": (0.0, -0.0, 1e30, -1e-30, 0.1, np.inf, -np.inf, np.nan), "b": (Fa
 
 class _Unspecified(BaseException):
     """The reference met a difference that the manual lists, so this call proves nothing."""
+
+    count = 0  # A `finally` may raise something else in its place.
+
+    def __init__(self) -> None:
+        _Unspecified.count += 1
 
 
 @dataclass(frozen=True)
@@ -191,9 +196,10 @@ def check(case: Case) -> str:
     )
     verdicts = {"skipped"}
     for call in range(_CALLS):
-        try:
+        count = _Unspecified.count
+        with suppress(_Unspecified):
             wanted, wanted_error, wanted_memories = _outcome(reference, case, call)
-        except _Unspecified:
+        if _Unspecified.count > count:
             continue
         try:
             got, error, memories = _outcome(compiled, case, call)

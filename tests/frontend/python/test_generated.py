@@ -31,3 +31,10 @@ def test_the_comparison_notices_a_wrong_type(monkeypatch):
     monkeypatch.setattr(saphir, "jit", lambda f, cache: lambda *args: np.float64(f(*args)))
     with pytest.raises(python_functions.Mismatch, match="result"):
         python_functions.check(case)
+
+
+def test_a_call_that_overflows_proves_nothing_even_if_finally_raises():
+    body = "    try:\n        return (len(v0) + 2) << 70\n    finally:\n        l0[99]\n"
+    text = f"def f(v0, v1, m0, i0, x0, l0):\n{body}"
+    case = python_functions.Case(text, ("int8",) * 3, ("dense",) * 3, "float", False, 0)
+    assert python_functions.check(case) == "skipped"

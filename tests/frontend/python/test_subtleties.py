@@ -159,3 +159,11 @@ def test_fastmath_fuses_a_product_with_a_sum():
     if not make_target(Options(2, "native")).has_fma(F64):
         pytest.skip("this CPU has no fused multiply-add")
     assert fast(x, x, x * x) == 2.0**-60
+
+
+@agrees((A, np.zeros(0)), (A, np.ones(2)), (A[:0], np.ones(2)), (A, A - 2))
+def test_an_empty_mask_suits_any_array(a, b):
+    a[b > 0] = 7
+    a[b < 0] = a[b < 0] * 2
+    grid = a.reshape(-1, 1) + np.ones(2)
+    return (a + 1)[b > 0], grid[b > 0], grid[b.reshape(-1, 1) > np.zeros(2)]

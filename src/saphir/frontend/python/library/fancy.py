@@ -70,10 +70,12 @@ def _wrapped(index: Any, length: Any) -> Any:
 
 
 def _check_mask(m: Machine, mask: Val, shape: list[Value], first: int = 0) -> None:
+    """NumPy lets an empty axis of the mask pass, whatever the array's length."""
     for axis, (own, wanted) in enumerate(zip(shape_of(mask), shape, strict=False), first):
         words = f"boolean index did not match indexed array along axis {axis}; size of axis is "
         more = " but size of corresponding boolean axis is "
-        m.check(elementwise.are_equal(m, own, wanted), IndexError, words, wanted, more, own)
+        fits = m.any_of([elementwise.are_equal(m, own, wanted), m.test(ops.EQ, own, ZERO)])
+        m.check(fits, IndexError, words, wanted, more, own)
 
 
 def _is_mask(val: Val) -> bool:
@@ -248,7 +250,9 @@ def put_fancy(m: Machine, a: Val, index: Val, value: Val) -> Val:
         if len(shape_of(source)) > 1:
             m.fail(TypeError, "assignment through a mask needs a 0 or 1-dimensional input")
         if not is_array(source):
-            return _put_masked(m, target, items[0], source)
+            mask = items[0]
+            is_empty = m.test(ops.EQ, arrays.size_of(m, shape_of(mask)), ZERO)
+            return m.choose(is_empty, lambda: NOTHING, lambda: _put_masked(m, target, mask, source))
     items = [_detached(m, target, item) for item in items]
     source = _detached(m, target, source)
     chosen = _Selection(m, a, items)
@@ -279,6 +283,9 @@ def _detached(m: Machine, target: View, val: Val) -> Val:
 
 
 def _put_masked(m: Machine, target: View, mask: Val, element: Val) -> Val:
+    for own, wanted in zip(shape_of(mask), target.shape, strict=True):
+        m.assume(elementwise.are_equal(m, own, wanted))  # It was checked, and is not empty.
+
     def write(mask: Val) -> Val:
         sweeps.fill(m, target, element, mask)
         return NOTHING
