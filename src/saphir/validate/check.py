@@ -140,11 +140,16 @@ class Checker:
             return pair
         if solver.find(query) is None:
             return pair
-        model = solver.find(assuming(query, tameness(source))) if pair.is_replayable() else None
-        if model is not None:
-            inputs = Inputs(0, model)
-            if lines := confirm(*pair.plans, inputs, Evaluator(inputs, set()).value(when)):
-                raise _Refuted(*lines)
+        if pair.is_replayable():
+            query = assuming(query, tameness(source))
+            # The first example may be one in which the target only takes more trips than the bound.
+            for narrower in dict.fromkeys([query, every([query, ~pair.target.cut])]):
+                model = solver.find(narrower)
+                if model is None:
+                    break
+                inputs = Inputs(0, model)
+                if lines := confirm(*pair.plans, inputs, Evaluator(inputs, set()).value(when)):
+                    raise _Refuted(*lines)
         raise Undecided("the interpreter confirms no counterexample")
 
     def _can_end(self, pair: _Pair, condition: Term) -> bool:
