@@ -167,3 +167,11 @@ def test_an_empty_mask_suits_any_array(a, b):
     a[b < 0] = a[b < 0] * 2
     grid = a.reshape(-1, 1) + np.ones(2)
     return (a + 1)[b > 0], grid[b > 0], grid[b.reshape(-1, 1) > np.zeros(2)]
+
+
+@agrees(*[(np.zeros(4, np.int8), x, 3) for x in (np.uint32(2**32 - 1), np.int16(300), 300)])
+def test_a_numpy_scalar_wraps_through_a_mask_but_not_through_a_slice(a, x, n):
+    a[np.arange(4) == 0] = x
+    a[np.array([1])] = x
+    a[2:3] = np.array(x)
+    a[n:] = x

@@ -57,11 +57,13 @@ def for_arithmetic(m: Machine, val: Val, dtype: Number) -> Val:
     return _fitting(m, val, dtype) if is_checked and val.type is INT else cast(m, val, dtype)
 
 
-def for_storing(m: Machine, val: Val, dtype: Number) -> Val:
-    """Convert a number as `array[i] = number` does."""
+def for_storing(m: Machine, val: Val, dtype: Number, wraps: bool = False) -> Val:
+    """Convert a number as `array[i] = number` does, or with `wraps` as `array[mask] = number`."""
     if isinstance(val.type, Union):
         is_free = dtype.kind in "fc" or all(number.dtype is dtype for number in numbers(val))
-        return _view(val, dtype, is_free) or m.dispatch(val, lambda own: for_storing(m, own, dtype))
+        return _view(val, dtype, is_free) or m.dispatch(
+            val, lambda own: for_storing(m, own, dtype, wraps)
+        )
     if val.type.family == "int":
         return _big_integer(m, known(val), dtype)
     if not isinstance(val.type, Number):
@@ -69,8 +71,9 @@ def for_storing(m: Machine, val: Val, dtype: Number) -> Val:
     source = val.type
     if source.kind == "c" and dtype.kind not in "bc":
         raise m.error(f"a complex number does not convert to {dtype}; take its .real or abs()")
-    # NumPy wraps its own scalars into unsigned types only.
-    if dtype.kind not in "iu" or source.kind == "b" or (dtype.kind == "u" and not source.weak):
+    # NumPy wraps only its own scalars, and unless `wraps` says more, only into unsigned types.
+    wraps = (wraps or dtype.kind == "u") and not source.weak
+    if dtype.kind not in "iu" or source.kind == "b" or wraps:
         return cast(m, val, dtype)
     return _whole(m, val, dtype)
 

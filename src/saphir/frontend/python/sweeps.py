@@ -167,11 +167,14 @@ def fill(m: Machine, target: View, source: Val, mask: Val | None = None) -> None
     sweep_apart(m, target.shape, body, layout(target.val()))
 
 
-def as_source(m: Machine, source: Val, dtype: Number) -> Val:
+def as_source(m: Machine, source: Val, dtype: Number, is_fancy: bool = False) -> Val:
     """Convert what is assigned to an array of this dtype."""
     if source.type.family in SEQUENCES:
         return m.invoke("numpy.array", source, static(to_dtype(dtype)))
-    return source if is_array(source) else for_storing(m, as_operand(m, source), dtype)
+    if is_array(source):
+        return source
+    wraps = is_fancy or isinstance(source.type, Array)  # An array without axes is cast like any.
+    return for_storing(m, as_operand(m, source), dtype, wraps)
 
 
 def check_fit(m: Machine, source: Val, wanted: list[Value]) -> list[Value]:

@@ -244,7 +244,7 @@ def put_fancy(m: Machine, a: Val, index: Val, value: Val) -> Val:
     if not any(map(is_array, items)):
         return indexing.put(m, a, make_tuple(items), value)
     target.will_write(m)
-    source = sweeps.as_source(m, value, target.dtype)
+    source = sweeps.as_source(m, value, target.dtype, is_fancy=True)
     if _is_whole_mask(a, items):
         _check_mask(m, items[0], target.shape)
         if len(shape_of(source)) > 1:
