@@ -25,7 +25,7 @@ class Inconclusive(Exception):
 
 
 def first_failure(root: Path, arguments: list[str]) -> str | None:
-    command = [sys.executable, "-m", "pytest", "-qx", "--tb=no", "-rfE", "-p", "no:cacheprovider"]
+    command = [sys.executable, "-m", "pytest", "-vx", "--tb=no", "-rfE", "-p", "no:cacheprovider"]
     environment = {**os.environ, "PYTHONPATH": str(root / "src"), "COLUMNS": "1000"}
     done = subprocess.run(
         [*command, *arguments], cwd=root, env=environment, capture_output=True, errors="replace"
@@ -33,9 +33,8 @@ def first_failure(root: Path, arguments: list[str]) -> str | None:
     if done.returncode in (0, _NO_TESTS):
         return None
     if done.returncode < 0:  # Wrong code has run in pytest's own process.
-        crash = re.search(r'File ".*/(tests/.*\.py)", line \d+ in (test_\w+)', done.stderr)
-        if crash:
-            return f"{crash[1]}::{crash[2]}"
+        if running := re.search(r"^(\S+::.*\S) ?\Z", done.stdout, re.M):
+            return running[1]
     elif failed := re.search(r"^(?:FAILED|ERROR) (\S+?(?:\[.*?\])?)(?: - .*)?$", done.stdout, re.M):
         return failed[1]
     raise Inconclusive(f"pytest ended with status {done.returncode}:\n{done.stdout}{done.stderr}")
