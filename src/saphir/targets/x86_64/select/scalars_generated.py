@@ -3,74 +3,7 @@
 from __future__ import annotations
 
 from saphir.ir.graph import Value
-from saphir.ir.ops import (
-    ABS,
-    ADD,
-    AND,
-    ASHR,
-    BITCAST,
-    BSWAP,
-    CLZ,
-    CONST,
-    CTZ,
-    EQ,
-    FABS,
-    FADD,
-    FCEIL,
-    FDIV,
-    FEQ,
-    FFLOOR,
-    FLE,
-    FLT,
-    FMA,
-    FMUL,
-    FNE,
-    FNEAREST,
-    FNEG,
-    FPEXT,
-    FPTOSI,
-    FPTRUNC,
-    FSQRT,
-    FSUB,
-    FTRUNC,
-    IN_RANGE,
-    LOAD,
-    LSHR,
-    MUL,
-    NE,
-    OR,
-    Op,
-    POPCOUNT,
-    PTRADD,
-    ROTL,
-    SADD_OVERFLOW,
-    SDIV,
-    SELECT,
-    SEXT,
-    SHL,
-    SITOFP,
-    SLE,
-    SLT,
-    SMULH,
-    SMUL_OVERFLOW,
-    SREM,
-    SSUB_OVERFLOW,
-    STORE,
-    SUB,
-    TRUNC,
-    UADD_OVERFLOW,
-    UDIV,
-    ULE,
-    ULT,
-    UMULH,
-    UMUL_OVERFLOW,
-    UREM,
-    USUB_OVERFLOW,
-    VOLATILE_LOAD,
-    VOLATILE_STORE,
-    XOR,
-    ZEXT,
-)
+from saphir.ir.ops import ABS, ADD, AND, ASHR, BITCAST, BSWAP, CLZ, CONST, CTZ, EQ, FABS, FADD, FCEIL, FDIV, FEQ, FFLOOR, FLE, FLT, FMA, FMUL, FNE, FNEAREST, FNEG, FPEXT, FPTOSI, FPTRUNC, FSQRT, FSUB, FTRUNC, IN_RANGE, LOAD, LSHR, MUL, NE, OR, Op, POPCOUNT, PTRADD, ROTL, SADD_OVERFLOW, SDIV, SELECT, SEXT, SHL, SITOFP, SLE, SLT, SMULH, SMUL_OVERFLOW, SREM, SSUB_OVERFLOW, STORE, SUB, TRUNC, UADD_OVERFLOW, UDIV, ULE, ULT, UMULH, UMUL_OVERFLOW, UREM, USUB_OVERFLOW, VOLATILE_LOAD, VOLATILE_STORE, XOR, ZEXT
 from saphir.ir.semantics import evaluate
 from saphir.ir.types import F32, F64, I1, I16, I32, I64, I8
 from saphir.targets.x86_64.select.idioms import Idioms, Immediate
@@ -94,9 +27,7 @@ def _store(v: Value, s: Idioms) -> int | None:
                             if s.can_fold(v10):
                                 if v10.has_one_use():
                                     v11 = v1.args[1]
-                                    return s.emit(
-                                        "ADDb", v1.type, [s.mem(v0), s.ri(v11)], s.result
-                                    )  # (store p (add!:i8/i16/i32/i64 (load! p) x)) => (ADDb (mem p) (ri x))
+                                    return s.emit("ADDb", v1.type, [s.mem(v0), s.ri(v11)], s.result)  # (store p (add!:i8/i16/i32/i64 (load! p) x)) => (ADDb (mem p) (ri x))
         v11 = v1.args[1]
         if v11.op is LOAD:
             v0 = v.args[0]
@@ -107,9 +38,7 @@ def _store(v: Value, s: Idioms) -> int | None:
                         if v1.type is I8 or v1.type is I16 or v1.type is I32 or v1.type is I64:
                             if s.can_fold(v11):
                                 if v11.has_one_use():
-                                    return s.emit(
-                                        "ADDb", v1.type, [s.mem(v0), s.ri(v10)], s.result
-                                    )  # (store p (add!:i8/i16/i32/i64 (load! p) x)) => (ADDb (mem p) (ri x))
+                                    return s.emit("ADDb", v1.type, [s.mem(v0), s.ri(v10)], s.result)  # (store p (add!:i8/i16/i32/i64 (load! p) x)) => (ADDb (mem p) (ri x))
     elif v1.op is SUB:
         v10 = v1.args[0]
         if v10.op is LOAD:
@@ -122,9 +51,7 @@ def _store(v: Value, s: Idioms) -> int | None:
                             if s.can_fold(v10):
                                 if v10.has_one_use():
                                     v11 = v1.args[1]
-                                    return s.emit(
-                                        "SUBb", v1.type, [s.mem(v0), s.ri(v11)], s.result
-                                    )  # (store p (sub!:i8/i16/i32/i64 (load! p) x)) => (SUBb (mem p) (ri x))
+                                    return s.emit("SUBb", v1.type, [s.mem(v0), s.ri(v11)], s.result)  # (store p (sub!:i8/i16/i32/i64 (load! p) x)) => (SUBb (mem p) (ri x))
     elif v1.op is AND:
         v10 = v1.args[0]
         if v10.op is LOAD:
@@ -137,9 +64,7 @@ def _store(v: Value, s: Idioms) -> int | None:
                             if s.can_fold(v10):
                                 if v10.has_one_use():
                                     v11 = v1.args[1]
-                                    return s.emit(
-                                        "ANDb", v1.type, [s.mem(v0), s.ri(v11)], s.result
-                                    )  # (store p (and!:i8/i16/i32/i64 (load! p) x)) => (ANDb (mem p) (ri x))
+                                    return s.emit("ANDb", v1.type, [s.mem(v0), s.ri(v11)], s.result)  # (store p (and!:i8/i16/i32/i64 (load! p) x)) => (ANDb (mem p) (ri x))
         v11 = v1.args[1]
         if v11.op is LOAD:
             v0 = v.args[0]
@@ -150,9 +75,7 @@ def _store(v: Value, s: Idioms) -> int | None:
                         if v1.type is I8 or v1.type is I16 or v1.type is I32 or v1.type is I64:
                             if s.can_fold(v11):
                                 if v11.has_one_use():
-                                    return s.emit(
-                                        "ANDb", v1.type, [s.mem(v0), s.ri(v10)], s.result
-                                    )  # (store p (and!:i8/i16/i32/i64 (load! p) x)) => (ANDb (mem p) (ri x))
+                                    return s.emit("ANDb", v1.type, [s.mem(v0), s.ri(v10)], s.result)  # (store p (and!:i8/i16/i32/i64 (load! p) x)) => (ANDb (mem p) (ri x))
     elif v1.op is OR:
         v10 = v1.args[0]
         if v10.op is LOAD:
@@ -165,9 +88,7 @@ def _store(v: Value, s: Idioms) -> int | None:
                             if s.can_fold(v10):
                                 if v10.has_one_use():
                                     v11 = v1.args[1]
-                                    return s.emit(
-                                        "ORb", v1.type, [s.mem(v0), s.ri(v11)], s.result
-                                    )  # (store p (or!:i8/i16/i32/i64 (load! p) x)) => (ORb (mem p) (ri x))
+                                    return s.emit("ORb", v1.type, [s.mem(v0), s.ri(v11)], s.result)  # (store p (or!:i8/i16/i32/i64 (load! p) x)) => (ORb (mem p) (ri x))
         v11 = v1.args[1]
         if v11.op is LOAD:
             v0 = v.args[0]
@@ -178,9 +99,7 @@ def _store(v: Value, s: Idioms) -> int | None:
                         if v1.type is I8 or v1.type is I16 or v1.type is I32 or v1.type is I64:
                             if s.can_fold(v11):
                                 if v11.has_one_use():
-                                    return s.emit(
-                                        "ORb", v1.type, [s.mem(v0), s.ri(v10)], s.result
-                                    )  # (store p (or!:i8/i16/i32/i64 (load! p) x)) => (ORb (mem p) (ri x))
+                                    return s.emit("ORb", v1.type, [s.mem(v0), s.ri(v10)], s.result)  # (store p (or!:i8/i16/i32/i64 (load! p) x)) => (ORb (mem p) (ri x))
     elif v1.op is XOR:
         v10 = v1.args[0]
         if v10.op is LOAD:
@@ -193,9 +112,7 @@ def _store(v: Value, s: Idioms) -> int | None:
                             if s.can_fold(v10):
                                 if v10.has_one_use():
                                     v11 = v1.args[1]
-                                    return s.emit(
-                                        "XORb", v1.type, [s.mem(v0), s.ri(v11)], s.result
-                                    )  # (store p (xor!:i8/i16/i32/i64 (load! p) x)) => (XORb (mem p) (ri x))
+                                    return s.emit("XORb", v1.type, [s.mem(v0), s.ri(v11)], s.result)  # (store p (xor!:i8/i16/i32/i64 (load! p) x)) => (XORb (mem p) (ri x))
         v11 = v1.args[1]
         if v11.op is LOAD:
             v0 = v.args[0]
@@ -206,9 +123,7 @@ def _store(v: Value, s: Idioms) -> int | None:
                         if v1.type is I8 or v1.type is I16 or v1.type is I32 or v1.type is I64:
                             if s.can_fold(v11):
                                 if v11.has_one_use():
-                                    return s.emit(
-                                        "XORb", v1.type, [s.mem(v0), s.ri(v10)], s.result
-                                    )  # (store p (xor!:i8/i16/i32/i64 (load! p) x)) => (XORb (mem p) (ri x))
+                                    return s.emit("XORb", v1.type, [s.mem(v0), s.ri(v10)], s.result)  # (store p (xor!:i8/i16/i32/i64 (load! p) x)) => (XORb (mem p) (ri x))
     elif v1.op is PTRADD:
         v10 = v1.args[0]
         if v10.op is LOAD:
@@ -220,9 +135,7 @@ def _store(v: Value, s: Idioms) -> int | None:
                         if s.can_fold(v10):
                             if v10.has_one_use():
                                 v11 = v1.args[1]
-                                return s.emit(
-                                    "ADD64", v1.type, [s.mem(v0), s.ri(v11)], s.result
-                                )  # (store p (ptradd! (load! p) x)) => (ADD64 (mem p) (ri x))
+                                return s.emit("ADD64", v1.type, [s.mem(v0), s.ri(v11)], s.result)  # (store p (ptradd! (load! p) x)) => (ADD64 (mem p) (ri x))
     elif v1.op is SHL:
         v11 = v1.args[1]
         if v11.op is CONST:
@@ -236,12 +149,7 @@ def _store(v: Value, s: Idioms) -> int | None:
                             if v1.type is I32 or v1.type is I64:
                                 if s.can_fold(v10):
                                     if v10.has_one_use():
-                                        return s.emit(
-                                            "SHLb",
-                                            v1.type,
-                                            [s.mem(v0), Immediate(v11.aux & (v11.type.bits - 1))],
-                                            s.result,
-                                        )  # (store p (shl!:i32/i64 (load! p) #c)) => (SHLb (mem p) (and #c TOP))
+                                        return s.emit("SHLb", v1.type, [s.mem(v0), Immediate(v11.aux & (v11.type.bits - 1))], s.result)  # (store p (shl!:i32/i64 (load! p) #c)) => (SHLb (mem p) (and #c TOP))
     elif v1.op is LSHR:
         v11 = v1.args[1]
         if v11.op is CONST:
@@ -255,12 +163,7 @@ def _store(v: Value, s: Idioms) -> int | None:
                             if v1.type is I32 or v1.type is I64:
                                 if s.can_fold(v10):
                                     if v10.has_one_use():
-                                        return s.emit(
-                                            "SHRb",
-                                            v1.type,
-                                            [s.mem(v0), Immediate(v11.aux & (v11.type.bits - 1))],
-                                            s.result,
-                                        )  # (store p (lshr!:i32/i64 (load! p) #c)) => (SHRb (mem p) (and #c TOP))
+                                        return s.emit("SHRb", v1.type, [s.mem(v0), Immediate(v11.aux & (v11.type.bits - 1))], s.result)  # (store p (lshr!:i32/i64 (load! p) #c)) => (SHRb (mem p) (and #c TOP))
     elif v1.op is ASHR:
         v11 = v1.args[1]
         if v11.op is CONST:
@@ -274,12 +177,7 @@ def _store(v: Value, s: Idioms) -> int | None:
                             if v1.type is I32 or v1.type is I64:
                                 if s.can_fold(v10):
                                     if v10.has_one_use():
-                                        return s.emit(
-                                            "SARb",
-                                            v1.type,
-                                            [s.mem(v0), Immediate(v11.aux & (v11.type.bits - 1))],
-                                            s.result,
-                                        )  # (store p (ashr!:i32/i64 (load! p) #c)) => (SARb (mem p) (and #c TOP))
+                                        return s.emit("SARb", v1.type, [s.mem(v0), Immediate(v11.aux & (v11.type.bits - 1))], s.result)  # (store p (ashr!:i32/i64 (load! p) #c)) => (SARb (mem p) (and #c TOP))
     v0 = v.args[0]
     return s.store(s.mem(v0), v1)  # (store p x) => (store (mem p) x)
 
@@ -314,9 +212,7 @@ def _add(v: Value, s: Idioms) -> int | None:
                                 if v0.has_one_use():
                                     v00 = v0.args[0]
                                     v01 = v0.args[1]
-                                    return s.with_carry(
-                                        "adc", v00, v01, v10
-                                    )  # (add:i64 (add! x y) (zext! c@(uadd_overflow _ _))) => (with_carry adc x y c)
+                                    return s.with_carry("adc", v00, v01, v10)  # (add:i64 (add! x y) (zext! c@(uadd_overflow _ _))) => (with_carry adc x y c)
     elif v1.op is ADD:
         v0 = v.args[0]
         if v0.op is ZEXT:
@@ -329,9 +225,7 @@ def _add(v: Value, s: Idioms) -> int | None:
                                 if v0.has_one_use():
                                     v10 = v1.args[0]
                                     v11 = v1.args[1]
-                                    return s.with_carry(
-                                        "adc", v10, v11, v00
-                                    )  # (add:i64 (add! x y) (zext! c@(uadd_overflow _ _))) => (with_carry adc x y c)
+                                    return s.with_carry("adc", v10, v11, v00)  # (add:i64 (add! x y) (zext! c@(uadd_overflow _ _))) => (with_carry adc x y c)
     v0 = v.args[0]
     if v0.op is ADD:
         v01 = v0.args[1]
@@ -344,9 +238,7 @@ def _add(v: Value, s: Idioms) -> int | None:
                             if v01.block is s.block:
                                 if v01.has_one_use():
                                     v00 = v0.args[0]
-                                    return s.with_carry(
-                                        "adc", v00, v1, v010
-                                    )  # (add:i64 (add! x (zext! c@(uadd_overflow _ _))) y) => (with_carry adc x y c)
+                                    return s.with_carry("adc", v00, v1, v010)  # (add:i64 (add! x (zext! c@(uadd_overflow _ _))) y) => (with_carry adc x y c)
         v00 = v0.args[0]
         if v00.op is ZEXT:
             v000 = v00.args[0]
@@ -356,9 +248,7 @@ def _add(v: Value, s: Idioms) -> int | None:
                         if v0.has_one_use():
                             if v00.block is s.block:
                                 if v00.has_one_use():
-                                    return s.with_carry(
-                                        "adc", v01, v1, v000
-                                    )  # (add:i64 (add! x (zext! c@(uadd_overflow _ _))) y) => (with_carry adc x y c)
+                                    return s.with_carry("adc", v01, v1, v000)  # (add:i64 (add! x (zext! c@(uadd_overflow _ _))) y) => (with_carry adc x y c)
     if v1.op is ADD:
         v11 = v1.args[1]
         if v11.op is ZEXT:
@@ -370,9 +260,7 @@ def _add(v: Value, s: Idioms) -> int | None:
                             if v11.block is s.block:
                                 if v11.has_one_use():
                                     v10 = v1.args[0]
-                                    return s.with_carry(
-                                        "adc", v10, v0, v110
-                                    )  # (add:i64 (add! x (zext! c@(uadd_overflow _ _))) y) => (with_carry adc x y c)
+                                    return s.with_carry("adc", v10, v0, v110)  # (add:i64 (add! x (zext! c@(uadd_overflow _ _))) y) => (with_carry adc x y c)
         v10 = v1.args[0]
         if v10.op is ZEXT:
             v100 = v10.args[0]
@@ -382,27 +270,21 @@ def _add(v: Value, s: Idioms) -> int | None:
                         if v1.has_one_use():
                             if v10.block is s.block:
                                 if v10.has_one_use():
-                                    return s.with_carry(
-                                        "adc", v11, v0, v100
-                                    )  # (add:i64 (add! x (zext! c@(uadd_overflow _ _))) y) => (with_carry adc x y c)
+                                    return s.with_carry("adc", v11, v0, v100)  # (add:i64 (add! x (zext! c@(uadd_overflow _ _))) y) => (with_carry adc x y c)
     elif v1.op is ZEXT:
         v10 = v1.args[0]
         if v10.op is UADD_OVERFLOW:
             if v.type is I64:
                 if v1.block is s.block:
                     if v1.has_one_use():
-                        return s.only_carry(
-                            "adc", v0, v10
-                        )  # (add:i64 x (zext! c@(uadd_overflow _ _))) => (only_carry adc x c)
+                        return s.only_carry("adc", v0, v10)  # (add:i64 x (zext! c@(uadd_overflow _ _))) => (only_carry adc x c)
     if v0.op is ZEXT:
         v00 = v0.args[0]
         if v00.op is UADD_OVERFLOW:
             if v.type is I64:
                 if v0.block is s.block:
                     if v0.has_one_use():
-                        return s.only_carry(
-                            "adc", v1, v00
-                        )  # (add:i64 x (zext! c@(uadd_overflow _ _))) => (only_carry adc x c)
+                        return s.only_carry("adc", v1, v00)  # (add:i64 x (zext! c@(uadd_overflow _ _))) => (only_carry adc x c)
     if v1.op is CONST:
         if v0.op is ADD:
             v01 = v0.args[1]
@@ -413,16 +295,11 @@ def _add(v: Value, s: Idioms) -> int | None:
                         if v0.has_one_use():
                             if v01.block is s.block:
                                 if v01.has_one_use():
-                                    if v011.aux <= (3 & v011.type.mask):
+                                    if (v011.aux <= (3 & v011.type.mask)):
                                         if s.is_immediate(v1):
                                             v00 = v0.args[0]
                                             v010 = v01.args[0]
-                                            return s.emit(
-                                                "LEAn",
-                                                v.type,
-                                                [s.indexed(v00, v010, v011.aux, v1.aux)],
-                                                s.result,
-                                            )  # (add (add! x (shl! y #s)) #c) => (LEAn (indexed x y (zext #s) (zext #c))) if (ule #s 3) small
+                                            return s.emit("LEAn", v.type, [s.indexed(v00, v010, v011.aux, v1.aux)], s.result)  # (add (add! x (shl! y #s)) #c) => (LEAn (indexed x y (zext #s) (zext #c))) if (ule #s 3) small
             v00 = v0.args[0]
             if v00.op is SHL:
                 v001 = v00.args[1]
@@ -431,81 +308,54 @@ def _add(v: Value, s: Idioms) -> int | None:
                         if v0.has_one_use():
                             if v00.block is s.block:
                                 if v00.has_one_use():
-                                    if v001.aux <= (3 & v001.type.mask):
+                                    if (v001.aux <= (3 & v001.type.mask)):
                                         if s.is_immediate(v1):
                                             v000 = v00.args[0]
-                                            return s.emit(
-                                                "LEAn",
-                                                v.type,
-                                                [s.indexed(v01, v000, v001.aux, v1.aux)],
-                                                s.result,
-                                            )  # (add (add! x (shl! y #s)) #c) => (LEAn (indexed x y (zext #s) (zext #c))) if (ule #s 3) small
+                                            return s.emit("LEAn", v.type, [s.indexed(v01, v000, v001.aux, v1.aux)], s.result)  # (add (add! x (shl! y #s)) #c) => (LEAn (indexed x y (zext #s) (zext #c))) if (ule #s 3) small
             if v0.block is s.block:
                 if v0.has_one_use():
                     if s.is_immediate(v1):
                         if s.in_register(v00):
                             if s.in_register(v01):
-                                return s.emit(
-                                    "LEAn", v.type, [s.indexed(v00, v01, 0, v1.aux)], s.result
-                                )  # (add (add! x y) #c) => (LEAn (indexed x y 0 (zext #c))) if small (in_register x) (in_register y)
+                                return s.emit("LEAn", v.type, [s.indexed(v00, v01, 0, v1.aux)], s.result)  # (add (add! x y) #c) => (LEAn (indexed x y 0 (zext #c))) if small (in_register x) (in_register y)
         elif v0.op is SHL:
             v01 = v0.args[1]
             if v01.op is CONST:
                 if v0.block is s.block:
                     if v0.has_one_use():
-                        if v01.aux <= (3 & v01.type.mask):
+                        if (v01.aux <= (3 & v01.type.mask)):
                             if s.is_immediate(v1):
                                 v00 = v0.args[0]
-                                return s.emit(
-                                    "LEAn", v.type, [s.scaled(v00, v01.aux, v1.aux)], s.result
-                                )  # (add (shl! y #s) #c) => (LEAn (scaled y (zext #s) (zext #c))) if (ule #s 3) small
+                                return s.emit("LEAn", v.type, [s.scaled(v00, v01.aux, v1.aux)], s.result)  # (add (shl! y #s) #c) => (LEAn (scaled y (zext #s) (zext #c))) if (ule #s 3) small
         if s.is_immediate(v1):
             if s.dies(v0):
-                return s.emit(
-                    "ADDn", v.type, [s.use(v0), s.immediate(v1)], s.result
-                )  # (add x #c) => (ADDn x #c) if small (dies x)
-            return s.emit(
-                "LEAn", v.type, [s.displaced(v0, v1)], s.result
-            )  # (add x #c) => (LEAn (displaced x #c)) if small
+                return s.emit("ADDn", v.type, [s.use(v0), s.immediate(v1)], s.result)  # (add x #c) => (ADDn x #c) if small (dies x)
+            return s.emit("LEAn", v.type, [s.displaced(v0, v1)], s.result)  # (add x #c) => (LEAn (displaced x #c)) if small
     elif v1.op is SHL:
         v11 = v1.args[1]
         if v11.op is CONST:
             if v1.block is s.block:
                 if v1.has_one_use():
-                    if v11.aux <= (3 & v11.type.mask):
+                    if (v11.aux <= (3 & v11.type.mask)):
                         v10 = v1.args[0]
-                        return s.emit(
-                            "LEAn", v.type, [s.indexed(v0, v10, v11.aux, 0)], s.result
-                        )  # (add x (shl! y #s)) => (LEAn (indexed x y (zext #s) 0)) if (ule #s 3)
+                        return s.emit("LEAn", v.type, [s.indexed(v0, v10, v11.aux, 0)], s.result)  # (add x (shl! y #s)) => (LEAn (indexed x y (zext #s) 0)) if (ule #s 3)
     if v0.op is SHL:
         v01 = v0.args[1]
         if v01.op is CONST:
             if v0.block is s.block:
                 if v0.has_one_use():
-                    if v01.aux <= (3 & v01.type.mask):
+                    if (v01.aux <= (3 & v01.type.mask)):
                         v00 = v0.args[0]
-                        return s.emit(
-                            "LEAn", v.type, [s.indexed(v1, v00, v01.aux, 0)], s.result
-                        )  # (add x (shl! y #s)) => (LEAn (indexed x y (zext #s) 0)) if (ule #s 3)
+                        return s.emit("LEAn", v.type, [s.indexed(v1, v00, v01.aux, 0)], s.result)  # (add x (shl! y #s)) => (LEAn (indexed x y (zext #s) 0)) if (ule #s 3)
     if s.in_memory(v1):
-        return s.emit(
-            "ADDn", v.type, [s.use(v0), s.rm(v1)], s.result
-        )  # (add x y) => (ADDn x (rm y)) if (in_memory y)
+        return s.emit("ADDn", v.type, [s.use(v0), s.rm(v1)], s.result)  # (add x y) => (ADDn x (rm y)) if (in_memory y)
     if s.in_memory(v0):
-        return s.emit(
-            "ADDn", v.type, [s.use(v1), s.rm(v0)], s.result
-        )  # (add x y) => (ADDn x (rm y)) if (in_memory y)
+        return s.emit("ADDn", v.type, [s.use(v1), s.rm(v0)], s.result)  # (add x y) => (ADDn x (rm y)) if (in_memory y)
     if s.dies(v0):
-        return s.emit(
-            "ADDn", v.type, [s.use(v0), s.use(v1)], s.result
-        )  # (add x y) => (ADDn x y) if (dies x)
+        return s.emit("ADDn", v.type, [s.use(v0), s.use(v1)], s.result)  # (add x y) => (ADDn x y) if (dies x)
     if s.dies(v1):
-        return s.emit(
-            "ADDn", v.type, [s.use(v1), s.use(v0)], s.result
-        )  # (add x y) => (ADDn x y) if (dies x)
-    return s.emit(
-        "LEAn", v.type, [s.indexed(v0, v1, 0, 0)], s.result
-    )  # (add x y) => (LEAn (indexed x y 0 0))
+        return s.emit("ADDn", v.type, [s.use(v1), s.use(v0)], s.result)  # (add x y) => (ADDn x y) if (dies x)
+    return s.emit("LEAn", v.type, [s.indexed(v0, v1, 0, 0)], s.result)  # (add x y) => (LEAn (indexed x y 0 0))
 
 
 def _sub(v: Value, s: Idioms) -> int | None:
@@ -522,17 +372,13 @@ def _sub(v: Value, s: Idioms) -> int | None:
                                 if v0.has_one_use():
                                     v00 = v0.args[0]
                                     v01 = v0.args[1]
-                                    return s.with_carry(
-                                        "sbb", v00, v01, v10
-                                    )  # (sub:i64 (sub! x y) (zext! c@(usub_overflow _ _))) => (with_carry sbb x y c)
+                                    return s.with_carry("sbb", v00, v01, v10)  # (sub:i64 (sub! x y) (zext! c@(usub_overflow _ _))) => (with_carry sbb x y c)
         v10 = v1.args[0]
         if v10.op is USUB_OVERFLOW:
             if v.type is I64:
                 if v1.block is s.block:
                     if v1.has_one_use():
-                        return s.only_carry(
-                            "sbb", v0, v10
-                        )  # (sub:i64 x (zext! c@(usub_overflow _ _))) => (only_carry sbb x c)
+                        return s.only_carry("sbb", v0, v10)  # (sub:i64 x (zext! c@(usub_overflow _ _))) => (only_carry sbb x c)
     v0 = v.args[0]
     if v0.op is CONST:
         if v0.aux == 0:
@@ -548,9 +394,7 @@ def _sub(v: Value, s: Idioms) -> int | None:
                     if v1.block is s.block:
                         if v1.has_one_use():
                             if s.can_share(v10):
-                                return s.remainder(
-                                    v10
-                                )  # (sub x (mul! q@(sdiv x y) y)) => (remainder q) if (can_share q)
+                                return s.remainder(v10)  # (sub x (mul! q@(sdiv x y) y)) => (remainder q) if (can_share q)
         v11 = v1.args[1]
         if v11.op is SDIV:
             v110 = v11.args[0]
@@ -560,9 +404,7 @@ def _sub(v: Value, s: Idioms) -> int | None:
                     if v1.block is s.block:
                         if v1.has_one_use():
                             if s.can_share(v11):
-                                return s.remainder(
-                                    v11
-                                )  # (sub x (mul! q@(sdiv x y) y)) => (remainder q) if (can_share q)
+                                return s.remainder(v11)  # (sub x (mul! q@(sdiv x y) y)) => (remainder q) if (can_share q)
         if v10.op is UDIV:
             v100 = v10.args[0]
             if v0 is v100:
@@ -571,9 +413,7 @@ def _sub(v: Value, s: Idioms) -> int | None:
                     if v1.block is s.block:
                         if v1.has_one_use():
                             if s.can_share(v10):
-                                return s.remainder(
-                                    v10
-                                )  # (sub x (mul! q@(udiv x y) y)) => (remainder q) if (can_share q)
+                                return s.remainder(v10)  # (sub x (mul! q@(udiv x y) y)) => (remainder q) if (can_share q)
         if v11.op is UDIV:
             v110 = v11.args[0]
             if v0 is v110:
@@ -582,12 +422,8 @@ def _sub(v: Value, s: Idioms) -> int | None:
                     if v1.block is s.block:
                         if v1.has_one_use():
                             if s.can_share(v11):
-                                return s.remainder(
-                                    v11
-                                )  # (sub x (mul! q@(udiv x y) y)) => (remainder q) if (can_share q)
-    return s.emit(
-        "SUBn", v.type, [s.own(v0), s.rmi(v1)], s.result
-    )  # (sub x y) => (SUBn (own x) (rmi y))
+                                return s.remainder(v11)  # (sub x (mul! q@(udiv x y) y)) => (remainder q) if (can_share q)
+    return s.emit("SUBn", v.type, [s.own(v0), s.rmi(v1)], s.result)  # (sub x y) => (SUBn (own x) (rmi y))
 
 
 def _ptradd(v: Value, s: Idioms) -> int | None:
@@ -597,9 +433,7 @@ def _ptradd(v: Value, s: Idioms) -> int | None:
             v0 = v.args[0]
             if s.dies(v0):
                 if s.in_register(v0):
-                    return s.emit(
-                        "ADD64", v.type, [s.use(v0), s.immediate(v1)], s.result
-                    )  # (ptradd p #c) => (ADD64 p #c) if small (dies p) (in_register p)
+                    return s.emit("ADD64", v.type, [s.use(v0), s.immediate(v1)], s.result)  # (ptradd p #c) => (ADD64 p #c) if small (dies p) (in_register p)
     return s.emit("LEA64", v.type, [s.sum(v)], s.result)  # p@(ptradd _ _) => (LEA64 (sum p))
 
 
@@ -608,126 +442,43 @@ def _mul(v: Value, s: Idioms) -> int | None:
     if v1.op is CONST:
         if v1.aux == (2 & v1.type.mask):
             v0 = v.args[0]
-            return s.emit(
-                "LEAn", v.type, [s.indexed(v0, v0, 0, 0)], s.result
-            )  # (mul x 2) => (LEAn (indexed x x 0 0))
+            return s.emit("LEAn", v.type, [s.indexed(v0, v0, 0, 0)], s.result)  # (mul x 2) => (LEAn (indexed x x 0 0))
         if v1.aux == (3 & v1.type.mask):
             v0 = v.args[0]
-            return s.emit(
-                "LEAn", v.type, [s.indexed(v0, v0, 1, 0)], s.result
-            )  # (mul x 3) => (LEAn (indexed x x 1 0))
+            return s.emit("LEAn", v.type, [s.indexed(v0, v0, 1, 0)], s.result)  # (mul x 3) => (LEAn (indexed x x 1 0))
         if v1.aux == (5 & v1.type.mask):
             v0 = v.args[0]
-            return s.emit(
-                "LEAn", v.type, [s.indexed(v0, v0, 2, 0)], s.result
-            )  # (mul x 5) => (LEAn (indexed x x 2 0))
+            return s.emit("LEAn", v.type, [s.indexed(v0, v0, 2, 0)], s.result)  # (mul x 5) => (LEAn (indexed x x 2 0))
         if v1.aux == (9 & v1.type.mask):
             v0 = v.args[0]
-            return s.emit(
-                "LEAn", v.type, [s.indexed(v0, v0, 3, 0)], s.result
-            )  # (mul x 9) => (LEAn (indexed x x 3 0))
-        if evaluate(POPCOUNT, v1.type, v1.type, [v1.aux], 0) == 1:
+            return s.emit("LEAn", v.type, [s.indexed(v0, v0, 3, 0)], s.result)  # (mul x 9) => (LEAn (indexed x x 3 0))
+        if (evaluate(POPCOUNT, v1.type, v1.type, [v1.aux], 0) == 1):
             v0 = v.args[0]
-            return s.emit(
-                "SHLn",
-                v.type,
-                [s.use(v0), Immediate(evaluate(CTZ, v1.type, v1.type, [v1.aux], 0))],
-                s.result,
-            )  # (mul x #c) => (SHLn x (ctz #c)) if (eq (popcount #c) 1)
-        if evaluate(
-            LSHR, v1.type, v1.type, [v1.aux, evaluate(CTZ, v1.type, v1.type, [v1.aux], 0)], 0
-        ) == (3 & v1.type.mask):
+            return s.emit("SHLn", v.type, [s.use(v0), Immediate(evaluate(CTZ, v1.type, v1.type, [v1.aux], 0))], s.result)  # (mul x #c) => (SHLn x (ctz #c)) if (eq (popcount #c) 1)
+        if (evaluate(LSHR, v1.type, v1.type, [v1.aux, evaluate(CTZ, v1.type, v1.type, [v1.aux], 0)], 0) == (3 & v1.type.mask)):
             v0 = v.args[0]
-            return s.emit(
-                "SHLn",
-                v.type,
-                [
-                    s.emit("LEAn", v.type, [s.indexed(v0, v0, 1, 0)]),
-                    Immediate(evaluate(CTZ, v1.type, v1.type, [v1.aux], 0)),
-                ],
-                s.result,
-            )  # (mul x #c) => (SHLn (LEAn (indexed x x 1 0)) (ctz #c)) if (eq (lshr #c (ctz #c)) 3)
-        if evaluate(
-            LSHR, v1.type, v1.type, [v1.aux, evaluate(CTZ, v1.type, v1.type, [v1.aux], 0)], 0
-        ) == (5 & v1.type.mask):
+            return s.emit("SHLn", v.type, [s.emit("LEAn", v.type, [s.indexed(v0, v0, 1, 0)]), Immediate(evaluate(CTZ, v1.type, v1.type, [v1.aux], 0))], s.result)  # (mul x #c) => (SHLn (LEAn (indexed x x 1 0)) (ctz #c)) if (eq (lshr #c (ctz #c)) 3)
+        if (evaluate(LSHR, v1.type, v1.type, [v1.aux, evaluate(CTZ, v1.type, v1.type, [v1.aux], 0)], 0) == (5 & v1.type.mask)):
             v0 = v.args[0]
-            return s.emit(
-                "SHLn",
-                v.type,
-                [
-                    s.emit("LEAn", v.type, [s.indexed(v0, v0, 2, 0)]),
-                    Immediate(evaluate(CTZ, v1.type, v1.type, [v1.aux], 0)),
-                ],
-                s.result,
-            )  # (mul x #c) => (SHLn (LEAn (indexed x x 2 0)) (ctz #c)) if (eq (lshr #c (ctz #c)) 5)
-        if evaluate(
-            LSHR, v1.type, v1.type, [v1.aux, evaluate(CTZ, v1.type, v1.type, [v1.aux], 0)], 0
-        ) == (9 & v1.type.mask):
+            return s.emit("SHLn", v.type, [s.emit("LEAn", v.type, [s.indexed(v0, v0, 2, 0)]), Immediate(evaluate(CTZ, v1.type, v1.type, [v1.aux], 0))], s.result)  # (mul x #c) => (SHLn (LEAn (indexed x x 2 0)) (ctz #c)) if (eq (lshr #c (ctz #c)) 5)
+        if (evaluate(LSHR, v1.type, v1.type, [v1.aux, evaluate(CTZ, v1.type, v1.type, [v1.aux], 0)], 0) == (9 & v1.type.mask)):
             v0 = v.args[0]
-            return s.emit(
-                "SHLn",
-                v.type,
-                [
-                    s.emit("LEAn", v.type, [s.indexed(v0, v0, 3, 0)]),
-                    Immediate(evaluate(CTZ, v1.type, v1.type, [v1.aux], 0)),
-                ],
-                s.result,
-            )  # (mul x #c) => (SHLn (LEAn (indexed x x 3 0)) (ctz #c)) if (eq (lshr #c (ctz #c)) 9)
-        if evaluate(POPCOUNT, v1.type, v1.type, [((v1.aux - 1) & v1.type.mask)], 0) == 1:
+            return s.emit("SHLn", v.type, [s.emit("LEAn", v.type, [s.indexed(v0, v0, 3, 0)]), Immediate(evaluate(CTZ, v1.type, v1.type, [v1.aux], 0))], s.result)  # (mul x #c) => (SHLn (LEAn (indexed x x 3 0)) (ctz #c)) if (eq (lshr #c (ctz #c)) 9)
+        if (evaluate(POPCOUNT, v1.type, v1.type, [((v1.aux - 1) & v1.type.mask)], 0) == 1):
             v0 = v.args[0]
-            return s.emit(
-                "ADDn",
-                v.type,
-                [
-                    s.emit(
-                        "SHLn",
-                        v.type,
-                        [
-                            s.use(v0),
-                            Immediate(
-                                evaluate(CTZ, v1.type, v1.type, [((v1.aux - 1) & v1.type.mask)], 0)
-                            ),
-                        ],
-                    ),
-                    s.use(v0),
-                ],
-                s.result,
-            )  # (mul x #c) => (ADDn (SHLn x (ctz (sub #c 1))) x) if (eq (popcount (sub #c 1)) 1)
-        if evaluate(POPCOUNT, v1.type, v1.type, [((v1.aux + 1) & v1.type.mask)], 0) == 1:
+            return s.emit("ADDn", v.type, [s.emit("SHLn", v.type, [s.use(v0), Immediate(evaluate(CTZ, v1.type, v1.type, [((v1.aux - 1) & v1.type.mask)], 0))]), s.use(v0)], s.result)  # (mul x #c) => (ADDn (SHLn x (ctz (sub #c 1))) x) if (eq (popcount (sub #c 1)) 1)
+        if (evaluate(POPCOUNT, v1.type, v1.type, [((v1.aux + 1) & v1.type.mask)], 0) == 1):
             v0 = v.args[0]
-            return s.emit(
-                "SUBn",
-                v.type,
-                [
-                    s.emit(
-                        "SHLn",
-                        v.type,
-                        [
-                            s.use(v0),
-                            Immediate(
-                                evaluate(CTZ, v1.type, v1.type, [((v1.aux + 1) & v1.type.mask)], 0)
-                            ),
-                        ],
-                    ),
-                    s.use(v0),
-                ],
-                s.result,
-            )  # (mul x #c) => (SUBn (SHLn x (ctz (add #c 1))) x) if (eq (popcount (add #c 1)) 1)
+            return s.emit("SUBn", v.type, [s.emit("SHLn", v.type, [s.use(v0), Immediate(evaluate(CTZ, v1.type, v1.type, [((v1.aux + 1) & v1.type.mask)], 0))]), s.use(v0)], s.result)  # (mul x #c) => (SUBn (SHLn x (ctz (add #c 1))) x) if (eq (popcount (add #c 1)) 1)
         if s.is_immediate(v1):
             v0 = v.args[0]
-            return s.emit(
-                "IMULn", v.type, [s.rm(v0), s.immediate(v1)], s.result
-            )  # (mul x #c) => (IMULn (rm x) #c) if small
+            return s.emit("IMULn", v.type, [s.rm(v0), s.immediate(v1)], s.result)  # (mul x #c) => (IMULn (rm x) #c) if small
     if s.in_memory(v1):
         v0 = v.args[0]
-        return s.emit(
-            "IMULn", v.type, [s.use(v0), s.rm(v1)], s.result
-        )  # (mul x y) => (IMULn x (rm y)) if (in_memory y)
+        return s.emit("IMULn", v.type, [s.use(v0), s.rm(v1)], s.result)  # (mul x y) => (IMULn x (rm y)) if (in_memory y)
     v0 = v.args[0]
     if s.in_memory(v0):
-        return s.emit(
-            "IMULn", v.type, [s.use(v1), s.rm(v0)], s.result
-        )  # (mul x y) => (IMULn x (rm y)) if (in_memory y)
+        return s.emit("IMULn", v.type, [s.use(v1), s.rm(v0)], s.result)  # (mul x y) => (IMULn x (rm y)) if (in_memory y)
     return s.emit("IMULn", v.type, [s.use(v0), s.use(v1)], s.result)  # (mul x y) => (IMULn x y)
 
 
@@ -781,9 +532,7 @@ def _or(v: Value, s: Idioms) -> int | None:
                         if v1.has_one_use():
                             v0 = v.args[0]
                             v11 = v1.args[1]
-                            return s.emit(
-                                "BTSn", v.type, [s.use(v0), s.count(v11)], s.result
-                            )  # (or:i32/i64 x (shl! 1 n)) => (BTSn x (count n))
+                            return s.emit("BTSn", v.type, [s.use(v0), s.count(v11)], s.result)  # (or:i32/i64 x (shl! 1 n)) => (BTSn x (count n))
     v0 = v.args[0]
     if v0.op is SHL:
         v00 = v0.args[0]
@@ -793,22 +542,14 @@ def _or(v: Value, s: Idioms) -> int | None:
                     if v0.block is s.block:
                         if v0.has_one_use():
                             v01 = v0.args[1]
-                            return s.emit(
-                                "BTSn", v.type, [s.use(v1), s.count(v01)], s.result
-                            )  # (or:i32/i64 x (shl! 1 n)) => (BTSn x (count n))
+                            return s.emit("BTSn", v.type, [s.use(v1), s.count(v01)], s.result)  # (or:i32/i64 x (shl! 1 n)) => (BTSn x (count n))
     if v1.op is CONST:
         if s.is_immediate(v1):
-            return s.emit(
-                "ORn", v.type, [s.use(v0), s.immediate(v1)], s.result
-            )  # (or x #c) => (ORn x #c) if small
+            return s.emit("ORn", v.type, [s.use(v0), s.immediate(v1)], s.result)  # (or x #c) => (ORn x #c) if small
     if s.in_memory(v1):
-        return s.emit(
-            "ORn", v.type, [s.use(v0), s.rm(v1)], s.result
-        )  # (or x y) => (ORn x (rm y)) if (in_memory y)
+        return s.emit("ORn", v.type, [s.use(v0), s.rm(v1)], s.result)  # (or x y) => (ORn x (rm y)) if (in_memory y)
     if s.in_memory(v0):
-        return s.emit(
-            "ORn", v.type, [s.use(v1), s.rm(v0)], s.result
-        )  # (or x y) => (ORn x (rm y)) if (in_memory y)
+        return s.emit("ORn", v.type, [s.use(v1), s.rm(v0)], s.result)  # (or x y) => (ORn x (rm y)) if (in_memory y)
     return s.emit("ORn", v.type, [s.use(v0), s.use(v1)], s.result)  # (or x y) => (ORn x y)
 
 
@@ -818,27 +559,19 @@ def _and(v: Value, s: Idioms) -> int | None:
         if v1.aux == (0xFF & v1.type.mask):
             v0 = v.args[0]
             if v0.type is I32 or v0.type is I64:
-                return s.emit(
-                    "MOVZX32_8", v.type, [s.use(v0)], s.result
-                )  # (and x:i32/i64 0xFF) => (MOVZX32_8 x)
+                return s.emit("MOVZX32_8", v.type, [s.use(v0)], s.result)  # (and x:i32/i64 0xFF) => (MOVZX32_8 x)
         if v1.aux == (0xFFFF & v1.type.mask):
             v0 = v.args[0]
             if v0.type is I32 or v0.type is I64:
-                return s.emit(
-                    "MOVZX32_16", v.type, [s.use(v0)], s.result
-                )  # (and x:i32/i64 0xFFFF) => (MOVZX32_16 x)
+                return s.emit("MOVZX32_16", v.type, [s.use(v0)], s.result)  # (and x:i32/i64 0xFFFF) => (MOVZX32_16 x)
         if v1.aux == (0xFFFFFFFF & v1.type.mask):
             v0 = v.args[0]
             if v0.type is I64:
-                return s.emit(
-                    "MOV32", v.type, [s.use(v0)], s.result
-                )  # (and x:i64 0xFFFFFFFF) => (MOV32 x)
+                return s.emit("MOV32", v.type, [s.use(v0)], s.result)  # (and x:i64 0xFFFFFFFF) => (MOV32 x)
         v0 = v.args[0]
         if v0.type is I64:
-            if v1.aux <= (0xFFFFFFFF & v1.type.mask):
-                return s.emit(
-                    "AND32", v.type, [s.use(v0), s.immediate(v1)], s.result
-                )  # (and x:i64 #c) => (AND32 x #c) if (ule #c 0xFFFFFFFF)
+            if (v1.aux <= (0xFFFFFFFF & v1.type.mask)):
+                return s.emit("AND32", v.type, [s.use(v0), s.immediate(v1)], s.result)  # (and x:i64 #c) => (AND32 x #c) if (ule #c 0xFFFFFFFF)
     v0 = v.args[0]
     if v0.op is ADD:
         v01 = v0.args[1]
@@ -850,9 +583,7 @@ def _and(v: Value, s: Idioms) -> int | None:
                         if v0.block is s.block:
                             if v0.has_one_use():
                                 if s.has("bmi1"):
-                                    return s.emit(
-                                        "BLSRn", v.type, [s.use(v1)], s.result
-                                    )  # (and:i32/i64 (add! x -1) x) => (BLSRn x) if (has bmi1)
+                                    return s.emit("BLSRn", v.type, [s.use(v1)], s.result)  # (and:i32/i64 (add! x -1) x) => (BLSRn x) if (has bmi1)
     if v1.op is ADD:
         v11 = v1.args[1]
         if v11.op is CONST:
@@ -863,9 +594,7 @@ def _and(v: Value, s: Idioms) -> int | None:
                         if v1.block is s.block:
                             if v1.has_one_use():
                                 if s.has("bmi1"):
-                                    return s.emit(
-                                        "BLSRn", v.type, [s.use(v0)], s.result
-                                    )  # (and:i32/i64 (add! x -1) x) => (BLSRn x) if (has bmi1)
+                                    return s.emit("BLSRn", v.type, [s.use(v0)], s.result)  # (and:i32/i64 (add! x -1) x) => (BLSRn x) if (has bmi1)
     if v0.op is SUB:
         v00 = v0.args[0]
         if v00.op is CONST:
@@ -876,9 +605,7 @@ def _and(v: Value, s: Idioms) -> int | None:
                         if v0.block is s.block:
                             if v0.has_one_use():
                                 if s.has("bmi1"):
-                                    return s.emit(
-                                        "BLSIn", v.type, [s.use(v1)], s.result
-                                    )  # (and:i32/i64 (sub! 0 x) x) => (BLSIn x) if (has bmi1)
+                                    return s.emit("BLSIn", v.type, [s.use(v1)], s.result)  # (and:i32/i64 (sub! 0 x) x) => (BLSIn x) if (has bmi1)
     if v1.op is SUB:
         v10 = v1.args[0]
         if v10.op is CONST:
@@ -889,9 +616,7 @@ def _and(v: Value, s: Idioms) -> int | None:
                         if v1.block is s.block:
                             if v1.has_one_use():
                                 if s.has("bmi1"):
-                                    return s.emit(
-                                        "BLSIn", v.type, [s.use(v0)], s.result
-                                    )  # (and:i32/i64 (sub! 0 x) x) => (BLSIn x) if (has bmi1)
+                                    return s.emit("BLSIn", v.type, [s.use(v0)], s.result)  # (and:i32/i64 (sub! 0 x) x) => (BLSIn x) if (has bmi1)
     elif v1.op is ADD:
         v11 = v1.args[1]
         if v11.op is CONST:
@@ -909,12 +634,7 @@ def _and(v: Value, s: Idioms) -> int | None:
                                                 if v10.has_one_use():
                                                     if s.has("bmi2"):
                                                         v101 = v10.args[1]
-                                                        return s.emit(
-                                                            "BZHIn",
-                                                            v.type,
-                                                            [s.use(v0), s.use(v101)],
-                                                            s.result,
-                                                        )  # (and:i32/i64 x (add! (shl.inrange! 1 n) -1)) => (BZHIn x n) if (has bmi2)
+                                                        return s.emit("BZHIn", v.type, [s.use(v0), s.use(v101)], s.result)  # (and:i32/i64 x (add! (shl.inrange! 1 n) -1)) => (BZHIn x n) if (has bmi2)
     if v0.op is ADD:
         v01 = v0.args[1]
         if v01.op is CONST:
@@ -932,12 +652,7 @@ def _and(v: Value, s: Idioms) -> int | None:
                                                 if v00.has_one_use():
                                                     if s.has("bmi2"):
                                                         v001 = v00.args[1]
-                                                        return s.emit(
-                                                            "BZHIn",
-                                                            v.type,
-                                                            [s.use(v1), s.use(v001)],
-                                                            s.result,
-                                                        )  # (and:i32/i64 x (add! (shl.inrange! 1 n) -1)) => (BZHIn x n) if (has bmi2)
+                                                        return s.emit("BZHIn", v.type, [s.use(v1), s.use(v001)], s.result)  # (and:i32/i64 x (add! (shl.inrange! 1 n) -1)) => (BZHIn x n) if (has bmi2)
     elif v0.op is XOR:
         v01 = v0.args[1]
         if v01.op is CONST:
@@ -948,9 +663,7 @@ def _and(v: Value, s: Idioms) -> int | None:
                             if s.has("bmi1"):
                                 if s.in_register(v1):
                                     v00 = v0.args[0]
-                                    return s.emit(
-                                        "ANDNn", v.type, [s.use(v00), s.use(v1)], s.result
-                                    )  # (and:i32/i64 (xor! x -1) y) => (ANDNn x y) if (has bmi1) (in_register y)
+                                    return s.emit("ANDNn", v.type, [s.use(v00), s.use(v1)], s.result)  # (and:i32/i64 (xor! x -1) y) => (ANDNn x y) if (has bmi1) (in_register y)
     if v1.op is XOR:
         v11 = v1.args[1]
         if v11.op is CONST:
@@ -961,22 +674,14 @@ def _and(v: Value, s: Idioms) -> int | None:
                             if s.has("bmi1"):
                                 if s.in_register(v0):
                                     v10 = v1.args[0]
-                                    return s.emit(
-                                        "ANDNn", v.type, [s.use(v10), s.use(v0)], s.result
-                                    )  # (and:i32/i64 (xor! x -1) y) => (ANDNn x y) if (has bmi1) (in_register y)
+                                    return s.emit("ANDNn", v.type, [s.use(v10), s.use(v0)], s.result)  # (and:i32/i64 (xor! x -1) y) => (ANDNn x y) if (has bmi1) (in_register y)
     elif v1.op is CONST:
         if s.is_immediate(v1):
-            return s.emit(
-                "ANDn", v.type, [s.use(v0), s.immediate(v1)], s.result
-            )  # (and x #c) => (ANDn x #c) if small
+            return s.emit("ANDn", v.type, [s.use(v0), s.immediate(v1)], s.result)  # (and x #c) => (ANDn x #c) if small
     if s.in_memory(v1):
-        return s.emit(
-            "ANDn", v.type, [s.use(v0), s.rm(v1)], s.result
-        )  # (and x y) => (ANDn x (rm y)) if (in_memory y)
+        return s.emit("ANDn", v.type, [s.use(v0), s.rm(v1)], s.result)  # (and x y) => (ANDn x (rm y)) if (in_memory y)
     if s.in_memory(v0):
-        return s.emit(
-            "ANDn", v.type, [s.use(v1), s.rm(v0)], s.result
-        )  # (and x y) => (ANDn x (rm y)) if (in_memory y)
+        return s.emit("ANDn", v.type, [s.use(v1), s.rm(v0)], s.result)  # (and x y) => (ANDn x (rm y)) if (in_memory y)
     return s.emit("ANDn", v.type, [s.use(v0), s.use(v1)], s.result)  # (and x y) => (ANDn x y)
 
 
@@ -986,9 +691,7 @@ def _xor(v: Value, s: Idioms) -> int | None:
         if v1.aux == v1.type.mask:
             if v.type is I8 or v.type is I16 or v.type is I32 or v.type is I64:
                 v0 = v.args[0]
-                return s.emit(
-                    "NOTn", v.type, [s.use(v0)], s.result
-                )  # (xor:i8/i16/i32/i64 x -1) => (NOTn x)
+                return s.emit("NOTn", v.type, [s.use(v0)], s.result)  # (xor:i8/i16/i32/i64 x -1) => (NOTn x)
     elif v1.op is SHL:
         v10 = v1.args[0]
         if v10.op is CONST:
@@ -998,9 +701,7 @@ def _xor(v: Value, s: Idioms) -> int | None:
                         if v1.has_one_use():
                             v0 = v.args[0]
                             v11 = v1.args[1]
-                            return s.emit(
-                                "BTCn", v.type, [s.use(v0), s.count(v11)], s.result
-                            )  # (xor:i32/i64 x (shl! 1 n)) => (BTCn x (count n))
+                            return s.emit("BTCn", v.type, [s.use(v0), s.count(v11)], s.result)  # (xor:i32/i64 x (shl! 1 n)) => (BTCn x (count n))
     v0 = v.args[0]
     if v0.op is SHL:
         v00 = v0.args[0]
@@ -1010,22 +711,14 @@ def _xor(v: Value, s: Idioms) -> int | None:
                     if v0.block is s.block:
                         if v0.has_one_use():
                             v01 = v0.args[1]
-                            return s.emit(
-                                "BTCn", v.type, [s.use(v1), s.count(v01)], s.result
-                            )  # (xor:i32/i64 x (shl! 1 n)) => (BTCn x (count n))
+                            return s.emit("BTCn", v.type, [s.use(v1), s.count(v01)], s.result)  # (xor:i32/i64 x (shl! 1 n)) => (BTCn x (count n))
     if v1.op is CONST:
         if s.is_immediate(v1):
-            return s.emit(
-                "XORn", v.type, [s.use(v0), s.immediate(v1)], s.result
-            )  # (xor x #c) => (XORn x #c) if small
+            return s.emit("XORn", v.type, [s.use(v0), s.immediate(v1)], s.result)  # (xor x #c) => (XORn x #c) if small
     if s.in_memory(v1):
-        return s.emit(
-            "XORn", v.type, [s.use(v0), s.rm(v1)], s.result
-        )  # (xor x y) => (XORn x (rm y)) if (in_memory y)
+        return s.emit("XORn", v.type, [s.use(v0), s.rm(v1)], s.result)  # (xor x y) => (XORn x (rm y)) if (in_memory y)
     if s.in_memory(v0):
-        return s.emit(
-            "XORn", v.type, [s.use(v1), s.rm(v0)], s.result
-        )  # (xor x y) => (XORn x (rm y)) if (in_memory y)
+        return s.emit("XORn", v.type, [s.use(v1), s.rm(v0)], s.result)  # (xor x y) => (XORn x (rm y)) if (in_memory y)
     return s.emit("XORn", v.type, [s.use(v0), s.use(v1)], s.result)  # (xor x y) => (XORn x y)
 
 
@@ -1035,30 +728,20 @@ def _shl(v: Value, s: Idioms) -> int | None:
         if v1.aux == 1:
             v0 = v.args[0]
             if s.survives(v0):
-                return s.emit(
-                    "LEAn", v.type, [s.scaled(v0, 1, 0)], s.result
-                )  # (shl x 1) => (LEAn (scaled x 1 0)) if (survives x)
+                return s.emit("LEAn", v.type, [s.scaled(v0, 1, 0)], s.result)  # (shl x 1) => (LEAn (scaled x 1 0)) if (survives x)
         if v1.aux == (2 & v1.type.mask):
             v0 = v.args[0]
             if s.survives(v0):
-                return s.emit(
-                    "LEAn", v.type, [s.scaled(v0, 2, 0)], s.result
-                )  # (shl x 2) => (LEAn (scaled x 2 0)) if (survives x)
+                return s.emit("LEAn", v.type, [s.scaled(v0, 2, 0)], s.result)  # (shl x 2) => (LEAn (scaled x 2 0)) if (survives x)
         if v1.aux == (3 & v1.type.mask):
             v0 = v.args[0]
             if s.survives(v0):
-                return s.emit(
-                    "LEAn", v.type, [s.scaled(v0, 3, 0)], s.result
-                )  # (shl x 3) => (LEAn (scaled x 3 0)) if (survives x)
+                return s.emit("LEAn", v.type, [s.scaled(v0, 3, 0)], s.result)  # (shl x 3) => (LEAn (scaled x 3 0)) if (survives x)
         v0 = v.args[0]
-        return s.emit(
-            "SHLn", v.type, [s.use(v0), Immediate(v1.aux & (v1.type.bits - 1))], s.result
-        )  # (shl x #c) => (SHLn x (and #c TOP))
+        return s.emit("SHLn", v.type, [s.use(v0), Immediate(v1.aux & (v1.type.bits - 1))], s.result)  # (shl x #c) => (SHLn x (and #c TOP))
     if s.has("bmi2"):
         v0 = v.args[0]
-        return s.emit(
-            "SHLXn", v.type, [s.rm(v0), s.count(v1)], s.result
-        )  # (shl x n) => (SHLXn (rm x) (count n)) if (has bmi2)
+        return s.emit("SHLXn", v.type, [s.rm(v0), s.count(v1)], s.result)  # (shl x n) => (SHLXn (rm x) (count n)) if (has bmi2)
     v0 = v.args[0]
     return s.shift_by_cl("shl", v0, v1)  # (shl x n) => (shift_by_cl shl x n)
 
@@ -1067,14 +750,10 @@ def _lshr(v: Value, s: Idioms) -> int | None:
     v1 = v.args[1]
     if v1.op is CONST:
         v0 = v.args[0]
-        return s.emit(
-            "SHRn", v.type, [s.use(v0), Immediate(v1.aux & (v1.type.bits - 1))], s.result
-        )  # (lshr x #c) => (SHRn x (and #c TOP))
+        return s.emit("SHRn", v.type, [s.use(v0), Immediate(v1.aux & (v1.type.bits - 1))], s.result)  # (lshr x #c) => (SHRn x (and #c TOP))
     if s.has("bmi2"):
         v0 = v.args[0]
-        return s.emit(
-            "SHRXn", v.type, [s.rm(v0), s.count(v1)], s.result
-        )  # (lshr x n) => (SHRXn (rm x) (count n)) if (has bmi2)
+        return s.emit("SHRXn", v.type, [s.rm(v0), s.count(v1)], s.result)  # (lshr x n) => (SHRXn (rm x) (count n)) if (has bmi2)
     v0 = v.args[0]
     return s.shift_by_cl("shr", v0, v1)  # (lshr x n) => (shift_by_cl shr x n)
 
@@ -1083,14 +762,10 @@ def _ashr(v: Value, s: Idioms) -> int | None:
     v1 = v.args[1]
     if v1.op is CONST:
         v0 = v.args[0]
-        return s.emit(
-            "SARn", v.type, [s.use(v0), Immediate(v1.aux & (v1.type.bits - 1))], s.result
-        )  # (ashr x #c) => (SARn x (and #c TOP))
+        return s.emit("SARn", v.type, [s.use(v0), Immediate(v1.aux & (v1.type.bits - 1))], s.result)  # (ashr x #c) => (SARn x (and #c TOP))
     if s.has("bmi2"):
         v0 = v.args[0]
-        return s.emit(
-            "SARXn", v.type, [s.rm(v0), s.count(v1)], s.result
-        )  # (ashr x n) => (SARXn (rm x) (count n)) if (has bmi2)
+        return s.emit("SARXn", v.type, [s.rm(v0), s.count(v1)], s.result)  # (ashr x n) => (SARXn (rm x) (count n)) if (has bmi2)
     v0 = v.args[0]
     return s.shift_by_cl("sar", v0, v1)  # (ashr x n) => (shift_by_cl sar x n)
 
@@ -1101,15 +776,8 @@ def _rotl(v: Value, s: Idioms) -> int | None:
         v0 = v.args[0]
         if v0.type is I32 or v0.type is I64:
             if s.has("bmi2"):
-                return s.emit(
-                    "RORXn",
-                    v.type,
-                    [s.rm(v0), Immediate(((0 - v1.aux) & v1.type.mask) & (v1.type.bits - 1))],
-                    s.result,
-                )  # (rotl x:i32/i64 #c) => (RORXn (rm x) (and (sub 0 #c) TOP)) if (has bmi2)
-        return s.emit(
-            "ROLb", v.type, [s.use(v0), Immediate(v1.aux & (v1.type.bits - 1))], s.result
-        )  # (rotl x #c) => (ROLb x (and #c TOP))
+                return s.emit("RORXn", v.type, [s.rm(v0), Immediate(((0 - v1.aux) & v1.type.mask) & (v1.type.bits - 1))], s.result)  # (rotl x:i32/i64 #c) => (RORXn (rm x) (and (sub 0 #c) TOP)) if (has bmi2)
+        return s.emit("ROLb", v.type, [s.use(v0), Immediate(v1.aux & (v1.type.bits - 1))], s.result)  # (rotl x #c) => (ROLb x (and #c TOP))
     elif v1.op is SUB:
         v10 = v1.args[0]
         if v10.op is CONST:
@@ -1118,9 +786,7 @@ def _rotl(v: Value, s: Idioms) -> int | None:
                     if v1.has_one_use():
                         v0 = v.args[0]
                         v11 = v1.args[1]
-                        return s.shift_by_cl(
-                            "ror", v0, v11
-                        )  # (rotl x (sub! 0 n)) => (shift_by_cl ror x n)
+                        return s.shift_by_cl("ror", v0, v11)  # (rotl x (sub! 0 n)) => (shift_by_cl ror x n)
     v0 = v.args[0]
     return s.shift_by_cl("rol", v0, v1)  # (rotl x n) => (shift_by_cl rol x n)
 
@@ -1128,9 +794,7 @@ def _rotl(v: Value, s: Idioms) -> int | None:
 def _bswap(v: Value, s: Idioms) -> int | None:
     v0 = v.args[0]
     if v0.type is I16:
-        return s.emit(
-            "ROL16", v.type, [s.use(v0), Immediate(8)], s.result
-        )  # (bswap x:i16) => (ROL16 x 8)
+        return s.emit("ROL16", v.type, [s.use(v0), Immediate(8)], s.result)  # (bswap x:i16) => (ROL16 x 8)
     return s.emit("BSWAPn", v.type, [s.use(v0)], s.result)  # (bswap x) => (BSWAPn x)
 
 
@@ -1142,50 +806,26 @@ def _popcount(v: Value, s: Idioms) -> int | None:
 def _clz(v: Value, s: Idioms) -> int | None:
     if s.has("lzcnt"):
         v0 = v.args[0]
-        return s.emit(
-            "LZCNTn", v.type, [s.rm(v0)], s.result
-        )  # (clz x) => (LZCNTn (rm x)) if (has lzcnt)
+        return s.emit("LZCNTn", v.type, [s.rm(v0)], s.result)  # (clz x) => (LZCNTn (rm x)) if (has lzcnt)
     v0 = v.args[0]
     if v0.type is I32:
-        return s.emit(
-            "XOR32",
-            v.type,
-            [
-                s.emit("CMOVEn", v.type, [s.emit("BSRn", v.type, [s.use(v0)]), s.number(63)]),
-                Immediate(v.type.bits - 1),
-            ],
-            s.result,
-        )  # (clz x:i32) => (XOR32 (CMOVEn (BSRn x) (number 63)) TOP)
+        return s.emit("XOR32", v.type, [s.emit("CMOVEn", v.type, [s.emit("BSRn", v.type, [s.use(v0)]), s.number(63)]), Immediate(v.type.bits - 1)], s.result)  # (clz x:i32) => (XOR32 (CMOVEn (BSRn x) (number 63)) TOP)
     elif v0.type is I64:
-        return s.emit(
-            "XOR32",
-            v.type,
-            [
-                s.emit("CMOVEn", v.type, [s.emit("BSRn", v.type, [s.use(v0)]), s.number(127)]),
-                Immediate(v.type.bits - 1),
-            ],
-            s.result,
-        )  # (clz x:i64) => (XOR32 (CMOVEn (BSRn x) (number 127)) TOP)
+        return s.emit("XOR32", v.type, [s.emit("CMOVEn", v.type, [s.emit("BSRn", v.type, [s.use(v0)]), s.number(127)]), Immediate(v.type.bits - 1)], s.result)  # (clz x:i64) => (XOR32 (CMOVEn (BSRn x) (number 127)) TOP)
     return None
 
 
 def _ctz(v: Value, s: Idioms) -> int | None:
     if s.has("bmi1"):
         v0 = v.args[0]
-        return s.emit(
-            "TZCNTn", v.type, [s.rm(v0)], s.result
-        )  # (ctz x) => (TZCNTn (rm x)) if (has bmi1)
+        return s.emit("TZCNTn", v.type, [s.rm(v0)], s.result)  # (ctz x) => (TZCNTn (rm x)) if (has bmi1)
     v0 = v.args[0]
-    return s.emit(
-        "TZCNTn_INTO", v.type, [s.number(v.type.bits), s.use(v0)], s.result
-    )  # (ctz x) => (TZCNTn_INTO (number BITS) x)
+    return s.emit("TZCNTn_INTO", v.type, [s.number(v.type.bits), s.use(v0)], s.result)  # (ctz x) => (TZCNTn_INTO (number BITS) x)
 
 
 def _abs(v: Value, s: Idioms) -> int | None:
     v0 = v.args[0]
-    return s.emit(
-        "CMOVSn", v.type, [s.emit("NEGn", v.type, [s.use(v0)]), s.use(v0)], s.result
-    )  # (abs x) => (CMOVSn (NEGn x) x)
+    return s.emit("CMOVSn", v.type, [s.emit("NEGn", v.type, [s.use(v0)]), s.use(v0)], s.result)  # (abs x) => (CMOVSn (NEGn x) x)
 
 
 def _eq(v: Value, s: Idioms) -> int | None:
@@ -1262,36 +902,26 @@ def _select(v: Value, s: Idioms) -> int | None:
             v2 = v.args[2]
             if v01 is v2:
                 if v.type.is_float:
-                    return s.emit(
-                        "MINf", v.type, [s.use(v1), s.rm(v2)], s.result
-                    )  # (select:float (flt x y) x y) => (MINf x (rm y))
+                    return s.emit("MINf", v.type, [s.use(v1), s.rm(v2)], s.result)  # (select:float (flt x y) x y) => (MINf x (rm y))
         v2 = v.args[2]
         if v00 is v2:
             v01 = v0.args[1]
             if v01 is v1:
                 if v.type.is_float:
-                    return s.emit(
-                        "MAXf", v.type, [s.use(v1), s.rm(v2)], s.result
-                    )  # (select:float (flt y x) x y) => (MAXf x (rm y))
+                    return s.emit("MAXf", v.type, [s.use(v1), s.rm(v2)], s.result)  # (select:float (flt y x) x y) => (MAXf x (rm y))
     v2 = v.args[2]
     if v2.op is CONST:
         if v2.aux == 0:
             if v.type.is_float:
                 v1 = v.args[1]
-                return s.emit(
-                    "ANDPS", v.type, [s.float_mask(v0), s.use(v1)], s.result
-                )  # (select:float c x 0) => (ANDPS (float_mask c) x)
+                return s.emit("ANDPS", v.type, [s.float_mask(v0), s.use(v1)], s.result)  # (select:float c x 0) => (ANDPS (float_mask c) x)
     v1 = v.args[1]
     if v1.op is CONST:
         if v1.aux == 0:
             if v.type.is_float:
-                return s.emit(
-                    "ANDNPS", v.type, [s.float_mask(v0), s.use(v2)], s.result
-                )  # (select:float c 0 y) => (ANDNPS (float_mask c) y)
+                return s.emit("ANDNPS", v.type, [s.float_mask(v0), s.use(v2)], s.result)  # (select:float c 0 y) => (ANDNPS (float_mask c) y)
     if v.type.is_float:
-        return s.blend(
-            s.float_mask(v0), v1, v2
-        )  # (select:float c x y) => (blend (float_mask c) x y)
+        return s.blend(s.float_mask(v0), v1, v2)  # (select:float c x y) => (blend (float_mask c) x y)
     return s.conditional_move(v0, v1, v2)  # (select c x y) => (conditional_move c x y)
 
 
@@ -1310,21 +940,13 @@ def _zext(v: Value, s: Idioms) -> int | None:
 def _sext(v: Value, s: Idioms) -> int | None:
     v0 = v.args[0]
     if v0.type is I1:
-        return s.emit(
-            "NEGn", v.type, [s.emit("MOVZX32_8", v.type, [s.use(v0)])], s.result
-        )  # (sext x:i1) => (NEGn (MOVZX32_8 x))
+        return s.emit("NEGn", v.type, [s.emit("MOVZX32_8", v.type, [s.use(v0)])], s.result)  # (sext x:i1) => (NEGn (MOVZX32_8 x))
     elif v0.type is I8:
-        return s.emit(
-            "MOVSXn_8", v.type, [s.exact(v0)], s.result
-        )  # (sext x:i8) => (MOVSXn_8 (exact x))
+        return s.emit("MOVSXn_8", v.type, [s.exact(v0)], s.result)  # (sext x:i8) => (MOVSXn_8 (exact x))
     elif v0.type is I16:
-        return s.emit(
-            "MOVSXn_16", v.type, [s.exact(v0)], s.result
-        )  # (sext x:i16) => (MOVSXn_16 (exact x))
+        return s.emit("MOVSXn_16", v.type, [s.exact(v0)], s.result)  # (sext x:i16) => (MOVSXn_16 (exact x))
     elif v0.type is I32:
-        return s.emit(
-            "MOVSXn_32", v.type, [s.exact(v0)], s.result
-        )  # (sext x:i32) => (MOVSXn_32 (exact x))
+        return s.emit("MOVSXn_32", v.type, [s.exact(v0)], s.result)  # (sext x:i32) => (MOVSXn_32 (exact x))
     return None
 
 
@@ -1332,14 +954,10 @@ def _fadd(v: Value, s: Idioms) -> int | None:
     v1 = v.args[1]
     if s.in_memory(v1):
         v0 = v.args[0]
-        return s.emit(
-            "ADDf", v.type, [s.use(v0), s.rm(v1)], s.result
-        )  # (fadd x y) => (ADDf x (rm y)) if (in_memory y)
+        return s.emit("ADDf", v.type, [s.use(v0), s.rm(v1)], s.result)  # (fadd x y) => (ADDf x (rm y)) if (in_memory y)
     v0 = v.args[0]
     if s.in_memory(v0):
-        return s.emit(
-            "ADDf", v.type, [s.use(v1), s.rm(v0)], s.result
-        )  # (fadd x y) => (ADDf x (rm y)) if (in_memory y)
+        return s.emit("ADDf", v.type, [s.use(v1), s.rm(v0)], s.result)  # (fadd x y) => (ADDf x (rm y)) if (in_memory y)
     return s.emit("ADDf", v.type, [s.use(v0), s.rm(v1)], s.result)  # (fadd x y) => (ADDf x (rm y))
 
 
@@ -1347,14 +965,10 @@ def _fmul(v: Value, s: Idioms) -> int | None:
     v1 = v.args[1]
     if s.in_memory(v1):
         v0 = v.args[0]
-        return s.emit(
-            "MULf", v.type, [s.use(v0), s.rm(v1)], s.result
-        )  # (fmul x y) => (MULf x (rm y)) if (in_memory y)
+        return s.emit("MULf", v.type, [s.use(v0), s.rm(v1)], s.result)  # (fmul x y) => (MULf x (rm y)) if (in_memory y)
     v0 = v.args[0]
     if s.in_memory(v0):
-        return s.emit(
-            "MULf", v.type, [s.use(v1), s.rm(v0)], s.result
-        )  # (fmul x y) => (MULf x (rm y)) if (in_memory y)
+        return s.emit("MULf", v.type, [s.use(v1), s.rm(v0)], s.result)  # (fmul x y) => (MULf x (rm y)) if (in_memory y)
     return s.emit("MULf", v.type, [s.use(v0), s.rm(v1)], s.result)  # (fmul x y) => (MULf x (rm y))
 
 
@@ -1372,16 +986,12 @@ def _fdiv(v: Value, s: Idioms) -> int | None:
 
 def _fneg(v: Value, s: Idioms) -> int | None:
     v0 = v.args[0]
-    return s.emit(
-        "XORPS", v.type, [s.use(v0), s.number((v.type.mask >> 1) + 1)], s.result
-    )  # (fneg x) => (XORPS x (number MIN))
+    return s.emit("XORPS", v.type, [s.use(v0), s.number((v.type.mask >> 1) + 1)], s.result)  # (fneg x) => (XORPS x (number MIN))
 
 
 def _fabs(v: Value, s: Idioms) -> int | None:
     v0 = v.args[0]
-    return s.emit(
-        "ANDPS", v.type, [s.use(v0), s.number(v.type.mask >> 1)], s.result
-    )  # (fabs x) => (ANDPS x (number MAX))
+    return s.emit("ANDPS", v.type, [s.use(v0), s.number(v.type.mask >> 1)], s.result)  # (fabs x) => (ANDPS x (number MAX))
 
 
 def _fma(v: Value, s: Idioms) -> int | None:
@@ -1390,26 +1000,18 @@ def _fma(v: Value, s: Idioms) -> int | None:
         v2 = v.args[2]
         v00 = v0.args[0]
         v1 = v.args[1]
-        return s.emit(
-            "VFNMADD231f", v.type, [s.use(v2), s.use(v00), s.rm(v1)], s.result
-        )  # (fma (fneg x) y z) => (VFNMADD231f z x (rm y))
+        return s.emit("VFNMADD231f", v.type, [s.use(v2), s.use(v00), s.rm(v1)], s.result)  # (fma (fneg x) y z) => (VFNMADD231f z x (rm y))
     v2 = v.args[2]
     if v2.op is FNEG:
         v1 = v.args[1]
         v20 = v2.args[0]
-        return s.emit(
-            "VFMSUB213f", v.type, [s.use(v0), s.use(v1), s.rm(v20)], s.result
-        )  # (fma x y (fneg z)) => (VFMSUB213f x y (rm z))
+        return s.emit("VFMSUB213f", v.type, [s.use(v0), s.use(v1), s.rm(v20)], s.result)  # (fma x y (fneg z)) => (VFMSUB213f x y (rm z))
     if v2.has_one_use():
         if s.in_register(v2):
             v1 = v.args[1]
-            return s.emit(
-                "VFMADD231f", v.type, [s.use(v2), s.use(v0), s.rm(v1)], s.result
-            )  # (fma x y z!) => (VFMADD231f z x (rm y)) if (in_register z)
+            return s.emit("VFMADD231f", v.type, [s.use(v2), s.use(v0), s.rm(v1)], s.result)  # (fma x y z!) => (VFMADD231f z x (rm y)) if (in_register z)
     v1 = v.args[1]
-    return s.emit(
-        "VFMADD213f", v.type, [s.use(v0), s.use(v1), s.rm(v2)], s.result
-    )  # (fma x y z) => (VFMADD213f x y (rm z))
+    return s.emit("VFMADD213f", v.type, [s.use(v0), s.use(v1), s.rm(v2)], s.result)  # (fma x y z) => (VFMADD213f x y (rm z))
 
 
 def _fsqrt(v: Value, s: Idioms) -> int | None:
@@ -1419,56 +1021,40 @@ def _fsqrt(v: Value, s: Idioms) -> int | None:
 
 def _fnearest(v: Value, s: Idioms) -> int | None:
     v0 = v.args[0]
-    return s.emit(
-        "ROUNDf", v.type, [s.use(v0), s.use(v0), Immediate(8)], s.result
-    )  # (fnearest x) => (ROUNDf x x 8)
+    return s.emit("ROUNDf", v.type, [s.use(v0), s.use(v0), Immediate(8)], s.result)  # (fnearest x) => (ROUNDf x x 8)
 
 
 def _ffloor(v: Value, s: Idioms) -> int | None:
     v0 = v.args[0]
-    return s.emit(
-        "ROUNDf", v.type, [s.use(v0), s.use(v0), Immediate(9)], s.result
-    )  # (ffloor x) => (ROUNDf x x 9)
+    return s.emit("ROUNDf", v.type, [s.use(v0), s.use(v0), Immediate(9)], s.result)  # (ffloor x) => (ROUNDf x x 9)
 
 
 def _fceil(v: Value, s: Idioms) -> int | None:
     v0 = v.args[0]
-    return s.emit(
-        "ROUNDf", v.type, [s.use(v0), s.use(v0), Immediate(10)], s.result
-    )  # (fceil x) => (ROUNDf x x 10)
+    return s.emit("ROUNDf", v.type, [s.use(v0), s.use(v0), Immediate(10)], s.result)  # (fceil x) => (ROUNDf x x 10)
 
 
 def _ftrunc(v: Value, s: Idioms) -> int | None:
     v0 = v.args[0]
-    return s.emit(
-        "ROUNDf", v.type, [s.use(v0), s.use(v0), Immediate(11)], s.result
-    )  # (ftrunc x) => (ROUNDf x x 11)
+    return s.emit("ROUNDf", v.type, [s.use(v0), s.use(v0), Immediate(11)], s.result)  # (ftrunc x) => (ROUNDf x x 11)
 
 
 def _fpext(v: Value, s: Idioms) -> int | None:
     v0 = v.args[0]
-    return s.emit(
-        "CVTSS2SD", v.type, [s.use(v0), s.use(v0)], s.result
-    )  # (fpext x) => (CVTSS2SD x x)
+    return s.emit("CVTSS2SD", v.type, [s.use(v0), s.use(v0)], s.result)  # (fpext x) => (CVTSS2SD x x)
 
 
 def _fptrunc(v: Value, s: Idioms) -> int | None:
     v0 = v.args[0]
-    return s.emit(
-        "CVTSD2SS", v.type, [s.use(v0), s.use(v0)], s.result
-    )  # (fptrunc x) => (CVTSD2SS x x)
+    return s.emit("CVTSD2SS", v.type, [s.use(v0), s.use(v0)], s.result)  # (fptrunc x) => (CVTSD2SS x x)
 
 
 def _sitofp(v: Value, s: Idioms) -> int | None:
     v0 = v.args[0]
     if v0.type is I32:
-        return s.emit(
-            "CVTSI2f32", v.type, [s.number(0), s.rm(v0)], s.result
-        )  # (sitofp x:i32) => (CVTSI2f32 (number 0) (rm x))
+        return s.emit("CVTSI2f32", v.type, [s.number(0), s.rm(v0)], s.result)  # (sitofp x:i32) => (CVTSI2f32 (number 0) (rm x))
     elif v0.type is I64:
-        return s.emit(
-            "CVTSI2f64", v.type, [s.number(0), s.rm(v0)], s.result
-        )  # (sitofp x:i64) => (CVTSI2f64 (number 0) (rm x))
+        return s.emit("CVTSI2f64", v.type, [s.number(0), s.rm(v0)], s.result)  # (sitofp x:i64) => (CVTSI2f64 (number 0) (rm x))
     return None
 
 
@@ -1480,9 +1066,7 @@ def _bitcast(v: Value, s: Idioms) -> int | None:
             if v.type is F32:
                 v000 = v00.args[0]
                 if v000.type is F64:
-                    return s.emit(
-                        "MOVAPS", v.type, [s.use(v000)], s.result
-                    )  # (bitcast:f32 (trunc (bitcast x:f64))) => (MOVAPS x)
+                    return s.emit("MOVAPS", v.type, [s.use(v000)], s.result)  # (bitcast:f32 (trunc (bitcast x:f64))) => (MOVAPS x)
         elif v00.op is LSHR:
             v001 = v00.args[1]
             if v001.op is CONST:
@@ -1492,9 +1076,7 @@ def _bitcast(v: Value, s: Idioms) -> int | None:
                         if v.type is F32:
                             v0000 = v000.args[0]
                             if v0000.type is F64:
-                                return s.emit(
-                                    "PSHUFD", v.type, [s.use(v0000), Immediate(1)], s.result
-                                )  # (bitcast:f32 (trunc (lshr (bitcast x:f64) 32))) => (PSHUFD x 1)
+                                return s.emit("PSHUFD", v.type, [s.use(v0000), Immediate(1)], s.result)  # (bitcast:f32 (trunc (lshr (bitcast x:f64) 32))) => (PSHUFD x 1)
     elif v0.op is OR:
         v01 = v0.args[1]
         if v01.op is SHL:
@@ -1514,12 +1096,7 @@ def _bitcast(v: Value, s: Idioms) -> int | None:
                                         if v0000.type is F32:
                                             v01000 = v0100.args[0]
                                             if v01000.type is F32:
-                                                return s.emit(
-                                                    "UNPCKLPS",
-                                                    v.type,
-                                                    [s.use(v0000), s.use(v01000)],
-                                                    s.result,
-                                                )  # (bitcast:f64 (or (zext (bitcast x:f32)) (shl (zext (bitcast y:f32)) 32))) => (UNPCKLPS x y)
+                                                return s.emit("UNPCKLPS", v.type, [s.use(v0000), s.use(v01000)], s.result)  # (bitcast:f64 (or (zext (bitcast x:f32)) (shl (zext (bitcast y:f32)) 32))) => (UNPCKLPS x y)
         elif v01.op is ZEXT:
             v00 = v0.args[0]
             if v00.op is SHL:
@@ -1537,41 +1114,24 @@ def _bitcast(v: Value, s: Idioms) -> int | None:
                                         if v0100.type is F32:
                                             v00000 = v0000.args[0]
                                             if v00000.type is F32:
-                                                return s.emit(
-                                                    "UNPCKLPS",
-                                                    v.type,
-                                                    [s.use(v0100), s.use(v00000)],
-                                                    s.result,
-                                                )  # (bitcast:f64 (or (zext (bitcast x:f32)) (shl (zext (bitcast y:f32)) 32))) => (UNPCKLPS x y)
+                                                return s.emit("UNPCKLPS", v.type, [s.use(v0100), s.use(v00000)], s.result)  # (bitcast:f64 (or (zext (bitcast x:f32)) (shl (zext (bitcast y:f32)) 32))) => (UNPCKLPS x y)
     if v.type is I32:
-        return s.emit(
-            "MOVD_FROM_XMM", v.type, [s.use(v0)], s.result
-        )  # (bitcast:i32 x) => (MOVD_FROM_XMM x)
+        return s.emit("MOVD_FROM_XMM", v.type, [s.use(v0)], s.result)  # (bitcast:i32 x) => (MOVD_FROM_XMM x)
     elif v.type is I64:
-        return s.emit(
-            "MOVQ_FROM_XMM", v.type, [s.use(v0)], s.result
-        )  # (bitcast:i64 x) => (MOVQ_FROM_XMM x)
+        return s.emit("MOVQ_FROM_XMM", v.type, [s.use(v0)], s.result)  # (bitcast:i64 x) => (MOVQ_FROM_XMM x)
     elif v.type is F32:
-        return s.emit(
-            "MOVD_TO_XMM", v.type, [s.use(v0)], s.result
-        )  # (bitcast:f32 x) => (MOVD_TO_XMM x)
+        return s.emit("MOVD_TO_XMM", v.type, [s.use(v0)], s.result)  # (bitcast:f32 x) => (MOVD_TO_XMM x)
     elif v.type is F64:
-        return s.emit(
-            "MOVQ_TO_XMM", v.type, [s.use(v0)], s.result
-        )  # (bitcast:f64 x) => (MOVQ_TO_XMM x)
+        return s.emit("MOVQ_TO_XMM", v.type, [s.use(v0)], s.result)  # (bitcast:f64 x) => (MOVQ_TO_XMM x)
     return None
 
 
 def _fptosi(v: Value, s: Idioms) -> int | None:
     v0 = v.args[0]
     if v0.type is F32:
-        return s.emit(
-            "CVTTSS2SIn", v.type, [s.rm(v0)], s.result
-        )  # (fptosi x:f32) => (CVTTSS2SIn (rm x))
+        return s.emit("CVTTSS2SIn", v.type, [s.rm(v0)], s.result)  # (fptosi x:f32) => (CVTTSS2SIn (rm x))
     elif v0.type is F64:
-        return s.emit(
-            "CVTTSD2SIn", v.type, [s.rm(v0)], s.result
-        )  # (fptosi x:f64) => (CVTTSD2SIn (rm x))
+        return s.emit("CVTTSD2SIn", v.type, [s.rm(v0)], s.result)  # (fptosi x:f64) => (CVTTSD2SIn (rm x))
     return None
 
 
