@@ -27,7 +27,7 @@ def test_only_a_test_that_passes_without_the_fault_catches_it(tmp_path, monkeypa
         "src/saphir/__init__.py": "tested = 1\nother = 1\nnone = 0\n",
         "tests/test_a.py": "def test_broken(): assert False",
         "tests/test_b.py": "import saphir\ndef test_value(): assert saphir.tested == 1",
-        "tests/test_c.py": "import os, saphir\ndef test_signal(): os.kill(os.getpid(), saphir.none)",
+        "tests/test_c.py": "import os, saphir\ndef test_kill(): os.kill(os.getpid(), saphir.none)",
     }
     for name, text in files.items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
@@ -38,6 +38,6 @@ def test_only_a_test_that_passes_without_the_fault_catches_it(tmp_path, monkeypa
 
     assert outcome("tested = 1", "tests") == "tests/test_b.py::test_value"
     assert outcome("other = 1", "tests/test_b.py") is None
-    assert outcome("none = 0", "tests/test_c.py") == "tests/test_c.py::test_signal"
+    assert outcome("none = 0", "tests/test_c.py") == "tests/test_c.py::test_kill"
     with pytest.raises(StaleFault, match="2 times"):
         outcome(" = 1", "tests")
