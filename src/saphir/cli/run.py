@@ -12,7 +12,8 @@ from saphir.driver import stages
 from saphir.support import languages
 from saphir.support.diagnostics import CompileError
 from saphir.support.options import Context
-from saphir.targets import chosen_triple, host_triple
+from saphir.systems import host_triple
+from saphir.targets import chosen_triple
 
 _HELP = """\
 usage: saphir run [OPTION]... FILE... [-- ARGUMENT...]

@@ -29,7 +29,7 @@ def _fuse(total: Value) -> None:
     for product, addend in ((right, left), (left, right)):
         is_free = product.op is ops.FMUL and product.flags & ops.REASSOC and product is not addend
         if is_free and product.block is total.block and len(product.uses) == 1:
-            out = Builder(total.block, total)
+            out = Builder.ahead_of(total)
             a, b = product.args
             if total.op is ops.FSUB and product is right:
                 a = out.unary(ops.FNEG, a)

@@ -12,7 +12,8 @@ from saphir.ir.module import Module
 from saphir.runtime.native_calls import NativeHost
 from saphir.runtime.process import open_library
 from saphir.support.diagnostics import CompileError
-from saphir.targets import AARCH64_LINUX, host_triple
+from saphir.systems import host_triple
+from saphir.targets import AARCH64_LINUX
 
 _NEED_THREADS = frozenset(["saphir.parallel", "__saphir_run_parallel", "__saphir_run_target"])
 _PARTS_OF_LIBC = frozenset(["c", "m", "dl", "pthread", "rt"])

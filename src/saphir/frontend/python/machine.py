@@ -135,7 +135,7 @@ class Machine(Emitter):
     def error(self, message: str) -> CompileError:
         return CompileError(message, self.location)
 
-    def switch(
+    def move_to(
         self, path: Path, state: Value, exit: Block | None
     ) -> tuple[Path, Value, Block | None]:
         """Go on in another IR function. Return the arguments that lead back."""

@@ -9,7 +9,7 @@ from ctypes import byref, c_char_p, c_int, c_size_t, c_uint32, c_void_p
 
 from saphir.systems import host_triple
 from saphir.systems.base import Folder, Mapping, System
-from saphir.systems.windows.folders import WindowsFolder
+from saphir.systems.windows import folders
 from saphir.systems.windows.memory import Allocation
 from saphir.systems.windows.processor import identify
 
@@ -63,8 +63,7 @@ class Windows(System):
         self._processor: list[str] = []
 
     def c_library_version(self) -> str:
-        assert sys.platform == "win32"
-        return str(sys.getwindowsversion()[:3])
+        return str(sys.getwindowsversion()[:3])  # type: ignore[attr-defined, unused-ignore]
 
     def processor(self) -> list[str]:
         if not self._processor and host_triple().startswith("x86_64"):
@@ -72,7 +71,9 @@ class Windows(System):
         return self._processor
 
     def open_folder(self, path: str) -> Folder:
-        return WindowsFolder(path)
+        if sys.platform == "win32":  # For type checkers, which see that module only there.
+            return folders.WindowsFolder(path)
+        raise NotImplementedError
 
     def library_files(self, name: str) -> list[str]:
         if name in ("c", "m"):

@@ -56,14 +56,14 @@ class Body:
             self._notice(val)
 
     def __enter__(self) -> Body:
-        self._other = self.m.switch(*self._other)
+        self._other = self.m.move_to(*self._other)
         self.m.team = self
         return self
 
     def __exit__(
         self, cls: type | None, error: BaseException | None, traceback: TracebackType | None
     ) -> None:
-        self._other = self.m.switch(*self._other)
+        self._other = self.m.move_to(*self._other)
         self.m.team = None
         if error is not None:  # It may be translated again, with wider types.
             self.discard()
