@@ -12,13 +12,14 @@ _HOT = {
     "support": "location timers",
     "ir": "builder graph module ops types",
     "analysis": """
-        address alias bits bounds call_graph cold counters dominators edge_facts frequency loops
-        manager memory order origins phi_placement pressure ranges recurrences scev sums""",
+        address alias bits bounds byte_sources call_graph cold counters dominators edge_facts
+        frequency loops manager memory order origins phi_placement pressure ranges recurrences
+        scev sums""",
     "transform": "clone edges loop_forms splice ssa unreachable",
     "opt": """
         build_ssa clean_cfg combine_bytes dead_code dead_stores delay_updates folding gvn/* hoist
-        if_convert infer_attributes inline pipeline pre/* ranges reassociate rotate sccp simplify
-        sink split_aggregates/* symbols thread_jumps/*""",
+        if_convert infer_attributes inline merge_stores pipeline pre/* ranges reassociate rotate
+        sccp simplify sink split_aggregates/* symbols thread_jumps/*""",
     "frontend/c": "entities operations syntax tokens tree types",
     "frontend/c/preprocessor": """
         directives expander lexer limits macros source substitution""",

@@ -29,14 +29,22 @@ from saphir.codegen.machine import (
 from saphir.ir import ops, semantics
 from saphir.ir.graph import Block, Edge, Value
 from saphir.ir.module import INTERNAL, Function, Symbol, Variable, returns_twice
-from saphir.ir.types import I64, Type
+from saphir.ir.types import I1, I64, Type
 from saphir.support.location import Location
 
 NONE = -1  # No register.
 
 _FARTHEST_FOLD = 24  # How many instructions a load may sink past.
+_RESIZES = (ops.ZEXT, ops.SEXT, ops.TRUNC)
 _WITH_SCRATCH = Constraint(early=True)
 _FRAME_OPS = (ops.SLOT, ops.ALLOCA, ops.STACK_SAVE, ops.STACK_RESTORE, ops.VA_START)
+
+
+class Immediate:
+    __slots__ = ("number",)
+
+    def __init__(self, number: int) -> None:
+        self.number = number
 
 
 class Selector:
@@ -199,6 +207,18 @@ class Selector:
         self.code.append(recipe)
         self.machine.recipes[recipe.defs[0]] = recipe
         return recipe.defs[0]
+
+    def count(self, value: Value) -> int:
+        """Return a register that holds a shift count, in the bits that the processor looks at."""
+        needed = value.type.bits - 1
+        while True:
+            if value.op is ops.AND and value.args[1].op is ops.CONST:
+                if value.args[1].aux & needed != needed:
+                    break
+            elif value.op not in _RESIZES or I1 in (value.type, value.args[0].type):
+                break
+            value = value.args[0]
+        return self.use(value)
 
     def _source(self, value: Value) -> Value:
         while value.op.shape == "convert":

@@ -12,6 +12,7 @@ from __future__ import annotations
 from saphir.analysis.manager import Analyses
 from saphir.codegen.machine import Address, Instruction
 from saphir.codegen.select import NONE, Selector
+from saphir.codegen.select import Immediate as Immediate
 from saphir.ir import ops
 from saphir.ir.graph import Value, const
 from saphir.ir.module import Function, Symbol, Variable
@@ -44,17 +45,9 @@ _CLEARING = frozenset(
     + [ops.SEXT, ops.FPTOSI, ops.FPTOUI, ops.SELECT]
 )
 _EXTENDED = (ops.LOAD, ops.VOLATILE_LOAD, ops.ZEXT, ops.CONST)
-_RESIZES = (ops.ZEXT, ops.SEXT, ops.TRUNC)
 _LOGIC = (ops.AND, ops.OR, ops.XOR)
 
 _rows: dict[tuple[str, int, str], Row] = {}
-
-
-class Immediate:
-    __slots__ = ("number",)
-
-    def __init__(self, number: int) -> None:
-        self.number = number
 
 
 class Memory:
@@ -146,18 +139,6 @@ class Operands(Selector):
         if self.is_zero_extended(value):
             return self.use(value)
         return self.emit("AND32", I32, [self.use(value), Immediate(1)])
-
-    def count(self, value: Value) -> int:
-        """Return a register that holds a shift count, in the bits that the processor looks at."""
-        needed = value.type.bits - 1
-        while True:
-            if value.op is ops.AND and value.args[1].op is ops.CONST:
-                if value.args[1].aux & needed != needed:
-                    break
-            elif value.op not in _RESIZES or I1 in (value.type, value.args[0].type):
-                break
-            value = value.args[0]
-        return self.use(value)
 
     def same_register(self, value: Value) -> Value | None:
         op, operand = value.op, value.args[0]

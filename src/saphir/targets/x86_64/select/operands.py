@@ -9,6 +9,7 @@ from __future__ import annotations
 from saphir.analysis.manager import Analyses
 from saphir.codegen.machine import Address, Instruction
 from saphir.codegen.select import NONE, Selector
+from saphir.codegen.select import Immediate as Immediate
 from saphir.ir import ops
 from saphir.ir.graph import Value, const
 from saphir.ir.module import Function, Variable
@@ -29,19 +30,11 @@ _CLEARING = frozenset(
     + [ops.SEXT, ops.FPTOSI, ops.SELECT]
 )
 _LOADS = (ops.LOAD, ops.VOLATILE_LOAD)
-_RESIZES = (ops.ZEXT, ops.SEXT, ops.TRUNC)
 _TESTS = ("compare", "overflow")  # Shapes.
 _LOGIC = (ops.AND, ops.OR, ops.XOR)
 
 # By whether there is AVX, then by stem, type and kinds of operands.
 _rows: tuple[dict[tuple[str, Type, str], Row], ...] = ({}, {})
-
-
-class Immediate:
-    __slots__ = ("number",)
-
-    def __init__(self, number: int) -> None:
-        self.number = number
 
 
 class Memory:
@@ -333,18 +326,6 @@ class Operands(Selector):
 
     def test_bit(self, word: Value, position: Value) -> int:
         return self.emit("BTn", word.type, [self.use(word), self.count(position)])
-
-    def count(self, value: Value) -> int:
-        """Return a register that holds a shift count, in the bits that the processor looks at."""
-        needed = value.type.bits - 1
-        while True:
-            if value.op is ops.AND and value.args[1].op is ops.CONST:
-                if value.args[1].aux & needed != needed:
-                    break
-            elif value.op not in _RESIZES or I1 in (value.type, value.args[0].type):
-                break
-            value = value.args[0]
-        return self.use(value)
 
     def bare(self, name: str) -> None:
         self.append(FORMS[name], [], [])
