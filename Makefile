@@ -62,6 +62,7 @@ bench-python: .venv/.saphir
 	$(INSTALL) -e '.[bench]'
 	@$(BYTECODE)
 	$(BIN)/python -m benchmarks.python_calls
+	$(BIN)/python -m benchmarks.python_kernels
 
 # On a real GPU if there is one, and else on a stand-in for its driver.
 test-gpu: .venv/.dev
