@@ -14,6 +14,7 @@ from tools.fuzz.calls import Call, Outcome, interpret
 from tools.fuzz.cases import Case, Mismatch
 from tools.fuzz.loops.blocks import RandomBlock
 from tools.fuzz.loops.checked import CheckedNest
+from tools.fuzz.loops.crowded import CrowdedLoop
 from tools.fuzz.loops.flat import RandomLoop
 from tools.fuzz.loops.hostile import TICK, HostileLoop
 from tools.fuzz.loops.nests import RandomNest
@@ -40,6 +41,7 @@ _GENERATORS: list[Callable[[int], Subject]] = [
     *[VectorLoop] * 3,
     *[RandomLoop] * 2,
     *[CheckedNest] * 2,
+    *[CrowdedLoop] * 2,
     RandomNest,
     RandomBlock,
 ]
