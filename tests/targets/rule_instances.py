@@ -32,7 +32,7 @@ def typed_patterns(rule):
         is_load = node.head.endswith("load")
         args = [] if is_load else [pure(arg) for arg in node.args]
         copy = Node(node.head, args, node.is_leaf or is_load)
-        copy.types, copy.name = node.types, node.name
+        copy.types, copy.name, copy.flags = node.types, node.name, node.flags
         return copy
 
     pattern = pure(rule.pattern)
@@ -59,7 +59,8 @@ class Instance:
             return Constant(type, (1 if node.head == "true" else int(node.head, 0)) & type.mask)
         if not node.is_leaf:
             tree = Apply(ops.BY_NAME[node.head], type, [self.build(arg) for arg in node.args])
-            if tree.op in (ops.FPTOSI, ops.FPTOUI):
+            tree.flags = ops.IN_RANGE * ("inrange" in node.flags)
+            if tree.op in (ops.FPTOSI, ops.FPTOUI) and not node.flags:
                 tree.flags = self.rng.choice([0, ops.IN_RANGE])
             return tree
         if node.head == "_" or node.head not in self.bound:
@@ -156,6 +157,8 @@ def steer(rng, tree, inputs):
     """Put the operands of comparisons next to each other, where `<` and `<=` part ways."""
     for arg in getattr(tree, "args", []):
         steer(rng, arg, inputs)
+    if getattr(tree, "op", None) is ops.SHL and tree.flags and isinstance(tree.args[1], Operand):
+        inputs[tree.args[1].index] %= tree.type.bits
     if getattr(tree, "op", None) in COMPARISONS and rng.random() < 0.6:
         for side, other in (tree.args, tree.args[::-1]):
             if isinstance(side, Operand):
