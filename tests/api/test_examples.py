@@ -5,7 +5,7 @@ import runpy
 import pytest
 
 from tests.api.support import output_of, python, start_python
-from tests.helpers import ROOT
+from tests.helpers import IS_WINDOWS, ROOT
 
 # Fails if Python starts a program, or opens a header that is not saphir's.
 WATCHED = """
@@ -25,7 +25,8 @@ def test_the_example_of_c_needs_no_toolchain(cache, tmp_path, name):
         r"```python\n([^`]*)```\s+```\n([^`]*)```", (ROOT / name).read_text("utf-8")
     )
     code, printed = next(example for example in examples if "compile_c" in example[0])
-    assert python(WATCHED + code, cwd=tmp_path, PATH="") == printed
+    path = {} if IS_WINDOWS else {"PATH": ""}  # There conda's NumPy finds its libraries by it.
+    assert python(WATCHED + code, cwd=tmp_path, **path) == printed
 
 
 def run(name):
