@@ -15,7 +15,7 @@ import numpy as np
 import pytest
 
 import saphir
-from tests.helpers import CHAR_IS_SIGNED
+from tests.helpers import CHAR_IS_SIGNED, IS_WINDOWS
 
 INTEGERS = {
     "signed char": (-128, 127),
@@ -107,7 +107,7 @@ def test_random_signatures_deliver_each_argument():
         values = [generator.randint(*INTEGERS.get(type, (-999, 999))) for type in signature]
         out = np.zeros(len(values), np.longdouble)
         lib[f"f{n % len(signatures)}"](out, *values)
-        assert [int(item) for item in out] == values
+        assert list(out) == [np.longdouble(value) for value in values]
 
 
 def test_every_kind_of_buffer(lib):
@@ -248,7 +248,8 @@ def test_arguments_bind_as_in_python(lib):
         (lambda: lib.keywords(1, 2, z=3), "unexpected keyword argument 'z'"),
         (lambda: lib.keywords(1, lambda_=3), "multiple values"),
         (lambda: lib.count(1, 2), "takes 1 argument, got 2"),
-        (lambda: lib.odd(()), "Python cannot call odd"),
+        # For Microsoft, an empty structure has a size.
+        *[(lambda: lib.odd(()), "Python cannot call odd")] * (not IS_WINDOWS),
     ]:
         with pytest.raises(TypeError, match=message):
             call()

@@ -70,6 +70,7 @@ class System:
     replaced: tuple[str, ...] = ()
     stand_ins = ""  # The file in `lib/` that has what else the C library leaves to each module.
     nap = ("usleep", 1000)  # A function that sleeps, and its argument for a millisecond.
+    give_way = "sched_yield"  # A function that lets another thread run.
     huge_page_advice = 0  # For `madvise`, if large blocks gain by it.
 
     def __init__(self) -> None:

@@ -1,7 +1,6 @@
 """`prange` on threads gives CPython's result, or an error at the line of the race."""
 
 import inspect
-import os
 import signal
 import threading
 import time
@@ -188,7 +187,7 @@ def test_an_interrupt_stops_every_thread(stuck):
                 a[i] += 1
 
     spin(np.zeros(3), 3)
-    timer = threading.Timer(0.05, os.kill, (os.getpid(), signal.SIGINT))
+    timer = threading.Timer(0.05, signal.raise_signal, [signal.SIGINT])
     start = time.monotonic()
     with pytest.raises(KeyboardInterrupt):
         timer.start()

@@ -53,6 +53,7 @@ class Windows(System):
     replaced = ("exit",)  # It knows nothing of a library's own exit handlers.
     stand_ins = "windows.c"
     nap = ("Sleep", 1)
+    give_way = "SwitchToThread"
 
     def __init__(self) -> None:
         super().__init__()

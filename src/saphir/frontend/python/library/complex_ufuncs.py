@@ -13,11 +13,13 @@ from saphir.frontend.python.types import COMPLEX128, DTYPES
 from saphir.frontend.python.unions import cast
 from saphir.frontend.python.values import Val, constant, known
 from saphir.ir.module import Function
-from saphir.ir.types import F64, Signature
+from saphir.ir.types import F64, Aggregate, Signature
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+
+_PAIR = Aggregate(16, 8, ((0, F64), (8, F64)))
 
 
 @intrinsic()
@@ -28,15 +30,18 @@ def pair(m: Machine, real: Val, imag: Val) -> Val:
 
 @intrinsic()
 def complex_libm(m: Machine, name: Val, *args: Val) -> Val:
-    """Call the C library in double precision. A complex number travels as two floats."""
-    parts = [part for val in args for part in cast(m, val, COMPLEX128).parts]
-    module, signature = m.unit.translation.module, Signature((F64,) * len(parts), (F64, F64))
+    """Call the C library in double precision. Each ABI has its own way to pass such a pair."""
+    result, *places = [m.slot(_PAIR.size, _PAIR.align) for _ in range(len(args) + 1)]
+    for place, val in zip(places, args, strict=True):
+        for (offset, _), part in zip(_PAIR.fields, cast(m, val, COMPLEX128).parts, strict=True):
+            m.store(m.offset(place, offset), part)
+    module, signature = m.unit.translation.module, Signature((_PAIR,) * len(args), (), _PAIR)
     function = module.symbols.get(known(name))
     if function is None:
         function = Function(known(name), signature)
-        function.attributes.add("const")
         module.add(function)
-    halves = m.call(function.address, signature, parts).results
+    m.call(function.address, signature, [result, *places])
+    halves = [m.load(type, m.offset(result, offset)) for offset, type in _PAIR.fields]
     return cast(m, Val(COMPLEX128, halves), args[0].number)
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from saphir.frontend.python.library import intrinsic
 from saphir.frontend.python.machine import Machine
-from saphir.frontend.python.types import Number, Static
+from saphir.frontend.python.types import FLOAT64, INT32, Number, Static
 from saphir.frontend.python.unions import cast
 from saphir.frontend.python.values import Val, known
 from saphir.ir.types import F32
@@ -39,3 +39,10 @@ def libm(m: Machine, name: Val, *args: Val) -> Val:
     type = args[0].value.type
     full = known(name) + "f" * (type is F32)
     return Val(args[0].type, [m.call_c(full, [arg.value for arg in args], type, "const")])
+
+
+@intrinsic()
+def scaled(m: Machine, x: Val, exponent: Val) -> Val:
+    """Multiply by a power of two, in double precision."""
+    args = [cast(m, x, FLOAT64).value, cast(m, exponent, INT32).value]
+    return Val(FLOAT64, [m.call_c("ldexp", args, args[0].type, "const")])

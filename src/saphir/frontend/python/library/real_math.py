@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from math import inf, pi
 
-from saphir.frontend.python.library.primitives import libm
+from saphir.frontend.python.library.primitives import libm, scaled
 from saphir.frontend.python.library.scalars import kernel, real
 
 TYPE_CHECKING = False
@@ -245,11 +245,11 @@ def frexp(x: Any, /) -> Any:
     if real(x) == 0 or not isfinite(x):
         return real(x), 0
     exponent = int(libm("logb", real(x))) + 1
-    return libm("scalb", real(x), float(-exponent)), exponent
+    return float(scaled(real(x), -exponent)), exponent
 
 
 def ldexp(x: Any, exponent: int, /) -> Any:
-    result = libm("scalb", real(x), float(max(-5000, min(exponent.__index__(), 5000))))
+    result = float(scaled(real(x), max(-5000, min(exponent.__index__(), 5000))))
     if isinf(result) and not isinf(x):
         raise OverflowError(RANGE)
     return result

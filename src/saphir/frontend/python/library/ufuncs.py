@@ -7,10 +7,9 @@ from math import inf, pi
 from saphir.frontend.python import kernels
 from saphir.frontend.python.library import intrinsic
 from saphir.frontend.python.library.elements import pick
-from saphir.frontend.python.library.primitives import kind, libm, like
+from saphir.frontend.python.library.primitives import kind, libm, like, scaled
 from saphir.frontend.python.machine import Machine
-from saphir.frontend.python.types import BOOL_, FLOAT64, INT32, Number
-from saphir.frontend.python.unions import cast
+from saphir.frontend.python.types import BOOL_, Number
 from saphir.frontend.python.values import Val, constant, known
 from saphir.ir import ops
 from saphir.ir.graph import const
@@ -68,14 +67,8 @@ def bitwise_count(m: Machine, x: Val) -> Val:
     return Val(constant(0).type, [m.pure(ops.POPCOUNT, wide.type, wide)])
 
 
-@intrinsic()
-def _scaled(m: Machine, x: Val, exponent: Val) -> Val:
-    args = [cast(m, x, FLOAT64).value, cast(m, exponent, INT32).value]
-    return Val(FLOAT64, [m.call_c("ldexp", args, args[0].type, "const")])
-
-
 def ldexp(x: Any, exponent: Any) -> Any:
-    return _scaled(x, max(min(exponent, 4096), -4096))
+    return scaled(x, max(min(exponent, 4096), -4096))
 
 
 def power(x: Any, y: Any) -> Any:

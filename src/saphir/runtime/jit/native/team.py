@@ -16,6 +16,7 @@ from saphir.runtime.jit.layout import Block as Header
 from saphir.runtime.jit.layout import StateFields as State
 from saphir.runtime.jit.layout import Team
 from saphir.runtime.jit.native.routine import Routine, word
+from saphir.systems import host
 
 ENTRY = Signature((PTR, PTR, PTR), (I32,))  # The state, the captured values, the pool's thread.
 
@@ -26,7 +27,7 @@ _OK = const(I32, 0)
 
 # The caller looks at its team this many times, then as often after yielding, and then naps.
 _SPINS = 1 << 12
-_NAP_MICROSECONDS = 100
+_NAPS_PER_MILLISECOND = 10
 
 
 def write(module: Module) -> None:
@@ -92,10 +93,11 @@ def _await(module: Module) -> None:
     out.require(ops.SLT, out.binary_const(ops.ADD, finished, 1), size, out.exit(_OK))
     out.require(ops.SLT, word(_SPINS), looks, again)
     patient = out.when(out.compare(ops.SLT, looks, word(2 * _SPINS)))
-    out.external("sched_yield", I32)
+    out.external(host().give_way, I32)
     out.jump(again)
     out.move_to_end(patient)
-    out.external("usleep", I32, const(I32, _NAP_MICROSECONDS))
+    sleep, millisecond = host().nap
+    out.external(sleep, VOID, const(I32, max(millisecond // _NAPS_PER_MILLISECOND, 1)))
     alarm = out.emit(ops.VOLATILE_LOAD, I64, [out.offset(state, State.alarm.offset)], ANY)
     out.require(ops.NE, alarm, word(0), again)
     status = out.external(layout.POLL, I32, state)
