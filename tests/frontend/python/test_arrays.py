@@ -94,6 +94,7 @@ def test_arrays_that_trade_places(a, steps):
         (np.zeros(1, dtype), value)
         for dtype in (np.int8, np.uint8)
         for value in (300, -1, 2.5, float("nan"), np.int64(300), np.float32(-3))
+        if (dtype, value) != (np.uint8, -3)  # NumPy's answer depends on the processor.
     ]
 )
 def test_storing_converts_as_numpy_does(a, value):

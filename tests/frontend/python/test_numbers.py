@@ -84,3 +84,9 @@ def test_cmath(name):
 @agrees((2.0, 0.0), (-1.0, 0.5), (1.0, math.inf))
 def test_rect(r, phi):
     return cmath.rect(r, phi), cmath.isclose(r, phi, abs_tol=1.5)
+
+
+@pytest.mark.parametrize("name", ["asin", "asinh"])
+def test_the_sign_of_zero_picks_the_side_of_a_cut(name):
+    points = [complex(*parts) for x in (0.0, -0.0) for y in (2, -3) for parts in ((x, y), (y, x))]
+    check(function_of(f"cmath.{name}(a)"), *zip(points), rtol=1e-13)

@@ -11,6 +11,7 @@ import pytest
 
 import saphir
 from tests.frontend.python.oracle import assert_same, check, outcome
+from tests.helpers import IS_WINDOWS
 
 EVERYTHING = bool(os.environ.get("SAPHIR_ALL_CASES"))
 
@@ -116,6 +117,8 @@ def table(groups, text, rtol=0.0):
     @pytest.mark.filterwarnings("ignore::numpy.exceptions.ComplexWarning")
     @pytest.mark.parametrize(("row", "group"), cases)
     def test(row, group):
+        if IS_WINDOWS and "np.exp(z)" in row:
+            pytest.skip("on Windows, NumPy makes a NaN of a zero part if the other overflows")
         function = _function(row)
         is_single = getattr(group[0][0], "dtype", None) in (np.float32, np.complex64)
         compiled = check(function, *group, rtol=rtol and (3e-6 if is_single else rtol))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from math import inf, nan
+from math import inf, nan, pi
 
 from saphir.frontend.python.library import intrinsic
 from saphir.frontend.python.library.elements import pick
@@ -46,7 +46,7 @@ def complex_libm(m: Machine, name: Val, *args: Val) -> Val:
 
 
 def __getattr__(name: str) -> Any:
-    """Make the kernel of a ufunc that the C library has, such as `c_asin`."""
+    """Make the kernel of a ufunc that the C library has, such as `c_acos`."""
     if not name.startswith("c_"):
         raise AttributeError(name)
 
@@ -177,3 +177,15 @@ def expm1(z: Any) -> Any:
     half = libm("sin", z.imag / 2)
     real = libm("expm1", z.real) * libm("cos", z.imag) - 2 * half * half
     return pair(real, libm("exp", z.real) * libm("sin", z.imag))
+
+
+def c_asinh(z: Any) -> Any:
+    if z.real == 0 and abs(z.imag) > 1:  # On this cut, Microsoft's C library loses the real part.
+        real = libm("copysign", libm("acosh", abs(z.imag)), z.real)
+        return pair(real, libm("copysign", like(z.real, pi / 2), z.imag))
+    return complex_libm("casinh", z)
+
+
+def c_asin(z: Any) -> Any:
+    turned = c_asinh(pair(-z.imag, z.real))
+    return pair(turned.imag, -turned.real)
