@@ -331,7 +331,7 @@ def _do_extend(m: Machine, frame: Frame, depth: int) -> None:
 def _do_to_tuple(m: Machine, frame: Frame, _: Any) -> None:
     display = frame.stack.pop()
     if display.type.family != "list display":
-        raise m.error("the length of a tuple must be known; only a tuple can follow '*' here")
+        raise m.error("the length of a tuple must be known while compiling; use a list")
     frame.stack.append(make_tuple([force(m, item) for item in display.items()]))
 
 
