@@ -10,7 +10,7 @@ GCCBRIG = "gccbrig-11"
 class BrigProgram:
     def __init__(self, brig, kernels):
         self.path, self.kernels = brig.with_suffix(".so"), kernels
-        command = [GCCBRIG, "-O1", "-fPIC", "-shared", brig, "-o", self.path]
+        command = [GCCBRIG, "-O0", "-fPIC", "-shared", brig, "-o", self.path]
         subprocess.run(command, check=True, timeout=300)
         self.library = ctypes.CDLL(str(self.path))
 

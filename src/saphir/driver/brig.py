@@ -20,12 +20,12 @@ def finalize(code: DeviceCode) -> bytes:
     """Return a shared library, and give each kernel the sizes of memory that gccbrig chose."""
     assembler = _find(("HSAILasm",), "hsail-tools")
     compiler = _find(("gccbrig", "gccbrig-11"), "gccbrig-11")
-    # gccbrig's optimizer can lose the operand of an atomic update that follows a barrier.
-    level = "-O0" if "barrier;" in code.text else "-O2"
     with tempfile.TemporaryDirectory(prefix="saphir-") as folder:
         Path(folder, "kernels.hsail").write_text(code.text, encoding="utf-8")
         _run([assembler, "kernels.hsail", "-o", "kernels.brig"], folder)
-        _run([compiler, level, *_FLAGS, "kernels.brig", "-o", "kernels.so"], folder)
+        # gccbrig's optimizer can lose the operand of an atomic update that follows a barrier, and
+        # it changes the result of one random layout in 200.
+        _run([compiler, "-O0", *_FLAGS, "kernels.brig", "-o", "kernels.so"], folder)
         dumps = [f"--dump-section=phsa.desc.{k.symbol}={k.symbol}" for k in code.kernels.values()]
         _run([_find(("objcopy",), "binutils"), *dumps, "kernels.so", "unused.so"], folder)
         for kernel in code.kernels.values():
