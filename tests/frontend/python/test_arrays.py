@@ -101,6 +101,11 @@ def test_storing_converts_as_numpy_does(a, value):
     a[0] = value
 
 
+@agrees(*[(np.zeros(3, np.uint64), np.ones(n, bool), float("inf")) for n in (2, 3)])
+def test_a_mask_is_checked_before_the_value_that_goes_through_it(a, mask, value):
+    a[mask] = value
+
+
 def test_a_read_only_array_is_not_written():
     frozen = ROW.copy()
     frozen.flags.writeable = False

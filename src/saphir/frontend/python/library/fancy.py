@@ -244,9 +244,11 @@ def put_fancy(m: Machine, a: Val, index: Val, value: Val) -> Val:
     if not any(map(is_array, items)):
         return indexing.put(m, a, make_tuple(items), value)
     target.will_write(m)
-    source = sweeps.as_source(m, value, target.dtype, is_fancy=True)
-    if _is_whole_mask(a, items):
+    is_masked = _is_whole_mask(a, items)
+    if is_masked:  # NumPy looks at the mask before the value.
         _check_mask(m, items[0], target.shape)
+    source = sweeps.as_source(m, value, target.dtype, is_fancy=True)
+    if is_masked:
         if len(shape_of(source)) > 1:
             m.fail(TypeError, "assignment through a mask needs a 0 or 1-dimensional input")
         if not is_array(source):
