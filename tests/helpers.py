@@ -1,5 +1,6 @@
 """Builds and runs C programs through the commands, as a user would."""
 
+import ctypes
 import os
 import platform
 import shutil
@@ -28,6 +29,10 @@ CHAR_IS_SIGNED = (sys.platform, platform.machine()) != ("linux", "aarch64")
 IS_WINDOWS = sys.platform == "win32"
 needs_pure_python = pytest.mark.skipif(is_compiled(), reason="it patches or traces the compiler")
 needs_linux = pytest.mark.skipif(sys.platform != "linux", reason="it needs Linux")
+needs_dask_clock = pytest.mark.skipif(
+    IS_WINDOWS and hasattr(ctypes.CDLL("ntdll"), "wine_get_version"),
+    reason="under Wine, Dask's scheduler never finishes calibrating its clock",
+)
 needs_posix = pytest.mark.skipif(IS_WINDOWS, reason="it needs POSIX")
 needs_x86_64 = pytest.mark.skipif(not IS_X86_64, reason="the host cannot run x86-64 code")
 needs_avx2 = pytest.mark.skipif(

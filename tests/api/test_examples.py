@@ -5,7 +5,7 @@ import runpy
 import pytest
 
 from tests.api.support import output_of, python, start_python
-from tests.helpers import IS_WINDOWS, ROOT
+from tests.helpers import IS_WINDOWS, ROOT, needs_dask_clock
 
 # Fails if Python starts a program, or opens a header that is not saphir's.
 WATCHED = """
@@ -41,6 +41,7 @@ def test_scipy():
     assert run("scipy_quad.py") == "1.7724538509 is the square root of 3.1415926536\n"
 
 
+@needs_dask_clock
 def test_dask():
     assert run("dask_cluster.py") == "9592 primes below 100000\n"
 

@@ -12,7 +12,7 @@ import pytest
 
 from saphir import jit
 from tests.api.support import output_of, python, start_python
-from tests.helpers import IS_WINDOWS, RUNNER, needs_posix
+from tests.helpers import IS_WINDOWS, RUNNER, needs_dask_clock, needs_posix
 
 
 class Stop(BaseException):
@@ -241,6 +241,7 @@ if __name__ == "__main__":
 """
 
 
+@needs_dask_clock
 def test_dask(tmp_path):
     pytest.importorskip("distributed")
     (tmp_path / "script.py").write_text(DASK)
