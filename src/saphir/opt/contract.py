@@ -21,21 +21,24 @@ def contract_products(function: Function, target: Target) -> None:
         for value in list(block.instructions()):
             is_sum = value.op is ops.FADD or value.op is ops.FSUB
             if is_sum and value.flags & ops.REASSOC and target.has_fma(value.type):
-                _fuse(value)
+                _fuse_either(value)
 
 
-def _fuse(total: Value) -> None:
-    left, right = total.args
-    for product, addend in ((right, left), (left, right)):
+def _fuse_either(total: Value) -> None:
+    for index in (1, 0):
+        product, addend = total.args[index], total.args[1 - index]
         is_free = product.op is ops.FMUL and product.flags & ops.REASSOC and product is not addend
         if is_free and product.block is total.block and len(product.uses) == 1:
-            out = Builder.ahead_of(total)
-            a, b = product.args
-            if total.op is ops.FSUB and product is right:
-                a = out.unary(ops.FNEG, a)
-            elif total.op is ops.FSUB:
-                addend = out.unary(ops.FNEG, addend)
-            total.replace_uses(out.emit(ops.FMA, total.type, [a, b, addend]))
-            total.remove()
-            product.remove()
+            fuse(total, index)
             return
+
+
+def fuse(total: Value, index: int) -> None:
+    """Replace a sum or a difference, and the product that is its operand `index`."""
+    builder, product = Builder.ahead_of(total), total.args[index]
+    operands = [*product.args, total.args[1 - index]]
+    if total.op is ops.FSUB:
+        negated = 0 if index else 2
+        operands[negated] = builder.unary(ops.FNEG, operands[negated])
+    total.replace_with(builder.emit(ops.FMA, total.type, operands))
+    product.remove()

@@ -8,9 +8,9 @@ from __future__ import annotations
 
 from saphir.codegen.gpu.model import instructions
 from saphir.ir import ops
-from saphir.ir.builder import Builder
 from saphir.ir.graph import Value
 from saphir.ir.module import Function
+from saphir.opt.contract import fuse
 
 
 def contract_floats(function: Function) -> None:
@@ -19,19 +19,9 @@ def contract_floats(function: Function) -> None:
             for index in (1, 0):
                 product = value.args[index]
                 if product.op is ops.FMUL and _is_licensed(product) and product.has_one_use():
-                    _fuse(value, index)
+                    fuse(value, index)
                     break
 
 
 def _is_licensed(value: Value) -> bool:
     return value.flags & ops.LICENCES == ops.LICENCES
-
-
-def _fuse(total: Value, index: int) -> None:
-    builder, product = Builder.ahead_of(total), total.args[index]
-    operands = [*product.args, total.args[1 - index]]
-    if total.op is ops.FSUB:
-        negated = 0 if index else 2
-        operands[negated] = builder.unary(ops.FNEG, operands[negated])
-    total.replace_with(builder.emit(ops.FMA, total.type, operands))
-    product.remove()
