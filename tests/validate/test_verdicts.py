@@ -21,6 +21,7 @@ func @new() -> ptr malloc
 """
 PARAMS = "ptr %p, ptr %q, i32 %x, i32 %y, i64 %n, i1 %c"
 CALL = "%e = call @effect(ptr null) -> i32"
+FITS_WIDE = "%f = bitcast f32 %x; %w = fptosi inrange i64 %f; "
 LOOP = "jump head(0); head(i32 %i):; %j = add i32 %i, 1; {}; %more = slt i32 %j, {}"
 LOOP += "; branch %more, head(%j), done; done:; return %j"
 
@@ -43,6 +44,7 @@ ONE_WAY = {
     "wider load": ("%r = load i32 %p; return %r", "%w = load i64 %p; %r = trunc i32 %w; return %r"),
     "unreachable": ("return 1", "branch %c, a, b; a:; return 1; b:; unreachable"),
     "trap after a call": (f"{CALL}; %r = udiv i32 1, %x; return %r", f"%r = udiv i32 1, %x; {CALL}; return %r"),
+    "range of a conversion": (FITS_WIDE + "%r = fptosi i32 %f; return %r", FITS_WIDE + "%r = fptosi inrange i32 %f; return %r"),
     "bounds": ("return 0", "%s = slot 8, align 4; %a = ptradd %s, %n; store i32 %a, 1; return 0"),
     "constant": ("return 0", "branch %c, a, b; a:; store i32 @table, 2; return 0; b:; return 0"),
 }  # fmt: skip
@@ -80,6 +82,7 @@ DIFFERENT = {
 DOUBTFUL = {
     "load, then a store of another type": ("%r = load i32 %p access(int); store f32 %q, 1.0 access(float); return %r", "store f32 %q, 1.0 access(float); %r = load i32 %p access(int); return %r"),
     "pure call across a store": ("%r = call @reader(ptr %p) -> i32; store i32 %p, 1; return %r", "store i32 %p, 1; %r = call @reader(ptr %p) -> i32; return %r"),
+    "pure call with a float for an integer": ("%r = call @fixed(i32 %x) -> i32; return %r", "%f = bitcast f32 %x; %r = call @fixed(f32 %f) -> i32; return %r"),
     "store that could race": ("%r = load i32 @g; return %r", "%r = load i32 @g; store i32 @g, %r; return %r"),
     "slot that was set to zero": ("%s = slot 4, align 4; store i32 %s, 0; %r = load i32 %s; return %r", "%s = slot 4, align 4; %r = load i32 %s; return %r"),
     "smaller slot": ("%s = slot 8, align 4; %r = call @effect(ptr %s) -> i32; return %r", "%s = slot 4, align 4; %r = call @effect(ptr %s) -> i32; return %r"),

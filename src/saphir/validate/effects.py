@@ -23,7 +23,7 @@ def may_be_any_nan(op: object, type: Type) -> bool:
 def function_name(value: Value, index: int, type: Type, lane: int) -> str:
     """Name what a pure call, a pure `asm` or a native instruction computes."""
     if value.op is ops.CALL:
-        what = f"@{value.args[0].aux.name}"
+        what = f"@{value.args[0].aux.name}{[arg.type for arg in value.args[1:]]}"
     else:
         what = repr(value.aux if value.op is ops.NATIVE else shape_of(value))
     return f"{what} {answer_name(index, type, lane)}"

@@ -209,9 +209,10 @@ class _Query:
         op, type, flags = (term.detail, term.type, None) if term.kind == "op" else term.detail
         types = [arg.type for arg in term.args]
         if not self._is_exact and is_abstracted(term):
-            text = self._apply((op, flags), term.type, types, args)
+            name = op, type, flags  # Whether a float fits depends on the type of the result.
+            text = self._apply(name, term.type, types, args)
             if op.commutative:
-                swapped = self._apply((op, flags), term.type, types, args[::-1])
+                swapped = self._apply(name, term.type, types, args[::-1])
                 self._facts.append(f"(= {text} {swapped})")
             return text
         if is_abstracted(term):

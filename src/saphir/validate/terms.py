@@ -156,11 +156,6 @@ def constrain(f: Term, care: Term) -> Term:
     return result
 
 
-def implies(f: Term, g: Term) -> bool:
-    """True only if that is so. The atoms count as independent."""
-    return f is g or decide(f, g, TRUE) is TRUE
-
-
 def cases(term: Term) -> Cases:
     if term.kind == "choice":
         return list(zip(term.args[::2], term.args[1::2], strict=True))
