@@ -38,6 +38,19 @@ def test_run_takes_ir(folder, flags):
     assert run("sum.sir", *flags) == (42, "", "")
 
 
+def test_a_language_that_is_named_holds(folder, saphir):
+    (folder / "sum.txt").write_text(SUM)
+    assert run("-x", "sir", "sum.txt") == run("--interpret", "-x", "sir", "sum.txt") == (42, "", "")
+    assert "return 42" in saphir("opt -x sir sum.txt --passes=simplify")[1]
+
+
+def test_a_bad_setting_is_no_internal_error(folder, saphir, monkeypatch):
+    (folder / "sum.sir").write_text(SUM)
+    monkeypatch.setenv("SAPHIR_CACHE_MB", "lots")
+    message = "saphir: error: SAPHIR_CACHE_MB must be a whole number, not 'lots'\n"
+    assert saphir("cc -fopenmp sum.sir") == saphir("cache") == (1, "", message)
+
+
 def test_the_interpreter_reports_undefined_behaviour(folder):
     (folder / "a.c").write_text("int main(int count, char **words) {\nreturn 1 / (count - 1); }")
     status, _, messages = run("--interpret", "a.c")

@@ -20,10 +20,7 @@ def cache(arguments: list[str]) -> int:
         return 0
     if arguments not in ([], ["clear"]):
         raise CompileError(f"`saphir cache` takes only 'clear', not '{' '.join(arguments)}'")
-    try:
-        store = Cache()
-    except ValueError as error:
-        raise CompileError(str(error)) from None
+    store = Cache()
     try:
         if arguments:
             store.clear()

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import os
 
+from saphir.cli.compilation import compilation
 from saphir.cli.flags import parse
-from saphir.cli.reporting import describe_compilation, say, write_dumps
+from saphir.cli.reporting import say
 from saphir.driver import stages
 from saphir.driver.output import check_outputs, write_output
 from saphir.support import languages
 from saphir.support.diagnostics import CompileError
-from saphir.support.options import Context
 
 _HELP = """\
 usage: saphir explore FILE [OPTION]... [-o PAGE.html]
@@ -50,14 +50,9 @@ def explore(arguments: list[str]) -> int:
     from saphir.explore.recorder import Recorder
 
     target = stages.make_target(options)
-    context = Context(options, request.is_timed)
-    context.language = language
-    recorder = Recorder(context, "ir" if language == languages.IR else "c")
-    try:
+    with compilation(request) as (path, context):
+        recorder = Recorder(context, "ir" if language == languages.IR else "c")
         stages.compile_file(path, product, target, context)
-    finally:
-        say(describe_compilation(request, context, path))
-        write_dumps(request, context, path)
     facts = ["-Os" if options.for_size else f"-O{options.level}"]
     facts += [target.name, options.march] if product == stages.ASSEMBLY else [product.upper()]
     title = os.path.basename(path)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from saphir.cli.compilation import compilation
 from saphir.cli.flags import parse
-from saphir.cli.reporting import describe_compilation, say, write_dumps
+from saphir.cli.own_flags import take_passes
 from saphir.cli.request import Request
 from saphir.driver import stages
 from saphir.driver.limits import compiling
@@ -11,10 +12,9 @@ from saphir.driver.output import STANDARD_OUTPUT, check_outputs, write_output
 from saphir.ir.module import Module
 from saphir.ir.printer import print_module
 from saphir.ir.verifier import verify_module
-from saphir.opt.pipeline import PASS_NAMES, check_pass_name, optimize, run_passes
+from saphir.opt.pipeline import PASS_NAMES, optimize, run_passes
 from saphir.support.diagnostics import CompileError
 from saphir.support.observer import Observer
-from saphir.support.options import Context
 
 _HELP = """\
 usage: saphir opt FILE [--passes=NAME,...] [OPTION]...
@@ -50,34 +50,27 @@ def opt(arguments: list[str]) -> int:
 
 def parse_with_passes(arguments: list[str], usage: str) -> tuple[Request, list[str] | None]:
     """Read the flags for one file, and the names in `--passes` if that is given."""
-    lists = [argument for argument in arguments if argument.startswith("--passes=")]
-    names = [name for text in lists for name in text.removeprefix("--passes=").split(",") if name]
-    for name in names:
-        check_pass_name(name)
-    request = parse([argument for argument in arguments if argument not in lists], level=2)
+    flags = arguments.copy()
+    names = take_passes(flags)
+    request = parse(flags, level=2)
     request.check_files()
     if request.product or len(request.link_arguments) > 1 or not request.languages:
         raise CompileError(usage)
     request.options.verify = True
-    return request, names if lists else None
+    return request, names
 
 
 def transform(
     request: Request, names: list[str] | None, observer: Observer | None = None
 ) -> Module:
     """Run these passes on the file, or else the whole pipeline."""
-    path = request.files[0]
     target = stages.make_target(request.options)
-    context = Context(request.options, request.is_timed)
-    context.observer = observer
-    try:
+    with compilation(request) as (path, context):
+        context.observer = observer
         module = stages.read_module(path, target, context)
         if names is None:
             optimize(module, target, context)
         else:
             run_passes(module, names, target, context)
-    finally:
-        say(describe_compilation(request, context, path))
-        write_dumps(request, context, path)
     verify_module(module)
     return module

@@ -10,13 +10,13 @@ import time
 from dataclasses import replace
 
 from saphir.cli.flags import parse
+from saphir.cli.own_flags import split_at_dashes, take, take_passes
 from saphir.cli.reporting import say
 from saphir.cli.request import Request
 from saphir.driver import stages
 from saphir.driver.output import STANDARD_OUTPUT, check_outputs, write_output
 from saphir.driver.signals import Interruptible
 from saphir.ir.printer import print_module
-from saphir.opt.pipeline import check_pass_name
 from saphir.reduce.faults import Fault, find_fault
 from saphir.reduce.shrink_c import shrink_c
 from saphir.reduce.shrink_ir import shrink_ir
@@ -52,16 +52,15 @@ class _OutOfTime(Exception):
 
 
 def reduce(arguments: list[str]) -> int:
-    end = arguments.index("--") if "--" in arguments else len(arguments)
-    flags = arguments[:end]
+    flags, for_program = split_at_dashes(arguments)
     if "--help" in flags:
         print(_HELP)
         return 0
-    seconds, passes = _take(flags, "--seconds=") or "600", _take(flags, "--passes=")
+    seconds, passes = ["600", *take(flags, "--seconds=")][-1], take_passes(flags)
     if not seconds.isdecimal():
         raise CompileError("--seconds= takes a whole number")
     request = parse(flags, level=2)
-    setup = _setup(request, passes, arguments[end + 1 :])
+    setup = _setup(request, passes, for_program)
     path = request.files[0]
     is_ir = request.product == stages.IR or languages.language_of(path) == languages.IR
     suffix = ".sir" if is_ir else ".c"
@@ -83,22 +82,12 @@ def reduce(arguments: list[str]) -> int:
     return 0
 
 
-def _take(flags: list[str], prefix: str) -> str | None:
-    """Remove the flags that start so, and return the last one's value."""
-    values = [flag.removeprefix(prefix) for flag in flags if flag.startswith(prefix)]
-    flags[:] = [flag for flag in flags if not flag.startswith(prefix)]
-    return values[-1] if values else None
-
-
-def _setup(request: Request, passes: str | None, arguments: list[str]) -> Setup:
+def _setup(request: Request, passes: list[str] | None, arguments: list[str]) -> Setup:
     request.check_files()
     others = [word for word in request.link_arguments if not word.startswith("-l")]
     is_source = len(others) == 1 and languages.language_of(others[0]) in _LANGUAGES
     if not is_source or others[0] == "-" or request.product not in (None, stages.IR):
         raise CompileError("`saphir reduce` takes one .c, .i or .sir file")
-    names = None if passes is None else tuple(filter(None, passes.split(",")))
-    for name in names or ():
-        check_pass_name(name)
     options = request.options
     stages.make_target(options)  # It refuses unknown processors.
     triple = chosen_triple(options)
@@ -108,6 +97,7 @@ def _setup(request: Request, passes: str | None, arguments: list[str]) -> Setup:
         )
     options.verify, options.warning_flags = True, _GUARDS
     libraries = [word[2:] for word in request.link_arguments if word.startswith("-l")]
+    names = None if passes is None else tuple(passes)
     return Setup(options, names, tuple(arguments), tuple(libraries))
 
 
@@ -136,11 +126,8 @@ def _whole_text(path: str, setup: Setup, is_ir: bool) -> str:
 def _shrink(fault: Fault, text: str, suffix: str, output: str, seconds: int) -> None:
     """The best program so far is always in `output`."""
     options = copy.copy(fault.setup.options)
-    options.macros, options.forced_includes, options.forced_macros = (
-        [],
-        [],
-        [],
-    )  # The text has them.
+    # The text has these already.
+    options.macros, options.forced_includes, options.forced_macros = [], [], []
     fault = replace(fault, setup=replace(fault.setup, options=options))
     deadline = time.monotonic() + seconds
     sizes: list[int] = []

@@ -10,7 +10,7 @@ from saphir.cli.request import Request
 from saphir.driver.limits import compiling
 from saphir.driver.output import check_outputs, write_output
 from saphir.driver.signals import Terminated
-from saphir.support.diagnostics import CompileError, Diagnostics, render
+from saphir.support.diagnostics import CompileError, Diagnostics, SettingError, render
 from saphir.support.options import Context
 from saphir.support.timers import Timers
 
@@ -73,7 +73,7 @@ def _drop_unwritable_output() -> None:
 
 
 def is_our_fault(error: Exception) -> bool:
-    return not isinstance(error, (CompileError, RecursionError, MemoryError, OSError))
+    return not isinstance(error, (CompileError, RecursionError, MemoryError, OSError, SettingError))
 
 
 def describe_failure(error: Exception, path: str = "", timers: Timers | None = None) -> str:
@@ -89,7 +89,7 @@ def describe_failure(error: Exception, path: str = "", timers: Timers | None = N
         return render("error", f"the code{where} is nested too deeply", None)
     if isinstance(error, MemoryError):
         return render("error", f"out of memory{where}", None)
-    if isinstance(error, OSError):
+    if isinstance(error, (OSError, SettingError)):
         return render("error", str(error), None)
     problem = f"{type(error).__name__}: {error}".partition("\n")[0].rstrip(": ")
     if timers is not None and timers.phase != "other":

@@ -5,13 +5,13 @@ from __future__ import annotations
 import os
 import signal
 
+from saphir.cli.compilation import compilation
 from saphir.cli.flags import parse
-from saphir.cli.reporting import describe_compilation, say, write_dumps
+from saphir.cli.own_flags import split_at_dashes
 from saphir.cli.request import Request
 from saphir.driver import stages
 from saphir.support import languages
 from saphir.support.diagnostics import CompileError
-from saphir.support.options import Context
 from saphir.systems import host_triple
 from saphir.targets import chosen_triple
 
@@ -29,8 +29,7 @@ The options of saphir-cc for the language, the code and reports apply."""
 
 
 def run(arguments: list[str]) -> int:
-    end = arguments.index("--") if "--" in arguments else len(arguments)
-    flags = arguments[:end]
+    flags, for_program = split_at_dashes(arguments)
     if "--help" in flags:
         print(_HELP)
         return 0
@@ -43,7 +42,7 @@ def run(arguments: list[str]) -> int:
     request.check_files()
     if not request.files:
         raise CompileError("no input files")
-    argv = [os.path.splitext(request.files[0])[0], *arguments[end + 1 :]]
+    argv = [os.path.splitext(request.files[0])[0], *for_program]
     return (_interpret if is_interpreted else _execute)(request, argv, libraries)
 
 
@@ -69,13 +68,9 @@ def _execute(request: Request, argv: list[str], libraries: list[str]) -> int:
 
     target = stages.make_target(request.options)
     objects = []
-    for path in request.sources():
-        context = Context(request.options, request.is_timed)
-        try:
+    for number in range(len(request.languages)):
+        with compilation(request, number) as (path, context):
             objects.append(stages.compile_object(path, target, context))
-        finally:
-            say(describe_compilation(request, context, path))
-            write_dumps(request, context, path)
     program = load(objects, libraries)
     _restore_signals()
     return program.run_main(argv)
@@ -86,14 +81,9 @@ def _interpret(request: Request, argv: list[str], libraries: list[str]) -> int:
 
     if len(request.files) > 1:
         raise CompileError("--interpret takes one file")
-    path = request.files[0]
-    context = Context(request.options, request.is_timed)
     read = stages.optimized_module if request.has_level else stages.read_module
-    try:
+    with compilation(request) as (path, context):
         module = read(path, stages.make_target(request.options), context)
-    finally:
-        say(describe_compilation(request, context, path))
-        write_dumps(request, context, path)
     _restore_signals()
     return interpret_main(module, argv, libraries)
 

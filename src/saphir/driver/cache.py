@@ -15,6 +15,7 @@ import os
 import stat
 
 from saphir.driver.fingerprint import fingerprint
+from saphir.support.diagnostics import SettingError
 from saphir.systems import host
 
 try:
@@ -49,7 +50,7 @@ class Cache:
         self.folder = os.environ.get("SAPHIR_CACHE_DIR") or host().cache_folder()
         megabytes = os.environ.get("SAPHIR_CACHE_MB") or str(_DEFAULT_MEGABYTES)
         if not megabytes.isdecimal():
-            raise ValueError(f"SAPHIR_CACHE_MB must be a whole number, not {megabytes!r}")
+            raise SettingError(f"SAPHIR_CACHE_MB must be a whole number, not {megabytes!r}")
         self.limit = int(megabytes) << 20
 
     def get(self, key: str) -> Any:

@@ -40,6 +40,10 @@ class FatalError(CompileError):
     """Nothing after this error is worth reading."""
 
 
+class SettingError(ValueError):
+    """A variable of the environment has a value that makes no sense."""
+
+
 class InternalError(Exception):
     """A check of the compiler's own work failed: a bug in saphir, not in the input."""
 
