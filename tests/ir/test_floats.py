@@ -98,14 +98,17 @@ def test_conversion_and_order_agree_with_the_processor(hardware, type):
 def test_exact_values_round_trip(type):
     for pattern in samples(type, 100, 5):
         if floats.is_finite(type, pattern) and not floats.is_zero(type, pattern):
-            assert floats.from_fraction(type, floats.to_fraction(type, pattern)) == pattern
+            assert floats.from_ratio(type, *floats.to_ratio(type, pattern)) == pattern
 
 
 def test_rounding_happens_once_with_ties_to_even():
+    def rounded(number):
+        return floats.from_ratio(F32, *number.as_integer_ratio())
+
     tie = 1 + Fraction(1, 2**24)
-    assert floats.from_fraction(F32, tie) == 0x3F800000
-    assert floats.from_fraction(F32, tie + Fraction(1, 2**80)) == 0x3F800001
-    assert floats.from_fraction(F32, tie + Fraction(1, 2**23)) == 0x3F800002
-    assert floats.from_fraction(F32, Fraction(-1, 2**150)) == 0x80000000
-    assert floats.from_fraction(F32, Fraction(2**128 - 2**103)) == floats.infinity(F32)
+    assert rounded(tie) == 0x3F800000
+    assert rounded(tie + Fraction(1, 2**80)) == 0x3F800001
+    assert rounded(tie + Fraction(1, 2**23)) == 0x3F800002
+    assert rounded(Fraction(-1, 2**150)) == 0x80000000
+    assert rounded(Fraction(2**128 - 2**103)) == floats.infinity(F32)
     assert floats.from_float(F32, -1e300) == floats.infinity(F32, negative=True)

@@ -11,8 +11,6 @@ from saphir.ir.module import Module
 from saphir.ir.ops import ASM
 from saphir.ir.target import Target
 from saphir.support import languages
-from saphir.support.diagnostics import CompileError
-from saphir.support.location import Source
 from saphir.support.options import Context
 from saphir.targets import compile_to_assembly, compile_to_object
 from saphir.targets import make_target as make_target
@@ -44,7 +42,9 @@ def read_module(path: str, target: Target, context: Context) -> Module:
         context.timers.start("read")
         source = context.files.main = read_source(path)
         if (context.language or languages.language_of(path)) == languages.IR:
-            return _parse_ir(source)
+            from saphir.ir.parser import parse_module
+
+            return parse_module(source)
         context.timers.start("import")
         from saphir.frontend.c.translate import translate
 
@@ -57,19 +57,6 @@ def read_module(path: str, target: Target, context: Context) -> Module:
             context.timers.start("verify")
             verify_module(module)
         return module
-
-
-def _parse_ir(source: Source) -> Module:
-    from saphir.ir.parser import parse_module
-    from saphir.ir.verifier import VerifyError, verify_module
-
-    module = parse_module(source)
-    try:
-        verify_module(module)
-    except VerifyError as error:
-        # This IR is the user's, so the fault is not ours.
-        raise CompileError(f"invalid IR: {error.problem}", error.location) from None
-    return module
 
 
 def optimized_module(

@@ -11,10 +11,6 @@ from struct import Struct
 
 from saphir.ir.types import F32, F64, F80, F128, Type
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from fractions import Fraction
-
 
 class _Format:
     __slots__ = ("bias", "field_bits", "highest_exponent", "infinity", "precision", "quiet_bit")
@@ -127,18 +123,6 @@ def to_ratio(type: Type, pattern: int) -> tuple[int, int]:
         significand = -significand
     last = max(exponent, 1) - format.bias - format.precision + 1
     return significand << max(last, 0), 1 << max(-last, 0)
-
-
-def from_fraction(type: Type, number: Fraction) -> int:
-    return from_ratio(type, number.numerator, number.denominator)
-
-
-def to_fraction(type: Type, pattern: int) -> Fraction:
-    """Return the exact value of a finite float."""
-    from fractions import Fraction
-
-    numerator, denominator = to_ratio(type, pattern)
-    return Fraction(numerator, denominator)
 
 
 def from_int(type: Type, number: int) -> int:
