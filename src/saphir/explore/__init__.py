@@ -6,6 +6,7 @@
     findings.py     what the optimizer's analyses found, as tables
     machine.py      where each line of assembly comes from, and what became of the registers
     sources.py      the user's text
+    summaries.py    what each pass's source says of it
     page.py         packs all that with `assets/`, which is the page itself
 
 Values and blocks are named by their ids, which no pass changes. So a name means the same thing in

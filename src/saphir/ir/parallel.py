@@ -1,6 +1,7 @@
 """Parallel loops, as front ends write them: a body of its own, and a call that launches it.
 
-    %status = call @saphir.parallel(@body, count, threads, schedule, chunk, captured values...)
+    %status = call @saphir.parallel(@body, count, threads, schedule, chunk, device, groups,
+                                    captured values...)
 
     func @body(ptr %thread, captured values...) -> i32 {     Each thread of the team runs it once.
         set up private variables

@@ -1,1 +1,1 @@
-"""Routines of our own that compiled code needs, written with the IR builder."""
+"""Routines of our own that compiled code needs, written with the IR builder or in C."""

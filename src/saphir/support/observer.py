@@ -1,4 +1,4 @@
-"""The one hook through which the explorer watches a compilation."""
+"""The one hook through which the explorer and the validator watch a compilation."""
 
 from __future__ import annotations
 

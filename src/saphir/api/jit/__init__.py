@@ -9,4 +9,8 @@ build.py        runs the compiler. Only a miss imports it
 binder.py       assigns arguments to parameters
 remarks.py      tells which checks are left in loops, and why
 pickling.py     pickles a decorated function as its source function would be
+threads.py      the number of threads for `prange`
+devices.py      the dispatchers of code for a GPU
+offload.py      takes the kernels out of a translation, and compiles them
+gpu.py          `saphir.gpu`, which kernels are written with
 """

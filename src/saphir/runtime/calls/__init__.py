@@ -6,6 +6,7 @@
     values.py     converts and checks values, with pointers.py
     callbacks.py  gives Python callables an address
     foreign.py    translates shapes to and from the types of NumPy, ctypes and cffi
+    cpython.py    the layouts of CPython's objects, and the C API that we call
 
 A stub converts the usual arguments itself: numbers, and buffers like those that it has passed
 before. It hands any other call to Python code, which either raises an error or reduces the

@@ -3,7 +3,7 @@
     layout.py     the structures that Python and machine code share
     states.py     the state of a call: interrupts, the depth of recursion, a pending exception
     workers.py    the states of the threads that help with a `prange` loop
-    boxing.py     converts values to and from their parts, in Python
+    boxing.py     converts values to and from their parts, in Python, with containers.py
     kernel.py     loads a translation's code, calls it from Python, and serves its host calls
     frames.py     puts the user's lines into tracebacks
     overlap.py    tells whether arrays may share memory
