@@ -88,10 +88,25 @@ static void automatic(void) {
     }
 }
 
+/* gcc forgets all of a value that is overridden in part, so only the new parts are checked. */
+static void overrides(void) {
+    struct all { struct point p, q; char name[8]; int row[20]; int *address[2]; };
+    struct outer { struct all a; };
+    static const struct point half = {5};
+    static const struct all old = {{1, 2}, {3, 4}, "abcdef", {7, 8, 9}, {numbers, numbers}};
+    BOTH(struct outer o = LIST(old, .a.p = {5}), o.a.p.x == 5 && o.a.p.y == 0);
+    BOTH(struct outer o = LIST(old, .a.q = half), o.a.q.x == 5 && o.a.q.y == 0);
+    BOTH(struct outer o = LIST(old, .a.name = "x"), !memcmp(o.a.name, (char[8]){'x'}, 8));
+    BOTH(struct outer o = LIST(old, .a.name = "x", .a.name[2] = 1), !o.a.name[3]);
+    BOTH(struct outer o = LIST(old, .a.row = {[1] = 6}), !o.a.row[0] && !o.a.row[2]);
+    BOTH(struct outer o = LIST(old, .a.address = {later}), !o.a.address[1]);
+}
+
 int main(void) {
     addresses();
     braces();
     designators();
     automatic();
+    overrides();
     return failures;
 }

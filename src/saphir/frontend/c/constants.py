@@ -304,6 +304,10 @@ def _paint(
     for piece in pieces:
         value, start = piece.value, origin + piece.offset
         end = start + piece.size
+        if start < len(data) and not value.type.is_scalar:  # It may override an earlier piece.
+            data[start:end] = bytes(len(data[start:end]))
+            for offset in range(start, end) if addresses else ():
+                addresses.pop(offset, None)
         if end > len(data):
             if end > _LARGEST_IMAGE:
                 raise CompileError("the initialized part of this object is too large", value.token)

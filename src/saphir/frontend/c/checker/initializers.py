@@ -30,13 +30,17 @@ _LONGEST_RANGE = 1 << 22
 
 
 class _Aggregate:
-    """The values of an array or a record so far, by index, on top of the value `whole`."""
+    """The values of an array or a record so far, by index, on top of the value `whole`.
 
-    __slots__ = ("children", "whole")
+    One that `is_braced` has zeros in all other parts, whatever an enclosing `whole` has there.
+    """
 
-    def __init__(self, whole: Expr | None = None) -> None:
+    __slots__ = ("children", "is_braced", "whole")
+
+    def __init__(self, whole: Expr | None, is_braced: bool) -> None:
         self.children: dict[int, Expr | _Aggregate] = {}
         self.whole = whole
+        self.is_braced = is_braced
 
 
 class _Cursor:
@@ -76,7 +80,7 @@ class _Cursor:
         """Step into the current part, keeping what it has been given already."""
         child = self.values.children.get(self.index)
         if not isinstance(child, _Aggregate):
-            child = _Aggregate(child)
+            child = _Aggregate(child, False)
             self.set(child)
         return _Cursor(self.current_type(), child)
 
@@ -101,7 +105,7 @@ def pieces_of(checker: Checker, object: Object, initializer: Expr | BracedList) 
         object.type = ArrayType(type.element, _implied_length(value))
         object.type.align = type.align
     pieces: list[Piece] = []
-    _flatten(value, object.type, 0, None, pieces, not object.is_automatic)
+    _flatten(value, object.type, 0, None, pieces, None, not object.is_automatic)
     return pieces
 
 
@@ -181,7 +185,7 @@ class _Matcher:
         return self.repeated[value]
 
     def _aggregate(self, type: CType, braces: BracedList) -> _Aggregate:
-        stack = [_Cursor(type, _Aggregate())]
+        stack = [_Cursor(type, _Aggregate(None, True))]
         for position, item in enumerate(braces.items):
             if position in braces.designators:
                 del stack[1:]
@@ -253,9 +257,18 @@ def _flatten(
     offset: int,
     bit_field: Field | None,
     pieces: list[Piece],
+    beneath: Expr | None,
     may_grow: bool = False,
 ) -> None:
-    """`may_grow` says that this is a static object, so a flexible array member can extend it."""
+    """`beneath` is an enclosing record's value, which has already set these bytes.
+
+    `may_grow` says that this is a static object, so a flexible array member can extend it.
+    """
+    is_padded = value.is_braced if isinstance(value, _Aggregate) else isinstance(type, ArrayType)
+    if beneath is not None and is_padded and type.size > 0:
+        zeros = tree.StringLiteral(ArrayType(types.UNSIGNED_CHAR, type.size), beneath.token, b"")
+        pieces.append(Piece(offset, type.size, zeros, None))
+        beneath = None
     if isinstance(value, Expr):
         size = type.size
         if bit_field is not None:
@@ -274,20 +287,21 @@ def _flatten(
             )
         return
     if value.whole is not None:
-        _flatten(value.whole, type, offset, None, pieces)
+        _flatten(value.whole, type, offset, None, pieces, beneath)
+        beneath = value.whole
     children = value.children
     if isinstance(type, ArrayType):
         element = type.element
         for index in sorted(children):
-            _flatten(children[index], element, offset + index * element.size, None, pieces)
+            _flatten(children[index], element, offset + index * element.size, None, pieces, beneath)
         return
     assert isinstance(type, RecordType)
     for index in sorted(children):
         field, count = type.record.fields[index], len(pieces)
         if field.parts:
-            _flatten(children[index], field.type, offset, field, pieces)
+            _flatten(children[index], field.type, offset, field, pieces, beneath)
         else:
-            _flatten(children[index], field.type, offset + field.offset, None, pieces)
+            _flatten(children[index], field.type, offset + field.offset, None, pieces, beneath)
         if field.type.size == UNKNOWN and len(pieces) > count and not may_grow:
             message = "only a static structure can initialize its flexible array member"
             raise CompileError(message, pieces[count].value.token)

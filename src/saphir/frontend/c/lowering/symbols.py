@@ -56,7 +56,7 @@ class Symbols:
         # Definitions whose symbols exist, but not yet their bodies or data.
         self.pending: list[tuple[Addressable, ir.Symbol]] = []
         self._by_entity: dict[Addressable, ir.Symbol] = {}
-        self._strings: dict[tuple[bytes, int], ir.Variable] = {}
+        self._strings: dict[tuple[bytes, int, int], ir.Variable] = {}
         self._count = 0
         self._owners = _owners(linked)
 
@@ -90,7 +90,7 @@ class Symbols:
         return self._owners[entity.symbol_name]
 
     def of_string(self, literal: tree.StringLiteral) -> ir.Variable:
-        key = literal.data, literal.type.align
+        key = literal.data, literal.type.size, literal.type.align
         if key not in self._strings:
             image = Image(literal.data, {}, literal.type.size)
             self._strings[key] = self.constant(".str", image, literal.type.align)
