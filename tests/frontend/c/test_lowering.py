@@ -195,3 +195,10 @@ def test_products_are_fused_only_on_request_and_within_an_expression():
     assert len(emitted(source, ops.FMA, march="x86-64-v3", contract_floats=True)) == 2
     assert not emitted(source, ops.FMA, march="x86-64-v3")
     assert not emitted(source, ops.FMA, contract_floats=True)
+
+
+def test_an_attribute_of_the_function_that_is_returned_is_not_the_returners():
+    source = "void (__attribute__((noreturn)) *f(void))(void) { return 0; }"
+    assert "noreturn" not in lower(source).symbols["f"].attributes
+    source = "void (__attribute__((noreturn)) f)(void) {}"
+    assert "noreturn" in lower(source).symbols["f"].attributes

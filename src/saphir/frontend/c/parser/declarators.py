@@ -2,11 +2,19 @@
 
 from __future__ import annotations
 
+from saphir.frontend.c.attributes import OF_FUNCTIONS
 from saphir.frontend.c.checker import declarators as check
 from saphir.frontend.c.errors import UnknownName
 from saphir.frontend.c.parser import attributes, expressions, specifiers
 from saphir.frontend.c.parser.cursor import KEYWORDS, QUALIFIERS, Cursor
-from saphir.frontend.c.syntax import ArrayOf, Declarator, Derivation, FunctionOf, PointerTo
+from saphir.frontend.c.syntax import (
+    ArrayOf,
+    Attribute,
+    Declarator,
+    Derivation,
+    FunctionOf,
+    PointerTo,
+)
 from saphir.frontend.c.tokens import IDENTIFIER
 from saphir.frontend.c.types import ATOMIC, VOID, CType
 from saphir.support.diagnostics import CompileError
@@ -49,6 +57,8 @@ def _derivations(p: Cursor, result: Declarator, needs_name: bool) -> list[Deriva
     elif p.text == "(" and (needs_name or not _at_parameters(p)):
         p.advance()
         p.nest()
+        if p.text == "__attribute__" and p.peek(p.past_attributes(0)) == "*":
+            _attributes_of_pointee(p, result)
         inner = _derivations(p, result, needs_name)
         p.expect(")")
     elif needs_name:
@@ -62,6 +72,13 @@ def _derivations(p: Cursor, result: Declarator, needs_name: bool) -> list[Deriva
         steps.insert(pointers, _parameters(p) if p.text == "(" else _array(p, result))
     p.depth = depth
     return steps + inner if inner else steps
+
+
+def _attributes_of_pointee(p: Cursor, result: Declarator) -> None:
+    """In `void (__attribute__((noreturn)) *get(void))(void)`, it is not `get` that is meant."""
+    found: list[Attribute] = []
+    attributes.attributes(p, found)
+    result.attributes += [attribute for attribute in found if attribute.name not in OF_FUNCTIONS]
 
 
 def _at_parameters(p: Cursor) -> bool:
