@@ -154,6 +154,20 @@ class Options:
         # In command-line order: (name, body) defines a macro, and (name, None) removes it.
         self.macros: list[tuple[str, str | None]] = []
 
+    def is_c89(self) -> bool:
+        return self.standard.endswith(("89", "90"))
+
+    def is_c23(self) -> bool:
+        return self.standard.endswith("23")
+
+
+def remapped(path: str, prefixes: list[tuple[str, str]]) -> str:
+    """Apply a flag like `-ffile-prefix-map`, of which the last that fits wins."""
+    for old, new in reversed(prefixes):
+        if path.startswith(old):
+            return new + path[len(old) :]
+    return path
+
 
 class Context:
     """What every stage of one compilation shares."""

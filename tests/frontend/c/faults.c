@@ -66,6 +66,7 @@ int main(int argc, char **argv) {
     CASE(USE(a[3 + bad])) // bounds: index 4 is out of bounds for 'int [4]'
     CASE(*(a + -bad) = 1) // bounds: index -1 is out of bounds for 'int [4]'
     CASE(USE(&a[4 + bad])) // bounds: index 5 is out of bounds for 'int [4]'
+    CASE(USE((&a[4 + bad])[-1] + *(&a[4] - 1))) // bounds: index 5 is out of bounds for 'int [4]'
     CASE(grid[1][3 + bad]++) // bounds: index 4 is out of bounds for 'int [4]'
     CASE(USE(grid[2 + bad][0])) // bounds: index 3 is out of bounds for 'int [3][4]'
     CASE(USE(p->a[1 + bad])) // bounds: index 2 is out of bounds for 'int [2]'

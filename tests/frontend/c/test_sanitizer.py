@@ -120,6 +120,7 @@ TAIL = "struct s { int n, a[1]; }; int f(struct s *p, int i) { return p->a[i]; }
     [
         (SHIFT, "-fsanitize=undefined", IN_SHIFT),
         (SHIFT, "-fsanitize=undefined -std=c89", IN_SHIFT - {"shift-base"}),
+        (SHIFT, "-fsanitize=undefined -std=gnu90", IN_SHIFT - {"shift-base"}),
         (SHIFT, "-fsanitize=shift-base", {"shift-base"}),
         ("int f(int x) { return (x << 2) + -x; }", "-fsanitize=undefined -fwrapv", set()),
         ("int f(double x) { return 1 / x; }", "-fsanitize=undefined", set()),

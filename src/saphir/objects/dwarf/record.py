@@ -10,7 +10,7 @@ from saphir.ir.inlined import CallSite, InlinedLocation
 from saphir.ir.module import Function, Label, Module
 from saphir.ir.types import Aggregate
 from saphir.support.location import Location
-from saphir.support.options import Options
+from saphir.support.options import Options, remapped
 
 _LANGUAGE_C99 = 0x0C  # For a module that names none: every debugger knows it.
 
@@ -120,12 +120,8 @@ class Record:
         return [self.path(name) for name in self.files]
 
     def path(self, name: str) -> str:
-        """Apply `-fdebug-prefix-map`, of which the last that fits wins."""
-        for old, new in reversed(self._options.debug_prefixes):
-            if name.startswith(old):
-                name = new + name[len(old) :]
-                break
-        return name or "."  # An empty name would end the table of files.
+        # An empty name would end the table of files.
+        return remapped(name, self._options.debug_prefixes) or "."
 
     def folder(self) -> str:
         try:

@@ -349,8 +349,7 @@ def _old_style_passing(checker: Checker, declarator: Declarator, step: FunctionO
 def _is_gnu(checker: Checker, function: Function) -> bool:
     """Does `inline` have its meaning from before C99?"""
     options = checker.context.options
-    is_old = options.gnu89_inline or options.standard[-2:] in ("89", "90")
-    return is_old or "gnu_inline" in function.attributes
+    return options.gnu89_inline or options.is_c89() or "gnu_inline" in function.attributes
 
 
 def finish_unit(checker: Checker) -> None:

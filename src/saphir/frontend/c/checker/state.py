@@ -142,7 +142,7 @@ class Checker:
         self.char = types.CHARS[target.char_is_signed]
         self.long_double = types.LONG_DOUBLES[target.long_double]
         self.float64x = types.FLOAT64XS.get(target.long_double, types.FLOAT128)
-        self.is_c23 = context.options.standard[-2:] in ("23", "2x")
+        self.is_c23 = context.options.is_c23()
         # What each file of `routines.py` defines, by its name and the type that it was read for.
         self.routines: dict[tuple[str, CType], dict[str, Addressable]] = {}
         self.wchar = types.INTEGERS[target.wchar_size, target.wchar_is_signed]

@@ -12,6 +12,7 @@ from saphir.frontend.c.tokens import END, IDENTIFIER, OTHER, Token
 from saphir.frontend.c.words import words
 from saphir.support.diagnostics import CompileError, FatalError, Note
 from saphir.support.location import Location
+from saphir.support.options import Options
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -57,9 +58,9 @@ _SPELLINGS = {
 }
 
 
-def _spellings(standard: str) -> dict[str, str]:
+def _spellings(options: Options) -> dict[str, str]:
     """Map each other spelling of a keyword to the one that the parser looks for."""
-    is_gnu, is_c89 = standard.startswith("gnu"), standard[-2:] in ("89", "90")
+    is_gnu, is_c89 = options.standard.startswith("gnu"), options.is_c89()
     plain = {
         "asm": is_gnu,
         "typeof": is_gnu,
@@ -101,7 +102,7 @@ class Cursor:
         self.tokens = [*tokens, tokens[-1], tokens[-1]]  # Looking ahead never runs off the end.
         checker.tokens = self.tokens
         self._recovery: Recovery | None = None
-        spellings = _spellings(checker.context.options.standard)
+        spellings = _spellings(checker.context.options)
         spelling = (spellings | _C23_SPELLINGS if checker.is_c23 else spellings).get
         self._texts = [spelling(token.text, token.text) for token in self.tokens]
         _mark_standard_attributes(self._texts)

@@ -12,6 +12,7 @@ from saphir.frontend.c.preprocessor.includes import header_name
 from saphir.frontend.c.preprocessor.lexer import SPACED, PPToken, quote
 from saphir.frontend.c.tokens import IDENTIFIER, NUMBER, STRING
 from saphir.support.diagnostics import CompileError
+from saphir.support.options import remapped
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -54,11 +55,7 @@ class ComputedMacros:
         )
 
     def _remap(self, path: str) -> str:
-        """Apply the last `-fmacro-prefix-map` that fits."""
-        for old, new in reversed(self._preprocessor.options.macro_prefixes):
-            if path.startswith(old):
-                return new + path[len(old) :]
-        return path
+        return remapped(path, self._preprocessor.options.macro_prefixes)
 
     def _clock(self, name: PPToken, stack: list[PPToken]) -> list[PPToken]:
         if not self._now:

@@ -94,7 +94,7 @@ class Preprocessor:
         self._target = target
         self._context = context
         self._is_strict = is_strict(options)
-        dialect = C23 if options.standard.endswith("23") else C17
+        dialect = C23 if options.is_c23() else C17
         self._lexer = Lexer(
             ASSEMBLY if context.language == languages.ASSEMBLER_WITH_CPP else dialect
         )

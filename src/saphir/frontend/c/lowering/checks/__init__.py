@@ -28,7 +28,7 @@ def chosen_for(function: Addressable, options: Options) -> frozenset[str]:
     from saphir.support.sanitizers import checks_named
 
     checks = set(options.checks)
-    if options.wrap_signed or options.standard.endswith("89"):  # Before C99, bits may fall off.
+    if options.wrap_signed or options.is_c89():  # Before C99, bits may fall off.
         checks.discard("shift-base")
     for attribute in function.attributes:
         if attribute.startswith("no_sanitize "):

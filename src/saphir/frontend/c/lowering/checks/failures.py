@@ -15,6 +15,7 @@ from saphir.ir.builder import Builder
 from saphir.ir.graph import FALSE, Value, const
 from saphir.ir.module import INTERNAL, Function
 from saphir.ir.types import F64, I32, I64, I128, PTR, VOID, Signature
+from saphir.support.options import remapped
 
 # A value that the message shows, with its type.
 Operand = tuple[Value, CType]
@@ -46,7 +47,7 @@ def fail(f: Lowering, check: str, message: str, *operands: Operand, type: object
         path, line, column = builder.location.resolve() if builder.location else ("", 0, 0)
         conversions = [_conversion(type) for _, type in operands]
         text = _escaped(message).format(*conversions, type=_escaped(str(type)))
-        handler = _handler(f, check, _remapped(f, path), text, operands)
+        handler = _handler(f, check, remapped(path, f.options.macro_prefixes), text, operands)
         args = [const(I32, line), const(I32, column), *[_passed(builder, *o) for o in operands]]
     builder.call(handler.address, handler.signature, args)
 
@@ -57,13 +58,6 @@ def _can_print(f: Lowering) -> bool:
         return False
     owner = f.symbols.named(_PRINT)
     return owner is None or (isinstance(owner, entities.Function) and not f.symbols.defines(owner))
-
-
-def _remapped(f: Lowering, path: str) -> str:
-    for old, new in reversed(f.options.macro_prefixes):
-        if path.startswith(old):
-            return new + path[len(old) :]
-    return path
 
 
 def _escaped(text: str) -> str:

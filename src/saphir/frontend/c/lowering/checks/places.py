@@ -35,7 +35,9 @@ def dereference(f: Lowering, expr: tree.Dereference, is_accessed: bool) -> Value
     pointer = expr.pointer
     if not isinstance(pointer, tree.PointerOffset):
         return _start(f, expr, pointer, is_accessed)
-    start = _start(f, expr, pointer.pointer, is_accessed)
+    # In `(&a[length])[-1]` the path starts at an element that is never accessed.
+    is_aside = isinstance(pointer.pointer, tree.AddressOf) and _decayed(pointer.pointer) is None
+    start = _start(f, expr, pointer.pointer, is_accessed and not is_aside)
     index = expressions.value(f, pointer.index)
     f.builder.location = pointer.token
     array = _decayed(pointer.pointer) if pointer.operator == "+" else None
