@@ -175,3 +175,70 @@ def test_a_numpy_scalar_wraps_through_a_mask_but_not_through_a_slice(a, x, n):
     a[np.array([1])] = x
     a[2:3] = np.array(x)
     a[n:] = x
+
+
+BIG = (2**64 - 1, 2**64, 2**64 + 1, -(10**30), 10**400)
+
+
+@pytest.mark.parametrize("big", BIG, ids=range(len(BIG)))
+def test_a_float_compares_exactly_with_an_integer_of_over_64_bits(big):
+    def compare(x):
+        return (x < big, x <= big, x == big, x != big, big < x, big <= x, big > x, big >= x)
+
+    near = float(big) if big < 10**308 else np.inf
+    floats = [float(np.nextafter(near, end)) for end in (-np.inf, near, np.inf)]
+    check(compare, *[(x,) for x in (*floats, np.nan)])
+
+
+LARGEST_POWER, BEYOND_FLOATS = 2**1023, 2**1024
+
+
+@agrees((1.0,), (0.0,))
+def test_an_integer_converts_to_a_float_as_far_as_those_reach(x):
+    return x * LARGEST_POWER if x else x * BEYOND_FLOATS
+
+
+@saphir.jit(cache=False)
+def bump(a):
+    a[0] += 1
+    return 0
+
+
+@agrees((A,))
+def test_an_expression_is_evaluated_before_a_decorated_key_writes(a):
+    return (a + 1) + min([a], key=bump)
+
+
+@pytest.mark.parametrize(
+    "routine",
+    [
+        lambda a: a[:1].squeeze(),
+        lambda a: np.array([a for _ in a[a < 0]]),
+        lambda a: np.array([a if x else a > 0 for x in a]),
+        lambda a: np.concatenate([a if x else a > 0 for x in a]),
+        lambda a: np.cross(a[:2], a[:2]),
+    ],
+)
+def test_no_handler_catches_what_only_numpy_can_do(routine):
+    def guarded(a):
+        try:
+            return routine(a).size
+        except (TypeError, ValueError):
+            return -1
+
+    with pytest.raises((TypeError, ValueError)):
+        saphir.jit(guarded, cache=False)(A)
+
+
+@agrees(({n: -n for n in range(40)}, 3), ({}, 0), ({0: 1}, 1))
+def test_a_dict_stays_whole_as_its_last_items_come_and_go(table, seed):
+    seen = [table.popitem()]
+    for _ in range(500):
+        seed = seed * 48271 % 2147483647
+        if seed % 5 < 3:
+            table[seed % 61] = seed
+        elif seed % 5 == 3 and table:
+            seen.append(table.popitem())
+        else:
+            seen.append((0, table.pop(seed % 61, 0)))
+    return seen

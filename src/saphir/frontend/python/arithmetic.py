@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import operator
+from math import inf, nan, nextafter
 
 from saphir.frontend.python import kernels
 from saphir.frontend.python.bytecode import SYMBOLS
@@ -254,6 +255,9 @@ def with_big_integer(m: Machine, name: str, left: Val, right: Val) -> Val:
             m.check(m.test(ops.SLE, ZERO, value), TooBig, TOO_BIG)
             return Val(INT, [m.op(ops.AND, value, word(big & (-LOWEST - 1)))])
         m.fail(TooBig, TOO_BIG)
+    if number.weak and name in COMPARISONS:
+        bound = constant(_float_bound(name, big, other is left))
+        return binary(m, name, *[val if val is other else bound for val in (left, right)])
     types = _plan(
         name, *[number if val is other else FLOAT if number.weak else INT for val in (left, right)]
     )[0]
@@ -263,3 +267,18 @@ def with_big_integer(m: Machine, name: str, left: Val, right: Val) -> Val:
     if number.weak:
         return binary(m, name, Val(WEAK[types[0]], a.parts), Val(WEAK[types[1]], b.parts))
     return kernels.compute(m, name, [a, b], types[2])
+
+
+def _float_bound(name: str, big: int, is_right: bool) -> float:
+    """Return a float that every float compares with as it does with `big`."""
+    try:
+        near = float(big)
+    except OverflowError:
+        near = inf if big > 0 else -inf
+    if near == big:
+        return near
+    if name in ("equal", "not_equal"):
+        return nan
+    if (name in ("less", "greater_equal")) == is_right:
+        return near if near > big else nextafter(near, inf)
+    return near if near < big else nextafter(near, -inf)

@@ -72,7 +72,7 @@ def call(m: Machine, callee: Val, args: list[Val], keywords: dict[str, Val]) -> 
 def may_write(callee: Val, args: list[Val], names: tuple[str, ...]) -> bool:
     """Could a call change an array?"""
     type = callee.type
-    if "out" in names or any(val.type.family == "function" or val.type.single_use for val in args):
+    if "out" in names or any(_runs_code(own) for val in args for own in val.type.alternatives()):
         return True
     if isinstance(type, Static) and type.family == "ufunc":
         return bool(len(args) > type.value.nin)
@@ -84,6 +84,12 @@ def may_write(callee: Val, args: list[Val], names: tuple[str, ...]) -> bool:
         return True
     parameters = found.__code__.co_varnames[library.has_trait(found, "intrinsic") :]
     return "out" in parameters[: len(args) + is_method]
+
+
+def _runs_code(argument: Type) -> bool:
+    """Could the callee run the user's code through it?"""
+    is_decorated = isinstance(argument, Static) and isinstance(argument.value, Compiled)
+    return is_decorated or argument.family in ("function", "method") or argument.single_use
 
 
 def _package(target: Any) -> str:

@@ -132,9 +132,10 @@ def _fitting(m: Machine, val: Val, dtype: Number) -> Val:
 def _big_integer(m: Machine, number: int, dtype: Number) -> Val:
     if dtype.kind in "iu" and not limits(dtype)[0] <= number <= limits(dtype)[1]:
         m.fail(OverflowError, f"Python integer {number} out of bounds for {dtype}")
-    if dtype.kind in "fc" and number.bit_length() > 1023:
-        m.fail(OverflowError, "int too large to convert to float")
-    return number_constant(dtype, bool(number) if dtype.kind == "b" else number)
+    try:
+        return number_constant(dtype, bool(number) if dtype.kind == "b" else number)
+    except OverflowError as error:  # It is beyond the floats.
+        m.fail(OverflowError, str(error))
 
 
 def as_index(m: Machine, val: Val) -> Value:

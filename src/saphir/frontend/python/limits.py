@@ -15,7 +15,7 @@ class TooBig(OverflowError, Limit):
     pass
 
 
-class NotReal(ValueError, Limit):
+class Unsupported(ValueError, Limit):
     pass
 
 

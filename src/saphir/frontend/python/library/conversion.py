@@ -9,6 +9,7 @@ from saphir.frontend.python.elementwise import dtype_of, is_array, shape_of
 from saphir.frontend.python.emitter import ZERO
 from saphir.frontend.python.library import intrinsic, traits
 from saphir.frontend.python.library.arguments import DISPLAYS, dtype_argument, fixed, order_argument
+from saphir.frontend.python.limits import Refused
 from saphir.frontend.python.machine import Machine
 from saphir.frontend.python.promotion import common
 from saphir.frontend.python.typeof import to_dtype
@@ -157,7 +158,7 @@ def _from_list(m: Machine, val: Val, dtype: Number | None, order: str) -> Val:
         def write(index: Value, own: Val) -> Val:
             _check_same(m, shape_of(own), shape_of(first))
             if is_array(own) and dtype_of(own) is not dtype:
-                m.fail(TypeError, "the items of this list differ in dtype; give the array one")
+                m.fail(Refused, "the items of this list differ in dtype; give the array one")
             _store(m, result, [index], own)
             return NOTHING
 
@@ -189,7 +190,7 @@ def _from_list(m: Machine, val: Val, dtype: Number | None, order: str) -> Val:
     wanted = static(to_dtype(dtype)) if dtype else NOTHING
     if sample is not None and sample.alternatives()[-1].family != "number":
         words = "an empty list cannot become an array here, since its rank would differ"
-        m.check(m.opposite(is_empty), TypeError, words)
+        m.check(m.opposite(is_empty), Refused, words)
         return not_empty()
     return m.choose(is_empty, lambda: arrays.new(m, dtype or FLOAT64, [ZERO]), not_empty)
 

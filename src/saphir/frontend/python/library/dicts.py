@@ -104,12 +104,16 @@ def _rebuild(table: Any) -> None:
         _index(table, _hash(at(table, index)[1]), index)
 
 
-def _index(table: Any, code: int, index: int) -> None:
+def _slot_with(table: Any, code: int, content: int) -> Any:
     mask = field(table, SLOTS) - 1
     slot = code & mask
-    while _slot(table, slot):
+    while _slot(table, slot) != content:
         slot = (slot + 1) & mask
-    _set_slot(table, slot, index + 1)
+    return slot
+
+
+def _index(table: Any, code: int, index: int) -> None:
+    _set_slot(table, _slot_with(table, code, 0), index + 1)
 
 
 def _find(table: Any, key: Any) -> int:
@@ -200,11 +204,18 @@ def discard(table: Any, key: Any, /) -> None:
 
 
 def pop_last(table: Any, /) -> Any:
-    for index in range(length(table) - 1, -1, -1):
-        is_live, key, _ = at(table, index)
+    """The entries at the end go for good, or emptying a dict would pass them again and again."""
+    if field(table, LIVE) == 0:
+        raise KeyError("popitem(): dictionary is empty")
+    while True:
+        index = length(table) - 1
+        is_live, key, value = at(table, index)
+        if field(table, SLOTS):  # No search for an older entry leads through this one's slot.
+            _set_slot(table, _slot_with(table, _hash(key), index + 1), 0)
+        set_field(table, LENGTH, index)
         if is_live:
-            return key, _take(table, index)
-    raise KeyError("popitem(): dictionary is empty")
+            set_field(table, LIVE, field(table, LIVE) - 1)
+            return key, value
 
 
 def clear(table: Any, /) -> None:

@@ -20,6 +20,7 @@ from saphir.frontend.python.library.arguments import (
 from saphir.frontend.python.library.elements import at, each, normal_axis, put, with_length
 from saphir.frontend.python.library.primitives import refuse
 from saphir.frontend.python.library.views import cut
+from saphir.frontend.python.limits import Refused
 from saphir.frontend.python.machine import Machine
 from saphir.frontend.python.promotion import common
 from saphir.frontend.python.types import NONE
@@ -77,7 +78,7 @@ def _concatenate_list(pieces: Any, axis: int) -> Any:
     axis, total = normal_axis(axis, first.ndim), 0
     for piece in pieces:
         if piece.dtype != first.dtype:
-            raise TypeError("the arrays in a list must have one dtype to be joined; use a tuple")
+            raise Refused("the arrays in a list must have one dtype to be joined; use a tuple")
         if with_length(piece.shape, axis, 0) != with_length(first.shape, axis, 0):
             raise ValueError("the input dimensions, except for the concatenation axis, must match")
         total += piece.shape[axis]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from math import inf
 
 from saphir.frontend.python.library.primitives import libm
-from saphir.frontend.python.limits import NotReal
+from saphir.frontend.python.limits import Unsupported
 
 _EXACT = 2**53
 
@@ -31,7 +31,7 @@ def float_power(base: float, exponent: float) -> float:
     result: float = base * base if exponent == 2 else libm("pow", base, exponent)
     if not abs(result) < inf and abs(base) < inf and abs(exponent) < inf:
         if result != result:
-            raise NotReal("a negative number to a fractional power is complex; use complex(x)")
+            raise Unsupported("a negative number to a fractional power is complex; use complex(x)")
         raise OverflowError(34, "Numerical result out of range")
     return result
 

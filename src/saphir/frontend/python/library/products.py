@@ -12,6 +12,7 @@ from saphir.frontend.python.library.arguments import operand
 from saphir.frontend.python.library.elements import assume_equal, converted, dtype_kind, in_numpy
 from saphir.frontend.python.library.primitives import refuse
 from saphir.frontend.python.library.reducing import contract
+from saphir.frontend.python.limits import Unsupported
 from saphir.frontend.python.machine import FRESH, Machine
 from saphir.frontend.python.outline import call_host
 from saphir.frontend.python.promotion import common
@@ -151,8 +152,10 @@ def outer(a: Any, b: Any) -> Any:
 
 def cross(a: Any, b: Any) -> Any:
     a, b = np.asarray(a), np.asarray(b)
+    if not (2 <= a.shape[-1] <= 3 and 2 <= b.shape[-1] <= 3):
+        raise ValueError("incompatible dimensions for cross product")
     if a.shape[-1] != 3 or b.shape[-1] != 3:
-        raise ValueError("compiled code takes the cross product of vectors of length 3 only")
+        raise Unsupported("compiled code takes the cross product of vectors of length 3 only")
     result = np.empty((a + b).shape, (a + b).dtype)
     result[..., 0] = a[..., 1] * b[..., 2] - a[..., 2] * b[..., 1]
     result[..., 1] = a[..., 2] * b[..., 0] - a[..., 0] * b[..., 2]

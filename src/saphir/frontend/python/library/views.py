@@ -19,6 +19,7 @@ from saphir.frontend.python.library.arguments import (
     several,
     shape_argument,
 )
+from saphir.frontend.python.limits import Refused
 from saphir.frontend.python.machine import Machine
 from saphir.frontend.python.types import NONE
 from saphir.frontend.python.values import NOTHING, Val, constant, make_tuple, record, word
@@ -232,7 +233,7 @@ def squeeze(m: Machine, a: Val, axis: Val = NOTHING) -> Val:
         return by_axes(m, axis, len(shape), drop)
     others = [m.test(ops.NE, length, ONE) for length in shape if length is not ONE]
     words = "squeeze() needs 'axis' in compiled code, where an array's rank is fixed"
-    m.check(m.all_of(others), TypeError, words)
+    m.check(m.all_of(others), Refused, words)
     return drop([n for n, length in enumerate(shape) if length is ONE])
 
 
