@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from saphir.frontend.c import tree
 from saphir.frontend.c.entities import Image, Label, Object
-from saphir.frontend.c.operations import SWAPPED, binary_op, floating_conversion_op
+from saphir.frontend.c.operations import COMPARISONS, SWAPPED, binary_op, floating_conversion_op
 from saphir.frontend.c.tree import Expr, Piece
 from saphir.frontend.c.types import (
     BOOL,
@@ -25,7 +25,6 @@ from saphir.ir import floats, semantics
 from saphir.ir.types import I1, PTR
 from saphir.support.diagnostics import CompileError
 
-_COMPARISONS = frozenset(["==", "!=", "<", "<=", ">", ">="])
 # Beyond this, an image would strain the compiler's memory and no linker would place it.
 _LARGEST_IMAGE = 256 << 20
 
@@ -63,7 +62,7 @@ def fold_unary(operator: str, type: CType, value: int) -> int:
 def fold_binary(operator: str, type: CType, a: int, b: int) -> int | None:
     """Apply an operator to two values of `type`, or return None if there is no result."""
     ir = type.ir
-    if operator in _COMPARISONS:
+    if operator in COMPARISONS:
         if operator in SWAPPED:
             operator, a, b = SWAPPED[operator], b, a
         return int(
@@ -260,7 +259,7 @@ def _fixed_pieces(expr: Expr | None) -> list[Piece] | None:
 def _read(lvalue: Expr) -> tuple[Expr | None, int] | None:
     """Like gcc, let an initializer read a character of a string, or part of a `const` object."""
     type = lvalue.type
-    if type.qualifiers & VOLATILE or (isinstance(lvalue, tree.Member) and lvalue.field.parts):
+    if type.qualifiers & VOLATILE or tree.is_bit_field(lvalue):
         return None
     pieces = _fixed_pieces(lvalue)
     if pieces and isinstance(pieces[0].value, tree.Constant):
@@ -373,9 +372,7 @@ def _subtracted_labels(expr: Expr) -> tuple[Label, Label] | None:
 
 
 def _not_constant(expr: Expr) -> CompileError:
-    while isinstance(expr, tree.Cast):
-        expr = expr.operand
-    return CompileError("initializer element is not constant", expr.token)
+    return CompileError("initializer element is not constant", tree.without_casts(expr).token)
 
 
 def _paint_bits(field: Field, number: int, record: int, data: bytearray) -> None:

@@ -23,6 +23,7 @@ _BINARY: dict[str, tuple[Op, ...]] = {
     "<": (ops.SLT, ops.ULT, ops.FLT),
     "<=": (ops.SLE, ops.ULE, ops.FLE),
 }
+COMPARISONS = frozenset(["==", "!=", "<", "<=", ">", ">="])
 # The IR writes "greater" by swapping the operands.
 SWAPPED = {">": "<", ">=": "<="}
 

@@ -6,7 +6,7 @@ Reading an lvalue needs no node: an operand is read unless its parent asks for i
 
 from __future__ import annotations
 
-from saphir.frontend.c.entities import Addressable, Label, Object, Region
+from saphir.frontend.c.entities import Addressable, Function, Label, Object, Region
 from saphir.frontend.c.tokens import Token
 from saphir.frontend.c.types import CType, Field
 
@@ -285,6 +285,23 @@ class StatementExpr(Expr):
 
     def __init__(self, type: CType, token: Token, body: Compound, result: Expr | None) -> None:
         self.type, self.token, self.body, self.result = type, token, body, result
+
+
+def without_casts(expr: Expr) -> Expr:
+    while isinstance(expr, Cast):
+        expr = expr.operand
+    return expr
+
+
+def is_bit_field(expr: Expr) -> bool:
+    return isinstance(expr, Member) and bool(expr.field.parts)
+
+
+def callee_of(call: Call) -> Function | None:
+    """Return the function that a call names, unless it goes through a pointer."""
+    name = call.callee.operand if isinstance(call.callee, AddressOf) else None
+    entity = name.entity if isinstance(name, Name) else None
+    return entity if isinstance(entity, Function) else None
 
 
 class Piece:

@@ -12,7 +12,7 @@ from saphir.frontend.python.emitter import LONGEST
 from saphir.frontend.python.joins import owners_in
 from saphir.frontend.python.machine import PRIVATE, Machine
 from saphir.frontend.python.translation import CAPACITY, CHILD, HEADER, ITEMS, LENGTH, WORD
-from saphir.frontend.python.types import Container, Record, Type, Union, join
+from saphir.frontend.python.types import MOST_ALTERNATIVES, Container, Record, Type, Union, join
 from saphir.frontend.python.unions import widen
 from saphir.frontend.python.unit import Retranslate, Unit
 from saphir.frontend.python.values import Val, word
@@ -63,7 +63,7 @@ def admit(m: Machine, container: Val, item: Type) -> Type:
         raise m.error(f"a {type.family} cannot hold '{item}'")
     wider = join(type.item or item, item)
     if wider != type.item:
-        if len(wider.alternatives()) > 16 or repr(wider).count("[") > 32:
+        if len(wider.alternatives()) > MOST_ALTERNATIVES or repr(wider).count("[") > 32:
             raise m.error(f"this {type.family} holds too many different types")
         raise Retranslate(dict.fromkeys(type.sites, wider))
     return wider

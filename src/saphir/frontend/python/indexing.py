@@ -7,7 +7,7 @@ from saphir.frontend.python.arrays import View
 from saphir.frontend.python.conversions import as_index, for_storing, is_integer, is_number, numbers
 from saphir.frontend.python.emitter import LONGEST, ONE, ZERO
 from saphir.frontend.python.machine import Machine
-from saphir.frontend.python.types import NONE, UINT64, Static, Union
+from saphir.frontend.python.types import ELLIPSIS, NONE, UINT64, Union
 from saphir.frontend.python.unions import numbers_together
 from saphir.frontend.python.values import NOTHING, Val, integer, make_tuple, record, word
 from saphir.ir import ops
@@ -17,7 +17,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
-_ELLIPSIS = Static(...)
 EVERYTHING = record("slice", [NOTHING] * 3)
 
 
@@ -125,14 +124,14 @@ def _subscripts(m: Machine, index: Val, ndim: int) -> list[Val] | None:
         if is_number(item) and not is_integer(item) and numbers(item)[0].kind != "b":
             raise m.error(f"an index must be an integer, not '{item.type}'; use int() or //")
     if not all(
-        is_number(i) or i.type.family == "slice" or i.type in (NONE, _ELLIPSIS) for i in items
+        is_number(i) or i.type.family == "slice" or i.type in (NONE, ELLIPSIS) for i in items
     ):
         return None
-    used = sum(item.type not in (NONE, _ELLIPSIS) for item in items)
+    used = sum(item.type not in (NONE, ELLIPSIS) for item in items)
     if used > ndim:
         problem = f"array is {ndim}-dimensional, but {used} were indexed"
         raise m.error(f"too many indices for array: {problem}")
-    dots = [n for n, item in enumerate(items) if item.type == _ELLIPSIS]
+    dots = [n for n, item in enumerate(items) if item.type == ELLIPSIS]
     if len(dots) > 1:
         raise m.error("an index can only have a single ellipsis ('...')")
     at = dots[0] if dots else len(items)
@@ -161,7 +160,7 @@ def _is_element(index: Val, items: list[Val]) -> bool:
     return len(given) == len(items) and all(map(is_number, given))
 
 
-def _positions(m: Machine, items: list[Val], shape: list[Value]) -> list[Value]:
+def checked_positions(m: Machine, items: list[Val], shape: list[Value]) -> list[Value]:
     return [
         checked_position(m, i, n, axis)
         for axis, (i, n) in enumerate(zip(items, shape, strict=True))
@@ -205,7 +204,7 @@ def get(m: Machine, array: Val, index: Val) -> Val:
     if items is None:
         return m.invoke("ndarray.get_fancy", array, index)
     if _is_element(index, items):
-        return sweeps.reader(m, array, shape)(_positions(m, items, shape))
+        return sweeps.reader(m, array, shape)(checked_positions(m, items, shape))
     return view_of(m, elementwise.evaluate(m, array), items)
 
 
@@ -220,7 +219,7 @@ def put(m: Machine, array: Val, index: Val, value: Val) -> Val:
     view.will_write(m)
     is_scalar = any(member.family in ("number", "int") for member in value.type.alternatives())
     if _is_element(index, items) and (is_scalar or elementwise.shape_of(value) == []):
-        positions = _positions(m, items, view.shape)
+        positions = checked_positions(m, items, view.shape)
         view.store(m, positions, for_storing(m, elementwise.as_operand(m, value), view.dtype))
     elif _is_element(index, items):
         raise m.error("setting an array element with a sequence; index the value too")

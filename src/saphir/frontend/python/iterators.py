@@ -65,6 +65,15 @@ def range_length(m: Machine, start: Value, stop: Value, step: Value) -> Value:
     return m.pick(m.test(ops.SLT, low, high), count, ZERO)
 
 
+def range_item(
+    m: Machine, start: Value, stop: Value, step: Value, index: Value, flags: int = 0
+) -> Value:
+    """Return an item that a range is known to have, with its bounds."""
+    (a, b), (c, d), (least, most) = m.bounds(start), m.bounds(stop), m.bounds(step)
+    low, high = a if least > 0 else min(a, c + 1), b if most < 0 else max(b, d - 1)
+    return m.bounded(m.op(ops.ADD, start, m.op(ops.MUL, index, step), flags), low, high)
+
+
 def _iterate_range(m: Machine, start: Value, stop: Value, step: Value) -> Val:
     (least, most), (lowest, highest) = m.bounds(step), m.bounds(stop)
     bounds = integer(start), integer(stop), integer(step)
@@ -132,9 +141,7 @@ def _advance_counted(m: Machine, val: Val) -> Outcomes:
     cursor, start, stop, step, count = val.parts
 
     def take() -> tuple[Value, Val]:
-        (a, b), (c, d), (least, most) = m.bounds(start), m.bounds(stop), m.bounds(step)
-        low, high = a if least > 0 else min(a, c + 1), b if most < 0 else max(b, d - 1)
-        item = m.bounded(m.op(ops.ADD, start, m.op(ops.MUL, cursor, step)), low, high)
+        item = range_item(m, start, stop, step, cursor)
         return m.op(ops.ADD, cursor, ONE, ops.NUW), integer(item)
 
     return _step(m, val, m.pure(ops.ULT, I1, cursor, count), take)

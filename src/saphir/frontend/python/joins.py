@@ -11,7 +11,7 @@ counts change only here, and where an array is made or last seen. Arguments are 
 from __future__ import annotations
 
 from saphir.frontend.python.emitter import LONGEST
-from saphir.frontend.python.types import Array, Record, Type, Union, join
+from saphir.frontend.python.types import MOST_ALTERNATIVES, Array, Record, Type, Union, join
 from saphir.frontend.python.unions import widen
 from saphir.frontend.python.values import Val
 from saphir.ir.graph import NULL, Block, Value
@@ -23,7 +23,6 @@ if TYPE_CHECKING:
 
     from saphir.frontend.python.machine import Cell, Machine
 
-_MOST_ALTERNATIVES = 16
 _MOST_ROUNDS = 24
 
 
@@ -120,9 +119,9 @@ def _joined(m: Machine, types: list[Type]) -> Type:
     result = types[0]
     for type in types[1:]:
         result = join(result, type)
-    if len(result.alternatives()) > _MOST_ALTERNATIVES:
+    if len(result.alternatives()) > MOST_ALTERNATIVES:
         raise m.error(
-            f"a variable can have over {_MOST_ALTERNATIVES} different types here; "
+            f"a variable can have over {MOST_ALTERNATIVES} different types here; "
             "give each its own name"
         )
     return result

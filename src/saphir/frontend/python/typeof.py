@@ -12,6 +12,7 @@ from saphir.frontend.python.types import (
     DTYPES,
     FLOAT,
     INT,
+    MOST_ALTERNATIVES,
     NONE,
     NUMBERS,
     Array,
@@ -31,7 +32,6 @@ if TYPE_CHECKING:
 
 PYTHON_NUMBERS: dict[type, Number] = {bool: BOOL, int: INT, float: FLOAT, complex: COMPLEX}
 _DEEPEST = 8
-_MOST_ALTERNATIVES = 16
 _HARMLESS_METHODS = (
     *("__new__", "__repr__", "__str__", "__getnewargs__", "__replace__"),
     *("__annotate__", "__annotate_func__"),
@@ -91,7 +91,7 @@ def _common_type(items: Any, depth: int) -> Type:
     if all(cls in PYTHON_NUMBERS or cls.__name__ in NUMBERS for cls in examples):
         items = examples.values()
     found = union(dict.fromkeys([type_of(item, depth) for item in items]))
-    if len(found.alternatives()) > _MOST_ALTERNATIVES:
+    if len(found.alternatives()) > MOST_ALTERNATIVES:
         raise CompileError("the container holds too many different types, or strings")
     return found
 

@@ -292,6 +292,8 @@ class Union(Type):
 
 
 NONE = Static(None)
+ELLIPSIS = Static(...)
+MOST_ALTERNATIVES = 16  # Of a variable, or of the items of a container.
 UNBOUND = Type("unbound")  # What a variable holds before it is assigned.
 
 

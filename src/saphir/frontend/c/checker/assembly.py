@@ -37,8 +37,7 @@ def operand(
     if set(letters) <= set("moV<>," + memory_letters) or (
         allows_memory and (is_unwieldy or (is_output and type.size < 0))
     ):
-        is_bit_field = isinstance(expr, tree.Member) and bool(expr.field.parts)
-        if is_bit_field or (not expr.is_lvalue() and (is_output or type.size <= 0)):
+        if tree.is_bit_field(expr) or (not expr.is_lvalue() and (is_output or type.size <= 0)):
             raise CompileError("an operand in memory needs an address", expr.token)
         note_change(expr)
         return modifiers[:1].strip("&%") + "m", expr

@@ -269,7 +269,7 @@ def _overflow(checker: Checker, token: Token, name: str, args: list[Expr]) -> Ex
     left, right, result = [rvalue(arg) for arg in args]
     effects: list[Expr] = []
     if name.endswith("_p"):  # The last argument only gives the type.
-        if isinstance(result, tree.Member) and result.field.parts:
+        if tree.is_bit_field(result):
             raise CompileError(f"'{token.text}' is not supported for a bit-field", token)
         type = result.type.plain
         effects = [] if isinstance(result, Constant) else [result]

@@ -210,7 +210,7 @@ def size_of_type(token: Token, type: CType) -> Expr:
 
 
 def size_of(token: Token, operand: Expr) -> Expr:
-    if isinstance(operand, tree.Member) and operand.field.parts:
+    if tree.is_bit_field(operand):
         raise CompileError("invalid application of 'sizeof' to a bit-field", token)
     size = size_of_type(token, operand.type)
     return size if isinstance(size, Constant) else after([rvalue(operand)], size)

@@ -17,6 +17,7 @@ from saphir.frontend.c.checker.conversions import (
 from saphir.frontend.c.checker.operands import after
 from saphir.frontend.c.checker.state import Checker, hidden_local, saved
 from saphir.frontend.c.entities import Object
+from saphir.frontend.c.operations import COMPARISONS
 from saphir.frontend.c.tokens import Token
 from saphir.frontend.c.tree import Constant, Expr
 from saphir.frontend.c.types import (
@@ -31,7 +32,6 @@ from saphir.frontend.c.types import (
 )
 from saphir.support.diagnostics import CompileError
 
-COMPARISONS = frozenset(["==", "!=", "<", "<=", ">", ">="])
 TAKE_FLOATS = frozenset(["+", "-", "*", "/"])
 _PARTIAL = frozenset(["/", "%", "<<", ">>"])  # They are undefined for some right operands.
 

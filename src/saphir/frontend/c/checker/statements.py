@@ -113,10 +113,9 @@ def _local_behind(pointer: Expr) -> Object | None:
 
 
 def expression_statement(body: Body, expr: Expr) -> Statement:
-    if isinstance(expr, tree.Call) and isinstance(expr.callee, tree.AddressOf):
-        callee = expr.callee.operand
-        if isinstance(callee, tree.Name) and "warn_unused_result" in callee.entity.attributes:
-            body.ignores_result = True
+    callee = tree.callee_of(expr) if isinstance(expr, tree.Call) else None
+    if callee is not None and "warn_unused_result" in callee.attributes:
+        body.ignores_result = True
     return tree.Evaluate(rvalue(expr))
 
 

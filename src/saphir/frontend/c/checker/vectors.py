@@ -7,6 +7,7 @@ from saphir.frontend.c.checker import operators
 from saphir.frontend.c.checker.conversions import convert, integer_constant, rvalue, without_place
 from saphir.frontend.c.checker.operands import after
 from saphir.frontend.c.checker.state import Checker, saved
+from saphir.frontend.c.operations import COMPARISONS
 from saphir.frontend.c.tokens import Token
 from saphir.frontend.c.tree import Constant, Expr, Intrinsic, Parts
 from saphir.frontend.c.types import CType, VectorType
@@ -70,7 +71,7 @@ def unary(token: Token, operator: str, operand: Expr) -> Expr:
 
 def binary(checker: Checker, token: Token, operator: str, left: Expr, right: Expr) -> Expr:
     type = _vector(left if isinstance(left.type, VectorType) else right, token)
-    element, is_comparison = type.element, operator in operators.COMPARISONS
+    element, is_comparison = type.element, operator in COMPARISONS
     for other in (left.type, right.type):
         fits = are_alike(type, other) or other.is_integer
         if not (fits or (other.is_floating and element.is_floating)):

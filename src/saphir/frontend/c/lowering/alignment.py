@@ -25,7 +25,5 @@ def _of_pointer(pointer: Expr) -> int:
     target = pointer.type.target
     if isinstance(pointer, tree.PointerOffset):
         return gcd(_of_pointer(pointer.pointer), max(target.align, 1), max(target.size, 0))
-    source = pointer
-    while isinstance(source, tree.Cast):
-        source = source.operand
+    source = tree.without_casts(pointer)
     return of_place(source.operand) if isinstance(source, tree.AddressOf) else max(target.align, 1)

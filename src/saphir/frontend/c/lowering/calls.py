@@ -49,10 +49,10 @@ _STRLEN = Signature((PTR,), (I64,))
 
 
 def call(f: Lowering, expr: tree.Call) -> Value:
-    builder, function = f.builder, _named_function(expr.callee)
+    builder, function = f.builder, tree.callee_of(expr)
     if f.site is not None or function in f.symbols.inquirers:
         expr = _informed(f, expr, function)
-        function = _named_function(expr.callee)
+        function = tree.callee_of(expr)
     called = _signature(f, expr, function)
     library = "" if function is None or f.symbols.defines(function) else function.symbol_name
     if not f.options.builtins or library in f.options.ordinary_functions:
@@ -131,13 +131,6 @@ def _arguments(f: Lowering, args: list[tree.Expr]) -> list[Value]:
         if arg.type.size > 0:
             values.append(value)
     return values
-
-
-def _named_function(callee: tree.Expr) -> entities.Function | None:
-    name = callee.operand if isinstance(callee, tree.AddressOf) else None
-    if isinstance(name, tree.Name) and isinstance(name.entity, entities.Function):
-        return name.entity
-    return None
 
 
 def _signature(f: Lowering, expr: tree.Call, function: entities.Function | None) -> Signature:

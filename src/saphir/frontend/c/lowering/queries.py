@@ -223,10 +223,10 @@ class _Inquiry:
         factors: list[Expr] = []
         if isinstance(pointer, tree.Intrinsic) and pointer.name == "alloca":
             factors = pointer.args[:1]
-        elif isinstance(pointer, tree.Call) and isinstance(pointer.callee, tree.AddressOf):
-            name = pointer.callee.operand
-            if isinstance(name, tree.Name) and not name.entity.is_defined:
-                positions = _ALLOCATORS.get(name.entity.symbol_name, ())
+        elif isinstance(pointer, tree.Call):
+            callee = tree.callee_of(pointer)
+            if callee is not None and not callee.is_defined:
+                positions = _ALLOCATORS.get(callee.symbol_name, ())
                 factors = [pointer.args[i] for i in positions if i < len(pointer.args)]
         size = 1
         for factor in factors:

@@ -5,7 +5,6 @@ from __future__ import annotations
 from saphir.frontend.c import tree
 from saphir.frontend.c.checker.state import hidden_local
 from saphir.frontend.c.openmp.constructs import AtomicConstruct
-from saphir.frontend.c.openmp.nests import without_casts
 from saphir.frontend.c.tree import Expr, Statement
 from saphir.frontend.c.types import ComplexType
 from saphir.support.diagnostics import CompileError
@@ -31,8 +30,8 @@ def recognize(construct: AtomicConstruct, statement: Statement) -> None:
     type = target.type
     if not type.is_scalar and not isinstance(type, ComplexType):
         raise CompileError(f"a value of type '{type}' cannot be atomic", statement.token)
-    is_bit_field = isinstance(target, tree.Member) and bool(target.field.parts)
-    if is_bit_field or not type.is_scalar or type.size > 8 or isinstance(update, tree.Rewrite):
+    fits = type.is_scalar and type.size <= 8 and not tree.is_bit_field(target)
+    if not fits or isinstance(update, tree.Rewrite):
         construct.locked = statement
         return
     construct.target, construct.copy = target, hidden_local(type.plain, target.token)
@@ -60,7 +59,7 @@ def _parts(
         target = _updated(first)
         return None if target is None else (target, first, None)
     if isinstance(first, tree.Assign):
-        source = without_casts(first.value)
+        source = tree.without_casts(first.value)
         if kind == "write":
             return first.target, first, None
         if kind == "read":
@@ -76,7 +75,7 @@ def _parts(
     if kind != "capture" or target is None or first is last or not isinstance(last, tree.Assign):
         return None
     construct.captures_old = False
-    return (target, first, last) if _is_same(without_casts(last.value), target) else None
+    return (target, first, last) if _is_same(tree.without_casts(last.value), target) else None
 
 
 def _updated(expr: Expr) -> Expr | None:
@@ -89,7 +88,7 @@ def _updated(expr: Expr) -> Expr | None:
 
 def _reads(value: Expr, target: Expr) -> bool:
     """Is the target an operand of this arithmetic?"""
-    value = without_casts(value)
+    value = tree.without_casts(value)
     if isinstance(value, tree.Binary):
         return _reads(value.left, target) or _reads(value.right, target)
     if isinstance(value, tree.PointerOffset):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from saphir.frontend.c import tree
 from saphir.frontend.c.lowering import expressions, statements
+from saphir.frontend.c.lowering.atomics import UPDATES
 from saphir.frontend.c.lowering.state import Lowering
 from saphir.frontend.c.openmp.constructs import AtomicConstruct
 from saphir.frontend.c.types import BOOL
@@ -12,8 +13,6 @@ from saphir.ir.builder import Builder
 from saphir.ir.graph import Value
 from saphir.ir.parallel import call_known
 from saphir.ir.types import INTEGERS, VOID, Type
-
-_INTEGER_UPDATES = {"+": "add", "-": "sub", "&": "and", "|": "or", "^": "xor"}
 
 
 def atomic(f: Lowering, construct: AtomicConstruct) -> None:
@@ -72,9 +71,9 @@ def _as_instruction(f: Lowering, update: tree.Expr) -> tuple[str, Value] | None:
         return None
     type, operand = update.type, update.operand
     if type.is_integer and type.underlying is not BOOL and operand.type.is_integer:
-        if update.operator in _INTEGER_UPDATES:
+        if update.operator in UPDATES:
             value = f.builder.resize(expressions.value(f, operand), type.ir, False)
-            return _INTEGER_UPDATES[update.operator], value
+            return UPDATES[update.operator], value
     elif type.is_floating and operand.type.ir is type.ir and update.operator in ("+", "-"):
         value = expressions.value(f, operand)
         return "fadd", value if update.operator == "+" else f.builder.unary(ops.FNEG, value)

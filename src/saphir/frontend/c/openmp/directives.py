@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from saphir.frontend.c.checker import statements as check
+from saphir.frontend.c.checker.attributes import switch_on
 from saphir.frontend.c.checker.state import Body
 from saphir.frontend.c.entities import Function, Object, Region
 from saphir.frontend.c.openmp import atomic_forms, nests
@@ -200,5 +201,4 @@ def _make_resident(variable: Object) -> None:
         raise CompileError(
             f"a device cannot have the thread-local '{variable.name}'", variable.token
         )
-    if RESIDENT not in variable.attributes:
-        variable.attributes += (RESIDENT,)
+    switch_on(variable, RESIDENT)

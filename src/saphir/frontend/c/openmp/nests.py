@@ -57,12 +57,6 @@ def variables_since(p: Cursor, start: int) -> set[Object]:
     return {entity for entity in entities if isinstance(entity, Object)}
 
 
-def without_casts(expr: Expr) -> Expr:
-    while isinstance(expr, tree.Cast):
-        expr = expr.operand
-    return expr
-
-
 def _header(p: Cursor) -> Level:
     """header = "for" "(" (declaration | expression ";") expression ";" expression ")" """
     p.advance()
@@ -138,7 +132,7 @@ def _step(level: Level, p: Cursor) -> None:
     if isinstance(step, tree.Update) and _is_variable(step.target, level):
         operator, amount = step.operator, step.operand
     elif isinstance(step, tree.Assign) and _is_variable(step.target, level):
-        value = without_casts(step.value)
+        value = tree.without_casts(step.value)
         if isinstance(value, tree.PointerOffset) and _is_variable(value.pointer, level):
             operator, amount = value.operator, value.index
         elif isinstance(value, tree.Binary) and _is_variable(value.left, level):

@@ -20,7 +20,7 @@ def check_comparison(checker: Checker, node: tree.Comparison) -> None:
                 return
         elif one.type.is_integer and not one.type.signed and _may_be_negative(written):
             is_equality = node.operator in ("==", "!=")
-            if not is_equality or (isinstance(peer, _OPAQUE) and not _is_bit_field(peer)):
+            if not is_equality or (isinstance(peer, _OPAQUE) and not tree.is_bit_field(peer)):
                 message = f"comparison of '{written.type.plain}' with '{one.type.plain}'"
                 checker.warn(f"{message}, which differ in signedness", node.token, "sign-compare")
 
@@ -30,7 +30,3 @@ def _may_be_negative(expr: Expr) -> bool:
     is_signed = type.is_integer and type.signed and type.underlying is type
     is_fixed = isinstance(expr, tree.Name) and expr.type.qualifiers & types.CONST
     return is_signed and isinstance(expr, _OPAQUE) and not is_fixed
-
-
-def _is_bit_field(expr: Expr) -> bool:
-    return isinstance(expr, tree.Member) and bool(expr.field.parts)

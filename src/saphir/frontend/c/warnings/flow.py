@@ -13,11 +13,9 @@ from saphir.frontend.c.tree import Expr
 from saphir.frontend.c.warnings.walk import (
     Node,
     as_written,
-    callee_of,
     descendants,
     parts,
     variable_of,
-    without_casts,
 )
 from saphir.frontend.c.words import words
 
@@ -47,7 +45,7 @@ def _watched(body: Body, nodes: list[Node]) -> list[Object]:
     for node in nodes:
         if isinstance(node, (tree.AddressOf, tree.InlineAssembly)):
             escaped.update(map(variable_of, parts(node)))
-        callee = callee_of(node) if isinstance(node, tree.Call) else None
+        callee = tree.callee_of(node) if isinstance(node, tree.Call) else None
         if callee and ("setjmp" in callee.name or "returns_twice" in callee.attributes):
             return []
     return [
@@ -142,7 +140,7 @@ class _Walker:
             self.resume(_join(*self.branch(node)))
         elif isinstance(node, tree.Conditional):
             self.choose([(node.condition, node.if_true)], node.if_false)
-        elif not (node.type is types.VOID and isinstance(without_casts(node), tree.Name)):
+        elif not (node.type is types.VOID and isinstance(tree.without_casts(node), tree.Name)):
             self.visit_parts(node)
             if isinstance(node, tree.Call):
                 self.call(node)
@@ -158,7 +156,7 @@ class _Walker:
 
     def call(self, node: tree.Call) -> None:
         self.detours += 1
-        callee = callee_of(node)
+        callee = tree.callee_of(node)
         if callee is None:
             # A pointer's type does not tell whether its function returns.
             self.is_reached &= node.type is not types.VOID
@@ -266,8 +264,8 @@ class _Walker:
             elif isinstance(node, tree.Target) and node.label.name:
                 return _ALL
             elif isinstance(node, tree.Assign) and (variable := variable_of(node.target)):
-                value = without_casts(node.value)
-                left = without_casts(value.left) if isinstance(value, tree.Binary) else None
+                value = tree.without_casts(node.value)
+                left = tree.without_casts(value.left) if isinstance(value, tree.Binary) else None
                 if left is None or variable_of(left) is not variable:
                     stores.append(variable)
         for variable in stores:
@@ -294,7 +292,6 @@ class _Walker:
 def _is_open_ended(value: Expr) -> bool:
     """The cases may well cover all of an enumeration, a truth value, or a few bits."""
     type = value.type.plain
-    is_narrow = isinstance(value, (tree.Binary, tree.Comparison, tree.Not)) or (
-        isinstance(value, tree.Member) and bool(value.field.parts)
-    )
+    is_narrow = isinstance(value, (tree.Binary, tree.Comparison, tree.Not))
+    is_narrow |= tree.is_bit_field(value)
     return type.underlying is type and type is not types.BOOL and not is_narrow

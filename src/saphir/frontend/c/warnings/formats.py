@@ -10,7 +10,7 @@ from saphir.frontend.c.entities import Function
 from saphir.frontend.c.tokens import Token
 from saphir.frontend.c.tree import Expr
 from saphir.frontend.c.types import CType, FunctionType, PointerType, pointer_to
-from saphir.frontend.c.warnings.walk import as_written, callee_of, without_casts
+from saphir.frontend.c.warnings.walk import as_written
 
 # The library's functions need no attribute. The format is their last named parameter.
 _LIBRARY = re.compile(r"(?:__)?(?:f|s|sn|d|as)?(printf|scanf)(?:_chk)?")
@@ -37,14 +37,14 @@ _INTEGERS = {
 
 
 def check_call(checker: Checker, call: tree.Call) -> None:
-    callee = callee_of(call)
+    callee = tree.callee_of(call)
     style, index, first = _convention(callee) if callee else ("", 0, 0)
     if style not in _DIRECTIVES or not 0 < index <= len(call.args):
         return
     format, args = call.args[index - 1], call.args[first - 1 :] if first else None
-    if args and isinstance(without_casts(args[-1]), tree.Query):
+    if args and isinstance(tree.without_casts(args[-1]), tree.Query):
         return  # `__builtin_va_arg_pack` stands for any number of them.
-    literal = without_casts(format)
+    literal = tree.without_casts(format)
     literal = literal.operand if isinstance(literal, tree.AddressOf) else literal
     if isinstance(literal, tree.StringLiteral):
         text = literal.data.partition(b"\0")[0].decode("latin-1")
@@ -150,7 +150,7 @@ def _suits(arg: Expr, wanted: CType, is_written: bool) -> bool:
     given = arg.type
     if not isinstance(wanted, PointerType):
         # gcc gives a wide bit-field a type of its own, and we do not.
-        is_bits = isinstance(arg, tree.Member) and bool(arg.field.parts) and wanted.is_integer
+        is_bits = tree.is_bit_field(arg) and wanted.is_integer
         return is_bits or _is_alike(given, wanted)
     if not isinstance(given, PointerType):
         return False

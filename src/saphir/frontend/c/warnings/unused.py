@@ -8,7 +8,7 @@ from saphir.frontend.c import builtins, tree, types
 from saphir.frontend.c.checker.state import Body, Checker
 from saphir.frontend.c.entities import INTERNAL, Addressable, Function
 from saphir.frontend.c.tree import Expr
-from saphir.frontend.c.warnings.walk import Node, callee_of, descendants, variable_of
+from saphir.frontend.c.warnings.walk import Node, descendants, variable_of
 from saphir.frontend.c.words import words
 
 _EXCUSES = words("cleanup constructor destructor inline unused used")
@@ -74,7 +74,7 @@ def check_discarded(checker: Checker, expr: Expr) -> None:
         for item in [*expr.effects, expr.last] if is_written else [expr.last]:
             check_discarded(checker, item)
     elif isinstance(expr, tree.Call):
-        callee = callee_of(expr)
+        callee = tree.callee_of(expr)
         if callee and "warn_unused_result" in callee.attributes and expr.type is not types.VOID:
             checker.warn(f"the result of '{callee.name}' is ignored", expr.token, "unused-result")
     elif expr.type.plain is types.VOID or isinstance(expr, _EFFECTS):

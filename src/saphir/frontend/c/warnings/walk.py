@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from saphir.frontend.c import tree
-from saphir.frontend.c.entities import Function, Object
+from saphir.frontend.c.entities import Object
 from saphir.frontend.c.tree import Expr, Statement
 
 Node = Expr | Statement
@@ -65,12 +65,6 @@ def descendants(roots: Sequence[Node]) -> Iterator[Node]:
         stack += reversed(parts(node))
 
 
-def without_casts(expr: Expr) -> Expr:
-    while isinstance(expr, tree.Cast):
-        expr = expr.operand
-    return expr
-
-
 def as_written(expr: Expr) -> Expr:
     """Take off implicit conversions, which share the token of their operand."""
     while isinstance(expr, tree.Cast) and expr.token is expr.operand.token:
@@ -80,9 +74,3 @@ def as_written(expr: Expr) -> Expr:
 
 def variable_of(expr: Node) -> Object | None:
     return expr.entity if isinstance(expr, tree.Name) and isinstance(expr.entity, Object) else None
-
-
-def callee_of(call: tree.Call) -> Function | None:
-    name = call.callee.operand if isinstance(call.callee, tree.AddressOf) else None
-    entity = name.entity if isinstance(name, tree.Name) else None
-    return entity if isinstance(entity, Function) else None

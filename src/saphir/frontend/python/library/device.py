@@ -6,7 +6,7 @@ from math import prod
 
 from saphir.frontend.python import arrays, indexing
 from saphir.frontend.python.arrays import View
-from saphir.frontend.python.conversions import as_index, for_storing, is_integer
+from saphir.frontend.python.conversions import for_storing, is_integer
 from saphir.frontend.python.library import intrinsic
 from saphir.frontend.python.library.arguments import dtype_argument
 from saphir.frontend.python.machine import Machine
@@ -106,11 +106,7 @@ def _element(m: Machine, array: Val, index: Val, kinds: str, *values: Val) -> li
     if len(items) != len(view.shape) or not all(map(is_integer, items)):
         raise m.error("an atomic operation needs an integer for each axis of the array")
     view.will_write(m)
-    positions = []
-    for axis, (item, length) in enumerate(zip(items, view.shape, strict=True)):
-        own = as_index(m, item)
-        words = "index ", own, f" is out of bounds for axis {axis} with size ", length
-        positions.append(indexing.position(m, own, length, words))
+    positions = indexing.checked_positions(m, items, view.shape)
     return [view.address(m, positions), *[for_storing(m, val, view.dtype).value for val in values]]
 
 

@@ -8,6 +8,7 @@ the next rebuild. A set is a dict whose values are None.
 from __future__ import annotations
 
 from saphir.frontend.python import containers
+from saphir.frontend.python.emitter import LONGEST
 from saphir.frontend.python.library import intrinsic, traits
 from saphir.frontend.python.library.primitives import refuse
 from saphir.frontend.python.library.storage import at, field, length, new, put, set_field
@@ -69,7 +70,7 @@ def _slot_address(m: Machine, table: Val, slot: Value) -> Value:
 @intrinsic()
 def _slot(m: Machine, table: Val, slot: Val) -> Val:
     found = m.load(I64, _slot_address(m, table, slot.value), PRIVATE)
-    return integer(m.declare_bounds(found, 0, 1 << 56))
+    return integer(m.declare_bounds(found, 0, LONGEST))
 
 
 @intrinsic()

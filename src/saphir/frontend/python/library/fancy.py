@@ -26,7 +26,7 @@ from saphir.frontend.python.library.elements import (
 )
 from saphir.frontend.python.library.primitives import refuse
 from saphir.frontend.python.machine import Machine
-from saphir.frontend.python.types import BOOL, BOOL_, INT64, NONE, Static, Union
+from saphir.frontend.python.types import BOOL, BOOL_, ELLIPSIS, INT64, NONE, Union
 from saphir.frontend.python.unions import cast, numbers_together
 from saphir.frontend.python.values import (
     NOTHING,
@@ -46,7 +46,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-_ELLIPSIS = Static(...)
 _RUN = word(8)
 
 
@@ -89,7 +88,7 @@ def _items(m: Machine, index: Val) -> list[Val]:
             items[n] = item = _from_sequence(m, item)
         if is_array(item) and dtype_of(item).kind in "fc":
             raise m.error("arrays used as indices must be of integer (or boolean) type")
-        if item.type in (NONE, _ELLIPSIS) or item.type.family == "slice":
+        if item.type in (NONE, ELLIPSIS) or item.type.family == "slice":
             continue
         if not (is_array(item) or is_number(item)):
             raise m.error(f"'{item.type}' is not a valid index")
@@ -121,15 +120,15 @@ class _Selection:
     def __init__(self, m: Machine, a: Val, items: list[Val]) -> None:
         lengths = shape_of(a)
         widths = [
-            len(shape_of(i)) if _is_mask(i) else int(i.type not in (NONE, _ELLIPSIS)) for i in items
+            len(shape_of(i)) if _is_mask(i) else int(i.type not in (NONE, ELLIPSIS)) for i in items
         ]
-        if sum(widths) > len(lengths) or sum(i.type == _ELLIPSIS for i in items) > 1:
+        if sum(widths) > len(lengths) or sum(i.type == ELLIPSIS for i in items) > 1:
             raise m.error(f"too many indices for array: array is {len(lengths)}-dimensional")
         basic: list[Val] = []
         advanced: dict[int, tuple[Val, int]] = {}  # By axis of the table, with the array's axis.
         places, axis = [], 0
         for n, (item, width) in enumerate(zip(items, widths, strict=True)):
-            if item.type == _ELLIPSIS:
+            if item.type == ELLIPSIS:
                 width = len(lengths) - sum(widths)
                 basic += [indexing.EVERYTHING] * width
             elif item.type == NONE or item.type.family == "slice":

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from saphir.frontend.python.emitter import LONGEST
 from saphir.frontend.python.library import traits
 from saphir.frontend.python.library.primitives import refuse
 from saphir.frontend.python.library.sequences import in_any_order
@@ -160,7 +161,7 @@ def repeated(items: Any, times: Any) -> Any:
 
 def repeat(items: Any, times: Any) -> Any:
     count, copies = length(items), max(times.__index__(), 0)
-    if count and copies > (1 << 56) // count:
+    if count and copies > LONGEST // count:
         raise MemoryError
     _resize(items, count * copies)
     for n in range(count, count * copies):

@@ -196,10 +196,7 @@ class Nest:
 
 def _index(m: Machine, bounds: Val, counter: Value) -> Val:
     start, stop, step = bounds.parts
-    (a, b), (c, d), (least, most) = m.bounds(start), m.bounds(stop), m.bounds(step)
-    low, high = a if least > 0 else min(a, c + 1), b if most < 0 else max(b, d - 1)
-    flags = ops.NSW * (step is ONE)
-    index = m.bounded(m.op(ops.ADD, start, m.op(ops.MUL, counter, step), flags), low, high)
-    if least > 0 and a >= 0:
+    index = iterators.range_item(m, start, stop, step, counter, ops.NSW * (step is ONE))
+    if m.bounds(step)[0] > 0 and m.bounds(start)[0] >= 0:
         m.assume(m.test(ops.ULT, index, stop))
     return integer(index)
