@@ -86,7 +86,7 @@ def _await(module: Module) -> None:
     (team,) = out.params
     state = out.get(team, Team.state)
     size = out.resize(out.external("omp_get_num_threads", I32), I64, False)
-    loop, again = out.block_with(I64), out.block_with()
+    loop, rested, again = out.block_with(I64), out.block_with(), out.block_with()
     out.join(loop, word(0))
     looks = loop.params[0]
     finished = out.emit(ops.ATOMIC_LOAD, I64, [out.offset(team, Team.finished.offset)], "acquire")
@@ -94,10 +94,11 @@ def _await(module: Module) -> None:
     out.require(ops.SLT, word(_SPINS), looks, again)
     patient = out.when(out.compare(ops.SLT, looks, word(2 * _SPINS)))
     out.external(host().give_way, I32)
-    out.jump(again)
+    out.jump(rested)  # On a busy machine, each yield takes a whole time slice.
     out.move_to_end(patient)
     sleep, millisecond = host().nap
     out.external(sleep, VOID, const(I32, max(millisecond // _NAPS_PER_MILLISECOND, 1)))
+    out.join(rested)
     alarm = out.emit(ops.VOLATILE_LOAD, I64, [out.offset(state, State.alarm.offset)], ANY)
     out.require(ops.NE, alarm, word(0), again)
     status = out.external(layout.POLL, I32, state)
