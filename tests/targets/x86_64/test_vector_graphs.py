@@ -11,6 +11,7 @@ import random
 import pytest
 
 from saphir.ir import ops
+from saphir.ir.graph import const
 from saphir.ir.types import F32, F64, I1, I8, I16, I32, I64, vector
 from tests.helpers import needs_march
 from tests.targets.x86_64.expressions import OPERANDS, Apply, Branch, Operand, check
@@ -141,6 +142,35 @@ def test_a_mask_of_one_lane_is_a_bit(march):
     type = vector(I8, 1)
     mask = Apply(ops.SLT, vector(I1, 1), [Operand(type, 0, True), Operand(type, 1, True)])
     check([Apply(ops.BITCAST, I1, [mask])], march, 1)
+
+
+@pytest.mark.parametrize("march", [pytest.param(m, marks=needs_march(m)) for m in MARCHES])
+def test_a_lane_among_zeros_does_not_bring_its_neighbours(march):
+    """Casts lead from the operand back to a load, by way of an integer that drops the rest."""
+    trees = []
+    for lane, size in itertools.product([I32, I64], [16, 32, 64]):
+        type = vector(lane, size // lane.size)
+        loaded = Apply(ops.BITCAST, type, [Operand(vector(I8, size), 1, True)])
+        first = Apply(ops.EXTRACT, lane, [loaded], 0, 0)
+        alone = Apply(ops.INSERT, type, [uniform(type, 0), first], 0, 0)
+        trees.append(Apply(ops.ADD, type, [Operand(type, 0, False), alone]))
+    check(trees, march, 1, trials=2)
+
+
+class InsertByName(Apply):
+    def __init__(self, args, source):
+        super().__init__(ops.SHUFFLE, args[0].type, args, 0, (4 + source, 1, 2, 3))
+        self.immediate = const(I32, source << 6)
+
+    def build(self, at, places, built):
+        args = [arg.build(at, places, built) for arg in self.args]
+        return at.emit(ops.NATIVE, self.type, [*args, self.immediate], "insertps")
+
+
+@needs_march("x86-64-v3")
+def test_insertps_picks_its_lane_from_what_was_loaded():
+    args = [Operand(vector(F32, 4), n, True) for n in (0, 1)]
+    check([InsertByName(args, source) for source in range(4)], "x86-64-v3", 1, trials=2)
 
 
 def rare_shortcuts(lane, lanes):

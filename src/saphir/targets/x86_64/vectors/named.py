@@ -8,7 +8,7 @@ from saphir.ir.types import Type
 from saphir.support.diagnostics import CompileError
 from saphir.targets.x86_64.features import require
 from saphir.targets.x86_64.vectors.instructions import NEEDS, fill_table
-from saphir.targets.x86_64.vectors.native import NATIVE, NativeBuilder, find_native
+from saphir.targets.x86_64.vectors.native import NATIVE, Native, NativeBuilder, find_native
 
 _SSE_PREDICATES = 8
 
@@ -35,4 +35,6 @@ def named(at: NativeBuilder, name: str, type: Type, args: list[Value], is_piece:
     require(at.features, needs, name, at.location)
     native = vex if has_vex else find_native(False, vex.stem, widest, len(args), immediate)
     assert native is not None
+    if name == "insertps":  # From memory, it takes the first lane whatever its immediate says.
+        native = Native(native.stem, native.row, immediate, 0)
     return at.place(NATIVE, type, args, native)

@@ -115,6 +115,9 @@ class VectorSelector(Dispatch):
         reads = native.reads
         while value.op is ops.BITCAST and value.has_one_use():
             value = value.args[0]
+            # A move from an integer register clears the other bytes, and lowering counts on that.
+            if not value.type.is_vector and value.type.size < reads:
+                return None
         if value.op is ops.CONST:
             fits = reads <= max(value.type.size, 16) and value.type.is_vector
         else:
