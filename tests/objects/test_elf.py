@@ -30,7 +30,7 @@ MAIN = r"""
 extern const char *const pointers[];
 extern char *labels[];
 extern _Thread_local int per_thread;
-int pick(long), read_state(void), bump(void), call_inline(void);
+int pick(long), read_state(void), bump(void), call_inline(void), seven(void);
 void *absent_address(void);
 int inlined(void) { return 77; }
 int overridden(void) { return 2; }
@@ -38,7 +38,8 @@ int main(void) {
     int bumped = bump();
     printf("%s %d %d %d %d ", pointers[1], pick(0), pick(1), pick(2), read_state());
     printf("%d %d %d %d ", bumped, per_thread, call_inline(), overridden());
-    printf("%d %d %d\n", !absent_address(), ((int (*)(void))labels[0])(), !!labels[1]);
+    printf("%d %d %d ", !absent_address(), ((int (*)(void))labels[0])(), !!labels[1]);
+    printf("%d\n", seven());
 }
 """
 
@@ -51,6 +52,7 @@ def library(out):
     variable(module, "zero_per_thread", b"\0", size=64, thread_local=True)
     variable(module, "pointers", b"", size=16, readonly=True, relocations=[(8, text, 2)])
     variable(module, "aligned", b"\1", size=100, align=64)
+    pooled = variable(module, ".Lconst.07", b"\7", INTERNAL, 1, 1, readonly=True)
     variable(module, "custom", b"\1", section="my_section")
 
     pick = function(module, "pick")
@@ -85,6 +87,7 @@ def library(out):
         ("mov32_rm", RAX, Memory(RAX)),
         ("ret",),
     )
+    define(out, function(module, "seven"), ("movzx32_8_rm", RAX, Memory(symbol=pooled)), ("ret",))
     inlined = function(module, "inlined", INLINE_ONLY)
     define(out, function(module, "call_inline"), ("jmp_l", inlined))
     define(out, function(module, "overridden", WEAK), ("mov32_ri", RAX, 1), ("ret",))
@@ -127,7 +130,7 @@ def test_the_linker_accepts_it(output, kind, tmp_path):
         kind, linked = "-pie", tmp_path / "library.so"
     (tmp_path / "main.c").write_text(MAIN)
     run("gcc", kind, tmp_path / "main.c", linked, "-o", tmp_path / "program")
-    assert run(tmp_path / "program") == "bye 12 11 10 1000 42 42 77 2 1 11 1\n..bye\n"
+    assert run(tmp_path / "program") == "bye 12 11 10 1000 42 42 77 2 1 11 1 7\n..bye\n"
     assert re.search(r"GNU_STACK.* RW  ", run("readelf", "-lW", tmp_path / "program"))
 
 
@@ -137,8 +140,7 @@ def test_symbols_and_data_are_the_same_in_both(tmp_path):
     for out in (Assembler(), Listing()):
         paths.append(save(out, library(out), tmp_path / f"{len(paths)}.o"))
     ours, theirs = map(symbols, paths)
-    assert theirs.items() <= ours.items()
-    assert ours.keys() - theirs.keys() == {".Ltable0", "landing", "deleted"}
+    assert ours == theirs
     assert ours[".str.1"] == (".rodata", "OBJECT", "LOCAL", "DEFAULT", 6)
     assert ours["state"] == (".bss", "OBJECT", "GLOBAL", "HIDDEN", 4)
     assert ours["per_thread"] == (".tdata", "TLS", "GLOBAL", "DEFAULT", 4)

@@ -48,7 +48,7 @@ class ObjectOutput(Output):
         self._symbols.append((label, self._here()))
 
     def jump_table(self, labels: list[int]) -> Symbol:
-        table = Label(f".Ltable{len(self._tables)}", self.function)
+        table = Label("table", self.function)
         self._tables.append((table, labels.copy()))
         return table
 

@@ -149,10 +149,8 @@ class ObjectBuilder:
         """Symbols of one name are the same, except for labels, which belong to their function."""
         result = self._symbols.get(symbol)
         if result is None:
-            if isinstance(symbol, Label) and not symbol.name:
-                result = ObjectSymbol("", LOCAL)  # Only fragments refer to it.
-            elif isinstance(symbol, Label):
-                result = self.obj.private_symbol(symbol.name)
+            if _is_unlisted(symbol):
+                result = ObjectSymbol("", LOCAL)
             else:
                 result = self.obj.symbol(symbol.name)
                 if result.section is None:
@@ -182,9 +180,8 @@ class ObjectBuilder:
                 symbol = self.symbol(target)
                 is_plain = symbol.type != THREAD_LOCAL
                 type = architecture.absolute64 if is_plain else architecture.thread_offset
-                if not symbol.name and symbol.section is not None:
-                    symbol, addend = symbol.section.start, addend + symbol.offset
             section.relocations.append((start + offset, type, symbol, addend))
+        _refer_by_section(section)
 
     def finish(self, module: Module) -> ObjectFile:
         """Add the module's data and aliases."""
@@ -215,7 +212,24 @@ class ObjectBuilder:
             if result.section is None and isinstance(symbol, Label):
                 result.section = self.code_section(".text")
                 result.offset = result.section.size
+        for section in self.obj.sections.values():
+            _refer_by_section(section)
         return self.obj
+
+
+def _is_unlisted(symbol: Symbol) -> bool:
+    """In the symbol table, a label would stand for the rest of its function in gdb and perf."""
+    if isinstance(symbol, Variable) and not symbol.thread_local:
+        return symbol.linkage == ir.INTERNAL and symbol.name.startswith(".L")
+    return isinstance(symbol, Label)
+
+
+def _refer_by_section(section: Section) -> None:
+    """A relocation reaches a place that has no name from the start of its section."""
+    for index, (offset, type, symbol, addend) in enumerate(section.relocations):
+        if not symbol.name and symbol.section is not None:
+            addend = _signed(addend + symbol.offset)
+            section.relocations[index] = (offset, type, symbol.section.start, addend)
 
 
 def _describe(result: ObjectSymbol, symbol: Symbol, defined: bool) -> None:

@@ -155,12 +155,6 @@ class ObjectFile:
             self.symbols.append(symbol)
         return symbol
 
-    def private_symbol(self, name: str) -> ObjectSymbol:
-        """Make a local symbol that is distinct from any other of the same name."""
-        symbol = ObjectSymbol(name, LOCAL)
-        self.symbols.append(symbol)
-        return symbol
-
 
 def encode_name(name: str) -> bytes:
     """Names are UTF-8, and keep any stray bytes that the source had."""
