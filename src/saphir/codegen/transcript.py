@@ -197,9 +197,7 @@ class Replayer:
                     row = self._rows[arguments[0]] = backend.rebuild(arguments[0])
                 output.emit(row, *map(self._unpack, arguments[1]))
             elif method == "inline":
-                # A template's `%=` is the number of a label, as text.
-                texts = {str(ours): str(real) for ours, real in labels.items()}
-                parts = [texts.get(part, part) for part in map(self._unpack, arguments[0])]
+                parts = [self._unpack(part) for part in arguments[0]]
                 output.inline(parts, self._location(arguments[1]))
             elif method == "new_label":
                 labels[_FIRST_LABEL + len(labels)] = output.new_label()

@@ -9,13 +9,10 @@ from saphir.codegen.output import Output
 from saphir.support.diagnostics import InternalError
 from saphir.support.options import Options
 from saphir.targets.x86_64 import pseudo
-from saphir.targets.x86_64.instructions import CONDITIONS, FORMS, Row
+from saphir.targets.x86_64.instructions import FORMS, NEGATED, Row
 from saphir.targets.x86_64.output import Memory
 from saphir.targets.x86_64.registers import K0, RDI, RSP, XMM0
 from saphir.targets.x86_64.stack import Stack
-
-_NEGATED = {name: CONDITIONS[number ^ 1] for number, name in enumerate(CONDITIONS)}
-_NEGATED.update(ne_or_p="e_and_np", e_and_np="ne_or_p")
 
 _USUAL_LONGEST = 6  # Bytes for each instruction of a loop.
 _CLEARS = (FORMS["mov32_ri"], FORMS["mov64_ri"])
@@ -267,7 +264,7 @@ class _Emitter:
         if taken.target is following or (
             other.target is not following and other.probability > taken.probability
         ):
-            taken, other, condition = other, taken, _NEGATED[condition]
+            taken, other, condition = other, taken, NEGATED[condition]
         if condition == "ne_or_p":
             self._op("jp_l", self.labels[taken.target])
             condition = "ne"

@@ -66,6 +66,8 @@ FORMS: dict[str, Row] = {}
 
 # The suffixes of jcc, setcc and cmovcc, by their number. Neighbours negate each other.
 CONDITIONS = tuple("o no b ae e ne be a s ns p np l ge le g".split())  # noqa: SIM905
+NEGATED = {name: CONDITIONS[number ^ 1] for number, name in enumerate(CONDITIONS)}
+NEGATED.update(ne_or_p="e_and_np", e_and_np="ne_or_p")  # The equality of floats takes two.
 
 # These mean the same with a memory operand, and read no more bytes than a scalar's slot has.
 _READS_SLOTS = frozenset(

@@ -49,12 +49,12 @@ _SOMETIMES = _NEED_EXTENSION.union(
 )
 
 
-def legalize(function: Function, analyses: Analyses) -> bool:
+def legalize(function: Function, analyses: Analyses) -> None:
     """Leave only what selection knows. Calling convention and vectors must have been lowered."""
     if analyses.context.options.pic:
         look_up_thread_locals(analyses)
     legalizer = _Legalizer(function, analyses)
-    changed = legalizer.run()
+    legalizer.run()
     overflow.lift_arithmetic(analyses, legalizer.by_products)
     reshaped = False
     for block in analyses.order()[1:]:
@@ -64,7 +64,6 @@ def legalize(function: Function, analyses: Analyses) -> bool:
             reshaped = True
     if reshaped:
         analyses.invalidate()
-    return changed or reshaped
 
 
 class _Legalizer(Legalizer):

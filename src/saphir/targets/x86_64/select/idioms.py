@@ -10,7 +10,7 @@ from saphir.ir import ops
 from saphir.ir.graph import TRUE, Value, const
 from saphir.ir.module import Function
 from saphir.ir.types import F80, I8, I32, I64
-from saphir.targets.x86_64.instructions import CONDITIONS, FORMS
+from saphir.targets.x86_64.instructions import FORMS, NEGATED
 from saphir.targets.x86_64.registers import RAX, RCX, RDX
 from saphir.targets.x86_64.select import conditions_generated
 from saphir.targets.x86_64.select.operands import Immediate, Memory
@@ -18,8 +18,6 @@ from saphir.targets.x86_64.select.x87 import X87
 
 __all__ = ["Idioms", "Immediate"]
 
-_NEGATED = {name: CONDITIONS[number ^ 1] for number, name in enumerate(CONDITIONS)}
-_NEGATED.update(ne_or_p="e_and_np", e_and_np="ne_or_p")
 _FLOAT_PREDICATES = {ops.FEQ: 0, ops.FLT: 1, ops.FLE: 2, ops.FNE: 4}
 
 _COUNT_IN_CL = Constraint(uses=(FREE, RCX))
@@ -70,7 +68,7 @@ class Idioms(X87):
         else:
             holds = matcher(value, self)
         assert holds is not None
-        return _NEGATED[holds] if negate else holds
+        return NEGATED[holds] if negate else holds
 
     def _overflows(self, test: Value) -> str:
         """Do the arithmetic, which also serves whatever needs its result."""
@@ -107,7 +105,7 @@ class Idioms(X87):
         self.emit("CMP64", I64, [self.use(a), self.ri(b)])
         self.emit("SBB64", I64, operands)
         holds = "l" if high.op is ops.SLT else "b"
-        return holds if is_strict else _NEGATED[holds]
+        return holds if is_strict else NEGATED[holds]
 
     def materialize(self, compare: Value) -> int:
         """Clear a register ahead of the comparison, since `setcc` writes only its lowest byte."""
@@ -136,7 +134,7 @@ class Idioms(X87):
         source, target = self.use(moved), self.own(kept)
         holds = self.condition(condition)
         if swap:
-            holds = _NEGATED[holds]
+            holds = NEGATED[holds]
         if holds == "e_and_np":
             source, target, holds = target, source, "ne_or_p"
         type = self.root.type
