@@ -1,1 +1,1 @@
-"""What developers run: comparisons with gcc, and the demonstration."""
+"""What developers run: fuzzers, comparisons with gcc, checks of the manual, and builds."""

@@ -9,8 +9,6 @@ import tempfile
 import time
 from pathlib import Path
 
-from saphir.targets.x86_64.target import X86_64
-
 _ROOT = Path(__file__).resolve().parent.parent
 _EXAMPLE = "examples/pluck.c"
 _RUNS = 3
@@ -32,12 +30,7 @@ def _measure(program: Path) -> tuple[str, float]:
     return output, min(times)
 
 
-def describe_gain(scalar_time: float, vector_time: float, has_vectors: bool) -> str:
-    if not has_vectors:
-        return (
-            "This CPU has no AVX2, so saphir vectorized nothing and there is no gain to show.\n"
-            f"The program ran in {scalar_time:.3f} s."
-        )
+def describe_gain(scalar_time: float, vector_time: float) -> str:
     return (
         f"scalar      {scalar_time:.3f} s\n"
         f"vectorized  {vector_time:.3f} s\n"
@@ -59,7 +52,7 @@ def main() -> int:
     if scalar_output != vector_output:
         return _fail("the two programs print different things, which is a bug in saphir")
     print(f"$ ./{vector.name}\n{vector_output}")
-    print(describe_gain(scalar_time, vector_time, X86_64("native").vector_bytes > 0))
+    print(describe_gain(scalar_time, vector_time))
     return 0
 
 

@@ -17,9 +17,8 @@ def test_the_demo_shows_the_vectorized_loop(capfd, monkeypatch):
     assert "times as fast" in output
 
 
-def test_the_demo_claims_no_gain_without_vectors():
-    assert "4.0 times as fast" in demo.describe_gain(2.0, 0.5, has_vectors=True)
-    assert demo.describe_gain(2.0, 1.9, has_vectors=False).startswith("This CPU has no AVX2")
+def test_the_gain_is_the_ratio_of_the_times():
+    assert "4.0 times as fast" in demo.describe_gain(2.0, 0.5)
 
 
 def test_missing_system_packages_are_named(tmp_path):
