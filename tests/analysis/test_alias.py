@@ -90,6 +90,18 @@ def test_may_clobber(body):
     assert alias.may_alias(writer, load) and alias.may_alias(load, writer)
 
 
+@pytest.mark.parametrize(
+    ("stride", "second", "may_meet"), [(12, "%q", True), (4, "%n", True), (12, "%n", False)]
+)
+def test_a_store_may_start_a_structure_inside_an_old_one(stride, second, may_meet):
+    alias, first, last = last_two(
+        f"%a = mul i64 %i, {stride}; %b = mul i64 %j, {stride}; "
+        "%x = ptradd %p, %a; %y = ptradd %p, %b; %n = ptradd %y, 4; "
+        f'store i32 %x, 0 access(int, "s", 0); store i32 {second}, 1 access(int, "s", 1)'
+    )
+    assert alias.may_alias(first, last) == alias.may_reuse(last, first) == may_meet
+
+
 def test_neighbours_may_meet_in_another_iteration():
     alias, store, load = last_two(INDEXED + "%n = ptradd %x, 8; store i64 %n, 0; %v = load i64 %x")
     assert not alias.may_alias(store, load)

@@ -4,8 +4,8 @@ Three things tell accesses apart, and the first that applies decides:
 
 1. Addresses with one base are compared by arithmetic. What they show outranks any `Access`, so
    that punning a variable in plain sight works.
-2. The source language's promises in `Access`. Kinds do not tell two stores apart, since a store may
-   give memory a new type.
+2. The source language's promises in `Access`. They do not tell two stores apart, since a store may
+   give memory a new type, or start a structure in the middle of an old one.
 3. The objects that the pointers may point into (`origins.py`).
 
 Arithmetic takes each SSA value to be the same in both addresses. So `a[i]` does not alias
@@ -14,6 +14,8 @@ address varies in a loop past one of another iteration, ask `may_ever_alias`.
 """
 
 from __future__ import annotations
+
+from math import gcd
 
 from saphir.analysis.address import Address, decompose
 from saphir.analysis.bits import possible_ones
@@ -141,9 +143,9 @@ class AliasAnalysis:
             distance = a.address.distance_to(b.address)
             if distance is not None:
                 return -b.size < distance < a.size
-            return not members_differ and not _interleave(a, b)
+            return (any_kind or not members_differ) and not _interleave(a, b, members_differ)
         kinds_differ = first.kind != second.kind and first.kind and second.kind
-        if members_differ or (kinds_differ and not any_kind):
+        if (members_differ or kinds_differ) and not any_kind:
             return False
         origins = self.origins
         these, those = origins.of(a.address.base), origins.of(b.address.base)
@@ -234,12 +236,13 @@ def _both_store(a: Value, b: Value) -> bool:
     return a.type is VOID and b.type is VOID
 
 
-def _interleave(a: Footprint, b: Footprint) -> bool:
+def _interleave(a: Footprint, b: Footprint, are_members: bool) -> bool:
     """Do accesses with one base always fall in different parts of a stride, as `x` and `y` do in
-    `p[i].x` and `p[j].y`? Only a power of two survives the wrapping of addresses."""
+    `p[i].x` and `p[j].y`?"""
     these, those = a.address.terms, b.address.terms
-    differences = 0
+    stride = 0
     for term in [*these, *those]:
-        differences |= these.get(term, 0) - those.get(term, 0)
-    stride = differences & -differences
+        stride = gcd(stride, these.get(term, 0) - those.get(term, 0))
+    if not are_members:  # Their addresses may wrap, which only a power of two survives.
+        stride &= -stride
     return a.size <= (b.address.offset - a.address.offset) % stride <= stride - b.size

@@ -322,8 +322,9 @@ class Block:
 class Access:
     """What the source language promises about a load or a store. Each exists once.
 
-    Two accesses do not overlap if both have a `kind` (the class of the scalar's type) and the kinds
-    differ, or if both name the same `owner` (the innermost structure) and their `member`s differ.
+    A load does not read what a store wrote if both have a `kind` (the class of the scalar's type)
+    and the kinds differ, or if both name the same `owner` (the innermost structure) and their
+    `member`s differ. A store may overwrite anything, and so give memory a new type.
     The address is a multiple of `align`, unless the access is a load that a pass has speculated.
     """
 

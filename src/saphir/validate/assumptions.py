@@ -44,7 +44,7 @@ def aliasing(trace: Trace, touches: list[Touch]) -> Iterator[Promise]:
         earlier = [t for t in touches[:index] if t.writes or touch.writes]
         facts += [~_meet(t, touch) for t in earlier if _are_apart(trace, t, touch)]
         if not touch.writes:
-            facts.append(~_reads_another_kind(touch, earlier))
+            facts.append(~_reads_another_type(touch, earlier))
         yield from [Promise(touch.guard, touch.epoch, fact) for fact in facts if fact is not TRUE]
 
 
@@ -57,7 +57,7 @@ def tameness(trace: Trace) -> Iterator[Promise]:
         facts = [_is_ordinary(touch.address), _is_aligned(touch.address, touch.access.align)]
         facts.append(below(touch.size, constant(I64, _LONGEST)))
         for other in trace.touches[:index]:
-            if _kinds_differ(other, touch) or _are_apart(trace, other, touch):
+            if _types_differ(other, touch) or _are_apart(trace, other, touch):
                 facts.append(some([~other.guard, ~_overlap(other, touch)]))
         yield Promise(touch.guard, touch.epoch, every(facts))
 
@@ -91,15 +91,16 @@ def _meet(earlier: Touch, later: Touch) -> Term:
     return every([earlier.guard, same_era, _overlap(earlier, later)])
 
 
-def _kinds_differ(a: Touch, b: Touch) -> bool:
-    return "" != a.access.kind != b.access.kind != ""
+def _types_differ(a: Touch, b: Touch) -> bool:
+    return "" != a.access.kind != b.access.kind != "" or _members_differ(a, b)
+
+
+def _members_differ(a: Touch, b: Touch) -> bool:
+    return a.access.owner == b.access.owner != "" and a.access.member != b.access.member
 
 
 def _are_apart(trace: Trace, a: Touch, b: Touch) -> bool:
     """Do two accesses, of which one writes, promise to have no byte in common?"""
-    if a.access.owner == b.access.owner != "" and a.access.member != b.access.member:
-        # Punning in plain sight is allowed.
-        return subtract(a.address, b.address).kind != "const"
     if a.root is b.root:
         return False
     if a.root in trace.objects and b.root in trace.objects:
@@ -115,12 +116,18 @@ def _excludes(trace: Trace, root: Term, other: Term) -> bool:
     return is_original or root not in trace.escaped
 
 
-def _reads_another_kind(load: Touch, stores: list[Touch]) -> Term:
+def _reads_another_type(load: Touch, stores: list[Touch]) -> Term:
     """A store gives memory its type, so only the last one that the load meets matters."""
     clash = FALSE
     for store in stores:
-        if _kinds_differ(store, load) and store.root is not load.root:
+        if _types_differ(store, load) and not _is_plain_pun(store, load):
             clash = some([clash, _meet(store, load)])
         elif clash is not FALSE:
             clash = every([clash, ~_meet(store, load)])
     return clash
+
+
+def _is_plain_pun(store: Touch, load: Touch) -> bool:
+    if _members_differ(store, load):
+        return subtract(store.address, load.address).kind == "const"
+    return store.root is load.root

@@ -48,11 +48,22 @@ KEPT static void clear_and_copy(float *cleared, const int *from, int *restrict t
     for (int i = 0; i < n; i++) cleared[i] = 0, to[i] = from[i + 1];
 }
 
+struct pair { int first, second; };
+
+KEPT static void count_then_fill_members(struct pair *last, struct pair *items, int count) {
+    for (int i = 0; i < count; i++) {
+        last->second = i;
+        items[i].first = -1;
+    }
+}
+
 int main(void) {
     void *memory = malloc(41 * sizeof(float));
     float *items = memory;
     count_then_fill((int *)memory + 2, memory, OPAQUE(3));
     CHECK(items[2] == 2.5f);
+    count_then_fill_members((struct pair *)((int *)memory + 3), memory, OPAQUE(3));
+    CHECK(((struct pair *)memory)[2].first == -1);
     clear_ahead(memory, memory, OPAQUE(40));
     CHECK(items[20] == 0);
     clear_behind(memory, memory, OPAQUE(40));
