@@ -10,8 +10,6 @@ This runs last, since other passes would undo it.
 
 from __future__ import annotations
 
-from itertools import islice
-
 from saphir.analysis.manager import Analyses
 from saphir.ir import ops
 from saphir.ir.builder import Builder
@@ -19,10 +17,9 @@ from saphir.ir.graph import Block, User, Value, const
 from saphir.ir.module import Function
 
 _FARTHEST = 48
-_USES_SEARCHED = 16
+_LOOK_BACK = 16
 
 _STEPS = frozenset([ops.ADD, ops.SUB, ops.PTRADD])
-_FOLDED = frozenset([ops.PTRADD, ops.SHL, ops.LOAD])
 
 
 def delay_updates(function: Function, analyses: Analyses) -> bool:
@@ -109,7 +106,7 @@ def _stepped_from(value: Value) -> Value | None:
 
 def _delay(update: Value, olds: list[Value], block: Block) -> bool:
     """Move an update below the last instruction that reads an old value, as far as it can go."""
-    stale = _with_folded_users(olds, update)
+    stale = _stale_before(update, olds)
     is_offset = update.op is ops.PTRADD and _is_constant_step(update)
     is_kept = is_offset and any(_is_beyond(user, block) for user in update.uses)
     accesses: list[Value] = []  # They can add the offset themselves, for free.
@@ -123,9 +120,11 @@ def _delay(update: Value, olds: list[Value], block: Block) -> bool:
             if not is_kept or not _is_only_address(update, value):
                 break
             accesses.append(value)
-        is_reader = value.op.shape != "int_compare" and not stale.isdisjoint(value.args)
-        if is_reader and not _share_condition(value, value.next):
-            last, passed = value, len(accesses)
+        if not stale.isdisjoint(value.args):
+            if _is_folded(value):
+                stale.add(value)
+            if value.op.shape != "int_compare" and not _share_condition(value, value.next):
+                last, passed = value, len(accesses)
         value = value.next
     if last is None:
         return False
@@ -136,18 +135,25 @@ def _delay(update: Value, olds: list[Value], block: Block) -> bool:
     return True
 
 
-def _with_folded_users(olds: list[Value], update: Value) -> set[Value]:
+def _stale_before(update: Value, olds: list[Value]) -> set[Value]:
+    """Return the old values, and those just ahead of the update whose users will read them."""
+    earlier: list[Value] = []
+    value = update.prev
+    while value is not None and len(earlier) < _LOOK_BACK:
+        earlier.append(value)
+        value = value.prev
+    stale = set(olds)
+    for value in reversed(earlier):
+        if not stale.isdisjoint(value.args) and _is_folded(value):
+            stale.add(value)
+    return stale
+
+
+def _is_folded(value: Value) -> bool:
     """Instruction selection folds some values into their users, which then read the operands."""
-    found = olds.copy()
-    for value in found:
-        for user in islice(value.uses, _USES_SEARCHED):
-            if isinstance(user, Value) and user.block is update.block and user is not update:
-                is_folded = user.op in _FOLDED or user.op.shape == "int_compare"
-                if is_folded and (user.op is not ops.LOAD or user.has_one_use()):
-                    found.append(user)
-        if len(found) > _USES_SEARCHED:
-            break
-    return set(found)
+    if value.op is ops.LOAD:
+        return value.has_one_use()
+    return value.op is ops.PTRADD or value.op is ops.SHL or value.op.shape == "int_compare"
 
 
 def _share_condition(first: Value, second: Value) -> bool:
