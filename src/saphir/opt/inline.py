@@ -255,11 +255,13 @@ class Inliner:
             is_disposable = callee.linkage == INTERNAL and not callee.keep and not body.calls_itself
             is_disposable = is_disposable and not self._will_be_copied(function, caller)
             uses = max(self._graph.use_count(callee), 1)
-            is_last = is_disposable and uses == 1
+            # A copy loses `restrict`, which is worth more to a large loop than the call costs.
+            needs_restrict = callee.restricted and self._loop_counts[callee]
+            is_last = is_disposable and uses == 1 and not needs_restrict
             limit = self._limit(call, callee, heat)
             if is_last:
                 limit = _LARGEST_MOVED if heat >= 0 else _GROWTH_WITH_HINT[self._level]
-            elif is_disposable and limit:
+            elif is_disposable and limit and not needs_restrict:
                 limit += body.size // uses  # This call's share of the original, which may go.
             if growth > limit:
                 return "is rarely called here" if heat < 0 else "is too large"
