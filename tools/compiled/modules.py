@@ -17,9 +17,9 @@ _HOT = {
         scev sums""",
     "transform": "clone edges loop_forms splice ssa unreachable",
     "opt": """
-        build_ssa clean_cfg combine_bytes dead_code dead_stores delay_updates folding gvn/* hoist
-        if_convert infer_attributes inline merge_stores pipeline pre/* ranges reassociate rotate
-        sccp simplify sink split_aggregates/* symbols thread_jumps/*""",
+        build_ssa clean_cfg combine_bytes constant_arguments dead_code dead_stores delay_updates
+        folding gvn/* hoist if_convert infer_attributes inline merge_stores pipeline pre/* ranges
+        reassociate rotate sccp simplify sink split_aggregates/* symbols thread_jumps/*""",
     "frontend/c": "entities operations syntax tokens tree types",
     "frontend/c/preprocessor": """
         directives expander lexer limits macros source substitution""",

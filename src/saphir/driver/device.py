@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from copy import copy
 
-from saphir.codegen.gpu.contract import contract_floats
 from saphir.codegen.gpu.intrinsics import prepare_intrinsics
 from saphir.codegen.gpu.model import DeviceCode, DeviceTarget
 from saphir.driver.device_library import link_library
@@ -59,8 +58,6 @@ def compile_device(module: Module, language: str, context: Context) -> DeviceCod
         prepare_intrinsics(module, target)
         optimize(module, target, context)
         context.timers.start("lower for the device")
-        for function in module.functions() if options.contract_floats else ():
-            contract_floats(function)
         return compile_module(module, target, context)
 
 

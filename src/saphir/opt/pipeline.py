@@ -58,6 +58,7 @@ _PASSES = {
     "division": (_PLAIN, "opt.division.expand_division"),
     "split-conditions": (_PLAIN, "opt.split_conditions.split_conditions"),
     "sink": (_PLAIN, "opt.sink.sink"),
+    "contract": (_PLAIN, "opt.contract.contract_products"),
     "delay-updates": (_PLAIN, "opt.delay_updates.delay_updates"),
     "unroll": (_LOOP, "opt.unroll.unroll_tiny_loops"),
     "rotate": (_LOOP, "opt.rotate.rotate_loops"),
@@ -84,6 +85,7 @@ _PASSES = {
     "always-inline": (_INLINER, "inline_forced_calls"),
     "inline": (_INLINER, "inline_calls"),
     "dead-symbols": (_MODULE, "opt.symbols.remove_dead_symbols"),
+    "constant-arguments": (_MODULE, "opt.constant_arguments.propagate_arguments"),
     "drop-inline-only": (_MODULE, "opt.symbols.drop_inline_only_bodies"),
     "pass-captures": (_MODULE, "opt.parallel.captures.pass_captures_by_value"),
     "outline": (_MODULE, "opt.parallel.outline.outline_parallel_loops"),
@@ -114,7 +116,6 @@ _TIDY = ("simplify", "dead-code", "clean-cfg")
 
 # A function is simplified before its callers see it, so that they judge its true size.
 _BOTTOM_UP = (
-    *_TO_SSA,
     *_TIDY,
     "always-inline",
     "inline",
@@ -161,7 +162,7 @@ _LOOPS = (
     "final-values",
     *_TIDY,
 )
-_LAST = ("flatten-cfg", "delay-updates")
+_LAST = ("flatten-cfg", "contract", "delay-updates")
 # Simplification would undo strength reduction, and hoisting would undo sinking.
 _LATE_1 = (*_LOOPS, "combine-bytes", "division", "dead-stores", *_TIDY, "sink", *_LAST)
 # PRE makes values flow around loops, which would defeat the vectorizer.
@@ -190,9 +191,12 @@ def _optimizing(late: tuple[str, ...]) -> tuple[str | tuple[str, ...], ...]:
         "dead-symbols",
         "readonly",
         "pass-captures",
+        _TO_SSA,
+        "constant-arguments",
         _BOTTOM_UP,
         "drop-inline-only",
         "dead-symbols",
+        "constant-arguments",  # Inlining has shown more constants, and removed callers.
         "outline",
         "readonly",
         late,

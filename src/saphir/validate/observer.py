@@ -17,8 +17,8 @@ DEFAULT_BOUND = 2
 # These replace a call by what its callee does.
 _INLINING = ("inline", "always-inline")
 _RECURSING = "tail-recursion"
-# These change a launch and its body together, and one function by itself tells nothing.
-_ACROSS_FUNCTIONS = ("pass-captures", "outline")
+# These rest on what other functions do, so one function by itself tells nothing.
+_ACROSS_FUNCTIONS = ("pass-captures", "outline", "constant-arguments")
 
 
 class Run(NamedTuple):

@@ -30,11 +30,6 @@ def complete(translation: Translation, target: Target, context: Context) -> None
     translation.entry.linkage = EXTERNAL
     _drop_needless_counting(translation)
     optimize(module, target, context)
-    if context.options.contract_floats:
-        from saphir.opt.contract import contract_products
-
-        for function in module.functions():
-            contract_products(function, target)
     roots = [translation.entry]
     if GATHER in module.symbols:
         from saphir.runtime.jit.native.launches import route_launches
