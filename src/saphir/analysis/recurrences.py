@@ -100,7 +100,7 @@ class Recurrence:
         """Return the value in an iteration, whose number has no sign."""
         count = opaque(iteration) if isinstance(iteration, Value) else iteration
         type = self.step.type
-        total = self.base.plus(self.step.times(count.converted(type, False)))
+        total = self.base.advanced(self.step.times(count.converted(type, False)))
         for degree, coefficient in enumerate(self.higher, 2):
             total = total.plus(
                 coefficient.times(binomial(count.converted(I64, False), degree, type))

@@ -3,8 +3,8 @@
 Arithmetic is modulo the width, as in the IR. A term is a value of the function, or an `Operation`
 on other sums that is not linear. Equal sums compare equal, and their difference is a constant.
 
-A pointer is a sum that starts from one pointer. The difference of two is an i64, and adding such a
-difference to a pointer can cancel or repeat the one that it started from.
+A pointer is a sum that starts from one pointer. The difference of two is an i64, and only
+`advanced` may add that to a pointer, since it could cancel or repeat the one that it started from.
 """
 
 from __future__ import annotations
@@ -44,6 +44,13 @@ class Sum:
 
     def minus(self, other: Sum) -> Sum:
         return self.plus(other, -1)
+
+    def advanced(self, distance: Sum) -> Sum:
+        """Add, keeping a pointer's origin: p + (q - p) may reach bytes that `restrict` denies q."""
+        shared = [term for term in self.terms if term in distance.terms]
+        if self.type.is_pointer and any(term.type.is_pointer for term in shared):
+            distance = apply(ops.ADD, I64, distance, number(I64, 0))  # This hides its terms.
+        return self.plus(distance)
 
     def offset(self, count: int) -> Sum:
         return Sum(self.type, self.terms, self.constant + count)

@@ -38,12 +38,8 @@ class Expander:
         if not sum.type.is_pointer:
             return self._emit_integer(sum)
         terms = sum.terms.copy()
-        pointer = next(
-            (t for t, factor in terms.items() if t.type.is_pointer and factor == 1), None
-        )
-        if pointer is None:  # It cancelled, as in p + (umax(p, q) - p).
-            return builder.convert(ops.INTTOPTR, sum.type, self.expand(sum.as_integer()))
-        assert isinstance(pointer, Value)
+        pointer = next(term for term in terms if term.type.is_pointer)
+        assert isinstance(pointer, Value) and terms[pointer] == 1
         del terms[pointer]
         if not terms:
             return pointer

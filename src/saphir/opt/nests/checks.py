@@ -71,7 +71,7 @@ class Tests:
 
 def _may_conflict(first: Array, second: Array, alias: AliasAnalysis) -> bool:
     return any(
-        alias.may_reuse(store, other)
+        alias.may_ever_reuse(store, other)
         for written, touched in ((first, second), (second, first))
         for store in written.accesses
         if store.op is ops.STORE
