@@ -127,7 +127,7 @@ def _idiom(store: Value, last: Sum, evolution: Evolution, alias: AliasAnalysis) 
     source = _run(value.args[0], width, last, evolution)
     if source is None or source[1] != step:
         return None
-    if not alias.may_ever_alias(store, value):
+    if not alias.may_ever_reuse(store, value):
         return _Idiom("memcpy", store, size, start, source[0])
     # Where they overlap, each byte must be read before it is overwritten.
     lead = source[0].minus(start)

@@ -19,7 +19,7 @@ from saphir.analysis.counters import entry_edge
 from saphir.analysis.execution import certain_instructions
 from saphir.analysis.loops import Loop
 from saphir.analysis.manager import Analyses
-from saphir.ir import ops
+from saphir.ir import graph, ops
 from saphir.ir.builder import Builder
 from saphir.ir.graph import ANY, Block, Value
 from saphir.ir.module import Function
@@ -112,8 +112,11 @@ def _is_disturbed(
 ) -> bool:
     """Might another access touch a cell? Each of its own counts, as some may never run."""
     # A store of another type may take the cell over, and must then be the one that lasts. It cannot
-    # be that if the cell is sure to be read or written again before the loop is left.
-    last = max([accesses.index(access) for access in own if access in certain], default=0)
+    # be that if the cell is sure to be read or written again before the loop is left. But where a
+    # store is made only on a change, it must not be needed to give the cell its type back.
+    is_written = any(access.op is ops.STORE and access in certain for access in own)
+    sure = [access for access in (own if is_written else own[:1]) if access in certain]
+    last = accesses.index(sure[-1]) if sure else 0
     probes = {(access.aux, access.op): access for access in own}
     return any(
         alias.may_alias(probe, other)
@@ -148,7 +151,10 @@ def _load_ahead(cell: _Cell, loop: Loop, preheader: Block) -> Value:
     if not loop.is_invariant(address):
         address = builder.binary(ops.PTRADD, address.args[0], address.args[1])
     agree = all(other.aux is store.aux for other in cell.accesses)
-    return builder.load(_type(store), address, store.aux if agree else ANY)
+    promises = store.aux if agree else ANY
+    if not cell.is_written:  # The comparison needs the true bits, whatever type they have now.
+        promises = graph.access(align=promises.align)
+    return builder.load(_type(store), address, promises)
 
 
 def _rewrite(cell: _Cell, first: Value, exits: list[Block], ssa: SsaBuilder) -> list[Value]:

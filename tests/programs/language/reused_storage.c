@@ -57,6 +57,36 @@ KEPT static void count_then_fill_members(struct pair *last, struct pair *items, 
     }
 }
 
+/* These store the bits that the cell held as an int, after it has held a float. */
+KEPT static int restore_inside(int *cell, float *items, const short *at, int count) {
+    int sum = 0;
+    for (int i = 0; i < count; i++) {
+        items[at[i] - 1] = 1;
+        if (at[i]) *cell = 7;
+        sum += *cell;
+    }
+    return sum;
+}
+
+KEPT static int restore_after(int *cell, float *item, const short *at) {
+    int sum = 0;
+    *cell = 7;
+    *item = 1;
+    do {
+        if (*at) *cell = 7;
+        sum += *cell;
+    } while (*++at);
+    return sum;
+}
+
+KEPT static void seldom_back(int *numbers, float *items, const int *restrict back, int count) {
+    for (int i = 0; i < count; i++) {
+        numbers[i]++;
+        items[i] = 1;
+        if (back[i]) numbers[i] = 5;
+    }
+}
+
 int main(void) {
     void *memory = malloc(41 * sizeof(float));
     float *items = memory;
@@ -84,6 +114,13 @@ int main(void) {
     for (int i = 0; i <= 40; i++) numbers[i] = i;
     clear_and_copy(memory, memory, copy, OPAQUE(40));
     CHECK(copy[20] == 21);
+    const short ones[] = {1, 1, 1, 0};
+    numbers[0] = 7;
+    CHECK(restore_inside(memory, memory, ones, OPAQUE(3)) == 21 && numbers[0] == 7);
+    CHECK(restore_after(memory, memory, ones) == 21 && numbers[0] == 7);
+    for (int i = 0; i < 40; i++) numbers[i] = copy[i] = 0;
+    seldom_back(memory, memory, copy, OPAQUE(40));
+    CHECK(((float *)memory)[9] == 1);
     free(memory);
     return failures;
 }

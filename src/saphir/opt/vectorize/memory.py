@@ -114,7 +114,9 @@ class Memory:
         for place in self._places.values():
             distance = stream.distance_to(place.stream)
             if distance is None:
-                if self._alias.may_ever_alias(stream.access, place.stream.access):
+                # A waiting store speaks for its place: another type does not keep stores apart.
+                access = place.stream.access if place.store is None else place.store.origin
+                if self._alias.may_ever_alias(stream.access, access):
                     places.append(place)
             elif -place.stream.size < distance < stream.size:
                 places.append(place)
