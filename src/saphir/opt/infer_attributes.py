@@ -140,7 +140,7 @@ def _effect(value: Value) -> int:
 
 def _effect_of_reading(address: Value) -> int:
     base = _base(address)
-    is_constant = isinstance(base.aux, Variable) and base.aux.readonly
+    is_constant = isinstance(base.aux, Variable) and base.aux.readonly and not base.aux.aliasee
     return _NOTHING if is_constant or base.op is ops.SLOT else _READS
 
 
