@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from saphir.ir import ops
 from saphir.ir.graph import Block, Edge, Value, const
-from saphir.ir.module import WEAK
+from saphir.ir.module import is_object
 from saphir.ir.ops import Op
 from saphir.ir.semantics import Undefined, evaluate
 
@@ -119,7 +119,7 @@ class EdgeFacts:
                     return const(value.type, 1)
                 if _implies(test, (ops.NEGATED[op], right, left)):
                     return const(value.type, 0)
-            if op.commutative and right.op is ops.CONST and not right.aux and _is_object(left):
+            if op.commutative and right.op is ops.CONST and not right.aux and is_object(left):
                 return const(value.type, op is ops.NE)
         elif op is ops.AND or op is ops.OR:
             absorbing = const(value.type, 0 if op is ops.AND else -1)
@@ -132,10 +132,6 @@ def is_foldable(value: Value) -> bool:
     if not value.op.is_pure or not value.args:
         return False
     return not (value.type.is_vector or value.args[-1].type.is_vector)
-
-
-def _is_object(pointer: Value) -> bool:
-    return pointer.op is ops.SLOT or (pointer.op is ops.SYMBOL and pointer.aux.linkage != WEAK)
 
 
 def _implies(fact: tuple[Op, Value, Value], claim: tuple[Op, Value, Value]) -> bool:

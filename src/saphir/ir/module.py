@@ -277,6 +277,11 @@ class Module:
         return [s for s in self.symbols.values() if s.aliasee is not None]
 
 
+def is_object(pointer: Value) -> bool:
+    """Is this the address of a slot or a symbol, and so never null? A weak one may be missing."""
+    return pointer.op is ops.SLOT or (pointer.op is ops.SYMBOL and pointer.aux.linkage != WEAK)
+
+
 def direct_callee(call: Value) -> Function | None:
     callee = call.args[0].aux
     return callee if isinstance(callee, Function) else None

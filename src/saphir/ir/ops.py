@@ -236,6 +236,14 @@ GROUPS = {PAIR_DOT: (16, 32, 2), SUM_ABS_DIFF: (8, 64, 8)}
 
 ATOMICS = frozenset([ATOMIC_LOAD, ATOMIC_STORE, ATOMIC_RMW, ATOMIC_CAS, FENCE])
 
+ASSOCIATIVE = frozenset([ADD, MUL, AND, OR, XOR, SMIN, SMAX, UMIN, UMAX])
+
+
+def may_regroup(op: Op, flags: int) -> bool:
+    """May a chain of such operations combine its terms in any order?"""
+    return op in ASSOCIATIVE or ((op is FADD or op is FMUL) and flags & REASSOC != 0)
+
+
 # For each test of overflow: the arithmetic that it is about, and whether that is signed.
 CHECKED = {
     SADD_OVERFLOW: (ADD, True),

@@ -5,7 +5,7 @@ from __future__ import annotations
 from saphir.ir import floats, ops
 from saphir.ir.builder import Builder
 from saphir.ir.graph import FALSE, NULL, TRUE, Value, const, vector_const
-from saphir.ir.module import WEAK, Label, Symbol, Variable
+from saphir.ir.module import Label, Symbol, Variable, is_object
 from saphir.ir.ops import CONST, LOAD, PTRADD, SYMBOL
 from saphir.ir.semantics import Undefined, evaluate, from_bytes
 from saphir.ir.types import I1, PTR
@@ -44,7 +44,7 @@ class Folder:
         matcher = MATCHERS.get(op)
         if matcher is None:
             return None
-        if args[-1] is NULL and (op is ops.EQ or op is ops.NE) and _is_an_object(args[0]):
+        if args[-1] is NULL and (op is ops.EQ or op is ops.NE) and is_object(args[0]):
             return TRUE if op is ops.NE else FALSE
         if value.flags & ops.LICENCES:
             return self._fold_licensed(value, matcher)
@@ -124,7 +124,3 @@ def _vector_identity(value: Value) -> Value | None:
     if op is ops.SELECT and (args[0] is TRUE or args[0] is FALSE or args[1] is args[2]):
         return args[2] if args[0] is FALSE else args[1]
     return None
-
-
-def _is_an_object(pointer: Value) -> bool:
-    return pointer.op is ops.SLOT or (pointer.op is SYMBOL and pointer.aux.linkage != WEAK)

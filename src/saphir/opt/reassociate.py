@@ -22,7 +22,6 @@ from saphir.ir.ops import Op
 from saphir.ir.types import I1
 
 _EXTREMES = frozenset([ops.SMIN, ops.SMAX, ops.UMIN, ops.UMAX])
-_ASSOCIATIVE = _EXTREMES.union([ops.ADD, ops.MUL, ops.AND, ops.OR, ops.XOR])
 _AFFINE = frozenset([ops.ADD, ops.SUB, ops.MUL, ops.SHL])
 
 _LONGEST_CHAIN = 8  # In operands.
@@ -51,7 +50,7 @@ class _Regrouper:
             for defined in (value, *value.results):
                 self._position[defined] = position
             op = value.op
-            if op in _ASSOCIATIVE and value.type is not I1 and not _is_link(value):
+            if op in ops.ASSOCIATIVE and value.type is not I1 and not _is_link(value):
                 links, operands = _chain(value)
                 if len(links) > 1 and self._regroup(links, operands, block):
                     changed = True

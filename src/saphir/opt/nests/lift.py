@@ -22,11 +22,6 @@ from saphir.transform.loop_forms import outside_users
 
 _MOST_STATEMENTS = 24
 
-_ASSOCIATIVE = frozenset(
-    [ops.ADD, ops.MUL, ops.AND, ops.OR, ops.XOR, ops.SMIN, ops.SMAX, ops.UMIN, ops.UMAX]
-)
-_FLOAT_ASSOCIATIVE = frozenset([ops.FADD, ops.FMUL])
-
 
 def lift(loop: Loop, loops: Loops, alias: AliasAnalysis) -> Nest:
     """Raise `Refusal` unless the loop is an affine nest. It holds only pure code and accesses."""
@@ -222,10 +217,7 @@ class _Lifter:
 
     def _is_reduction(self, statement: Statement) -> bool:
         value, array = statement.value, statement.target.array
-        is_associative = value.op in _ASSOCIATIVE or (
-            value.op in _FLOAT_ASSOCIATIVE and value.flags & ops.REASSOC != 0
-        )
-        if not is_associative or value not in statement.steps:
+        if not ops.may_regroup(value.op, value.flags) or value not in statement.steps:
             return False
         resolve = self._control.indices.resolve
         own = [read for read, place in statement.reads.items() if place.array == array]

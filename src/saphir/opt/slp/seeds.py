@@ -15,11 +15,6 @@ FEWEST_TERMS = 4
 _MOST_TERMS = 64
 _DEEPEST_LOAD = 12
 
-_ASSOCIATIVE = frozenset(
-    [ops.ADD, ops.MUL, ops.AND, ops.OR, ops.XOR, ops.SMIN, ops.SMAX, ops.UMIN, ops.UMAX]
-)
-_FLOAT_ASSOCIATIVE = frozenset([ops.FADD, ops.FMUL])
-
 
 class Chain:
     """`links`, of which `root` is the last, combine `terms` in some order.
@@ -59,11 +54,7 @@ def adjacent_stores(stores: list[Value], alias: AliasAnalysis) -> list[list[Valu
 
 
 def is_associative(value: Value) -> bool:
-    if value.type not in LANE_TYPES:
-        return False
-    if value.op in _FLOAT_ASSOCIATIVE:
-        return value.flags & ops.REASSOC != 0
-    return value.op in _ASSOCIATIVE
+    return value.type in LANE_TYPES and ops.may_regroup(value.op, value.flags)
 
 
 def chains(operations: list[Value], alias: AliasAnalysis) -> Iterator[Chain]:
