@@ -47,9 +47,14 @@ class Origins:
 
     def of(self, pointer: Value) -> list[Value] | None:
         """List a pointer's origins, or return None if they are too many or too far."""
-        if pointer not in self._origins:
-            self._origins[pointer] = self._trace(pointer)
-        return self._origins[pointer]
+        if pointer in self._origins:
+            return self._origins[pointer]
+        seen: set[Value] = set()
+        origins = self._trace(pointer, seen)
+        # Folding `inttoptr (ptrtoint p)` ends p's escape, and `OUTSIDE` then no longer covers p.
+        if not any(value.op is ops.INTTOPTR for value in seen):
+            self._origins[pointer] = origins
+        return origins
 
     def are_distinct(self, a: Value, b: Value) -> bool:
         """Are pointers with these two origins sure not to reach the same bytes?"""
@@ -93,9 +98,8 @@ class Origins:
             )
         return self._calls_setjmp
 
-    def _trace(self, pointer: Value) -> list[Value] | None:
+    def _trace(self, pointer: Value, seen: set[Value]) -> list[Value] | None:
         found: dict[Value, None] = {}
-        seen = set()
         work = [pointer]
         budget = _STEPS
         while work:
