@@ -139,6 +139,24 @@ def test_sets(items):
     return seen, {x % 3 for x in items}, len(items) in {0, 3}
 
 
+@agrees((0,), (4,))
+def test_containers_are_filled_from_iterators(n):
+    items = [*reversed(range(n)), 3]
+    items.extend(i * 2 for i in range(n))
+    items += map(abs, range(-n, 0))
+    table = dict(enumerate(items))
+    table.update((-i, i) for i in range(n))
+    seen = set(map(abs, table))
+    seen.update(i + 20 for i in range(n))
+    return items, table, seen
+
+
+@agrees((4,))
+def test_isinstance_does_not_use_up_an_iterator(n):
+    items = iter(range(n))
+    return isinstance(items, (list, dict)), sum(items)
+
+
 def test_a_global_list_is_read_at_each_call():
     compiled = check(lambda i: TABLE[i], (0,), (3,))
     TABLE.append(8)

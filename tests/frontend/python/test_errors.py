@@ -33,6 +33,7 @@ CASES = [
     ("return [x for x in {n}]", "", "order of a set", "sorted()"),
     ("return a is a", "a is", "'is' works only", "'=='"),
     ("return isinstance(n, int | float)", "int |", "union of classes", "a tuple of them"),
+    ("return isinstance(zip(a), zip)", "isinstance", "cannot tell the class", "pass a flag"),
     ("global g; g = n", "g = n", "a global cannot be assigned", "return the value"),
     ("import math", "import", "'import' is not supported", "top of the module"),
     ("a.shape = n", "a.shape", "an attribute cannot be assigned", "variables or arrays"),

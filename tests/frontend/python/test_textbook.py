@@ -120,3 +120,17 @@ def test_named_tuples_and_enums(body, a, side):
     before = a + 1 + body.mark(a).count
     first, *others = [body.distance, side == Side.LEFT, Side.RIGHT.value]
     return before, body.mark(a), first, others, Side.RIGHT * 2
+
+
+class Tally(NamedTuple):
+    counts: np.ndarray
+
+    @property
+    def next(self):
+        self.counts[0] += 10
+        return 1.0
+
+
+@agrees((np.ones(3),))
+def test_a_property_runs_after_the_expression_before_it(a):
+    return a * 2 + Tally(a).next

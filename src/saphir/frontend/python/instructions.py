@@ -116,9 +116,18 @@ def _bound(m: Machine, val: Val, name: str, is_free: bool = False) -> Val:
 
 
 def _do_load(m: Machine, frame: Frame, index: int) -> None:
-    val = _bound(m, frame.locals[index], frame.flow.names[index])
-    frame.locals[index] = _USED_UP if val.type.single_use else val
+    val = frame.locals[index] = _bound(m, frame.locals[index], frame.flow.names[index])
+    if val.type.family == "iterator" and _begins_isinstance(frame):
+        frame.stack.append(_USED_UP)  # To ask for its class is no use of an iterator.
+        return
+    if val.type.single_use:
+        frame.locals[index] = _USED_UP
     _push_variable(m, frame, val)
+
+
+def _begins_isinstance(frame: Frame) -> bool:
+    callee = [val for val in frame.stack[-2:] if val.type is not NULL_SLOT.type]
+    return len(callee) == 1 and known(callee[0]) is isinstance
 
 
 def _push_variable(m: Machine, frame: Frame, val: Val) -> None:
@@ -246,6 +255,8 @@ def _do_contains(m: Machine, frame: Frame, negated: int) -> None:
 
 
 def _do_attribute(m: Machine, frame: Frame, name: str) -> None:
+    if operations.may_be_property(frame.stack[-1], name):
+        _force_stack(m, frame)
     frame.stack.append(operations.attribute(m, frame.stack.pop(), name))
 
 

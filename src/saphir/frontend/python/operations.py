@@ -109,10 +109,21 @@ def attribute(m: Machine, val: Val, name: str) -> Val:
     raise m.error(f"the attribute '{name}' of '{described(val)}' is not supported{hint}")
 
 
+def may_be_property(val: Val, name: str) -> bool:
+    """Could reading this attribute run the user's code?"""
+    if val.type.family == "tuple":
+        return val.info is not None and isinstance(_member(val.info, name), property)
+    return any(own.family == "tuple" for own in val.type.alternatives())
+
+
+def _member(cls: type, name: str) -> object:
+    return next((vars(base)[name] for base in cls.__mro__ if name in vars(base)), None)
+
+
 def _of_named_tuple(m: Machine, val: Val, name: str) -> Val | None:
     """Return a field, a property or a method that the user's class defines."""
     cls = val.info
-    member = next((vars(base)[name] for base in cls.__mro__ if name in vars(base)), None)
+    member = _member(cls, name)
     if type(member).__name__ == "_tuplegetter":
         return val.items()[int(cls._fields.index(name))]
     if isinstance(member, property):

@@ -99,13 +99,23 @@ def _class(m: Machine, own: Type) -> Any:
     return classes.get(own.family.removesuffix(" display"), getattr(own, "cls", object))
 
 
+def _may_hold_code(cls: type) -> bool:
+    is_abstract = cls.__module__ == "collections.abc"
+    return is_abstract or "__next__" in vars(cls) or "__call__" in vars(cls)
+
+
 @intrinsic("unions", "fuses")
 def is_instance(m: Machine, x: Val, classes: Val, /) -> Val:
     wanted = known(classes)
-    if not all(
-        isinstance(cls, type) for cls in (wanted if isinstance(wanted, tuple) else [wanted])
-    ):
+    each = wanted if isinstance(wanted, tuple) else (wanted,)
+    if not all(isinstance(cls, type) for cls in each):
         raise m.error("isinstance() needs classes that are known while compiling")
+    # Iterators and inner functions have no class here, so only classes of data are ruled out.
+    for own in x.type.alternatives():
+        if _class(m, own) is object and any(map(_may_hold_code, each)):
+            raise m.error(
+                "isinstance() cannot tell the class of an iterator or a function; pass a flag"
+            )
     return boolean(is_one_of(m, x, lambda own: issubclass(_class(m, own), wanted)))
 
 
