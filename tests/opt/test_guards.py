@@ -181,6 +181,7 @@ class Case:
     def read(self, text, target, context):
         words = set(re.findall(r"@?\w+", " ".join([text, *self.given.values()])))
         lines = [line for name, line in DECLARATIONS[self.language].items() if name in words]
+        lines = [line for line in lines if not line.startswith("func") or line not in text]
         if self.language == "sir":
             return parse_module(Source("case.sir", "\n".join(["sir 1", *lines, text])))
         tokens = preprocess(Source("case.c", "\n".join([*lines, text])), target, context)
