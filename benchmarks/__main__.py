@@ -31,7 +31,7 @@ def _parse(arguments: list[str] | None) -> argparse.Namespace:
         default=list(groups),
         help="groups or workloads (default: all)",
     )
-    add("--runs", type=positive, default=3, help="of each workload; the best counts (default: 3)")
+    add("--runs", type=positive, default=7, help="of each workload; the best counts (default: 7)")
     add("--json", type=Path, metavar="FILE", help="write every measurement here too")
     add(
         "--without",
