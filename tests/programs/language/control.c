@@ -85,6 +85,23 @@ static int with_setjmp(void) {
     return count;
 }
 
+/* No edge leads from the second arm to the first, and yet `kept` outlives that arm's spills. */
+static volatile long cell = 6;
+static __attribute__((noinline)) void jump_if_set(void) { if (cell) longjmp(escape, 1); }
+#define SIX(F, x) F(x##0) F(x##1) F(x##2) F(x##3) F(x##4) F(x##5)
+#define READ(x) long x = cell;
+#define WRITE(x) cell = x;
+static long kept_across_longjmp(void) {
+    long kept = cell++ * 7;
+    if (setjmp(escape)) return kept;
+    if (cell) {
+        SIX(READ, a) SIX(READ, b) SIX(READ, c)
+        jump_if_set();
+        SIX(WRITE, a) SIX(WRITE, b) SIX(WRITE, c)
+    }
+    return 0;
+}
+
 int main(void) {
     int keys[] = {4, 5, 6};
     CHECK(duff(1) == 1 && duff(4) == 4 && duff(11) == 11);
@@ -94,6 +111,7 @@ int main(void) {
     CHECK(interpret("\1\2\1\2") == 12 && FIND(keys, 6) == 2 && FIND(keys, 7) == -1);
     CHECK(leaves_expression(0) == 3 && leaves_expression(1) == 50);
     CHECK(scopes() == 34 && with_setjmp() == 3 && sizeof __func__ == 5);
+    CHECK(kept_across_longjmp() == 42);
     CHECK(({ __auto_type p = keys; __typeof__(*p) v = p[1]; v; }) == 5);
     return failures;
 }

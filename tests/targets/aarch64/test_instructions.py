@@ -17,6 +17,7 @@ from saphir.targets.aarch64.immediates import (
     decode_float,
     encode_bitmask,
     encode_float,
+    is_arithmetic,
 )
 from saphir.targets.aarch64.instructions import TABLE, row
 from saphir.targets.aarch64.listing import Listing
@@ -211,6 +212,12 @@ def test_a_float_is_an_immediate_only_if_it_comes_back_the_same(code, bits):
     encoded = {x: encode_float(pattern, bits) for x, pattern in patterns.items()}
     fitting = {x: eight for x, eight in encoded.items() if eight >= 0}
     assert fitting == {decode_float(eight): eight for eight in range(256)}
+
+
+def test_add_takes_twelve_bits_in_two_places():
+    fitting = {number << shift for number in range(4096) for shift in (0, 12)}
+    near = {number + step for number in fitting for step in (-4096, -1, 0, 1, 4096)}
+    assert set(filter(is_arithmetic, near)) == fitting
 
 
 @pytest.mark.parametrize("size", [4, 8, 16])

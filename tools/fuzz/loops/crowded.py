@@ -2,7 +2,8 @@
 
 The variables are of every width, and change places on edges and across calls. That takes parallel
 copies between registers and stack slots. Neighbouring elements are read and written at offsets on
-either side of where a displacement stops fitting its field.
+either side of where a displacement stops fitting its field. Some loops end in a `longjmp`, back to
+values that no edge keeps alive.
 """
 
 from __future__ import annotations
@@ -25,12 +26,15 @@ class CrowdedLoop:
         self.name = f"crowded{seed}"
         kinds = dice.choice([_UNSIGNED, _UNSIGNED, ("float", "double", "unsigned long")])
         self._types = {f"v{i}": dice.choice(kinds) for i in range(dice.choice([18, 26, 40]))}
+        jumps = dice.random() < 0.2
         lines = [
-            "void observe(int);",
+            "void observe(int), longjmp(void *, int); int _setjmp(void *);",
             f"unsigned long {self.name}({dice.choice(_UNSIGNED)} *a, int n, int k) {{",
+            self._landing() if jumps else "",
             *[f"{type} {name} = {self._first(name)};" for name, type in self._types.items()],
             "for (int i = 0; i < n; i++) {",
             *[self._statement() for _ in range(dice.randint(3, 7))],
+            "if (i == k + 2) longjmp(place, 1);" if jumps else "",
             "}\nunsigned long r = 0;",
             *[f"r = r * 1000003 + (unsigned long){name};" for name in self._types],
             "return r;\n}\n",
@@ -41,6 +45,11 @@ class CrowdedLoop:
         """Floats stay small whole numbers, and integers fill their width."""
         number = f"(a[{name[1:]}] + 1ul) * {self._dice.getrandbits(64)}ul"
         return number if self._types[name] in _UNSIGNED else f"{number} >> 54"
+
+    def _landing(self) -> str:
+        names = [f"w{i}" for i in range(50, 50 + self._dice.randint(1, 8))]
+        kept = " ".join(f"unsigned long {name} = a[{name[1:]}]++;" for name in names)
+        return f"long place[64]; {kept}\nif (_setjmp(place)) return {' ^ 3 * '.join(names)};"
 
     def _statement(self) -> str:
         dice = self._dice
