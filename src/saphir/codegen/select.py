@@ -37,7 +37,14 @@ NONE = -1  # No register.
 _FARTHEST_FOLD = 24  # How many instructions a load may sink past.
 _RESIZES = (ops.ZEXT, ops.SEXT, ops.TRUNC)
 _WITH_SCRATCH = Constraint(early=True)
-_FRAME_OPS = (ops.SLOT, ops.ALLOCA, ops.STACK_SAVE, ops.STACK_RESTORE, ops.VA_START)
+_FRAME_OPS = (
+    ops.SLOT,
+    ops.ALLOCA,
+    ops.STACK_SAVE,
+    ops.STACK_RESTORE,
+    ops.VA_START,
+    ops.FRAME_ADDRESS,
+)
 
 
 class Immediate:

@@ -221,6 +221,11 @@ def test_no_tail_call_leaves_a_frame_that_is_in_use():
     assert "call" in mnemonics(text)
 
 
+def test_no_tail_call_leaves_a_frame_whose_address_was_taken():
+    text = "func @g(ptr)\nfunc @f() {\n%frame = frame_address\ncall @g(ptr %frame)\nreturn\n}"
+    assert "call" in mnemonics(text)
+
+
 def test_a_slot_that_no_callee_can_see_allows_a_tail_call():
     body = "%slot = slot 8, align 8\n%x = volatile_load i64 %slot\ncall @g(i64 %x)\nreturn"
     assert "call" not in mnemonics(f"func @g(i64)\nfunc @f() {{\n{body}\n}}")

@@ -82,7 +82,6 @@ class Special(Calls):
     def frame_record(self, value: Value) -> None:
         is_result = value.op is ops.FRAME_ADDRESS
         self.machine.has_dynamic_stack = True
-        self.exposes_frame |= is_result
         record = self.use(value) if is_result else self.new_register(PTR)
         self.append(pseudo.FRAME_RECORD, [record], [])
         self.code[-1].address = Address(slot=self.machine.incoming)

@@ -76,7 +76,7 @@ class Special(Calls):
     def frame_record(self, value: Value) -> None:
         """The record is the caller's frame pointer and the return address, below the arguments."""
         if value.op is ops.FRAME_ADDRESS:
-            self.machine.has_dynamic_stack = self.exposes_frame = True
+            self.machine.has_dynamic_stack = True
         stem, offset = ("LEA64", -16) if value.op is ops.FRAME_ADDRESS else ("MOV64", -8)
         place = Memory(Address(offset=offset, slot=self.machine.incoming), [])
         self.emit(stem, PTR, [place], self.result)
