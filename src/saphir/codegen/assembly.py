@@ -7,7 +7,7 @@ early clobber, is met by giving every operand a fixed register here.
 from __future__ import annotations
 
 from saphir.codegen import templates
-from saphir.codegen.machine import FLOAT, FREE, INTEGER, Constraint, Form
+from saphir.codegen.machine import ASSEMBLY, FLOAT, FREE, INTEGER, TIED_ASSEMBLY, Constraint
 from saphir.codegen.select import Selector
 from saphir.codegen.templates import Operand, Template
 from saphir.ir import ops
@@ -39,7 +39,6 @@ class AssemblySelection:
     floats: tuple[int, ...]
     classes: dict[str, tuple[int, ...]]  # By constraint letter.
     by_name: dict[str, int]
-    forms: tuple[Form, Form]  # Without and with a tie.
     memory_at_symbols = False  # An operand in memory needs no register if its symbol is near.
 
     def __init__(self, selector: Selector, value: Value) -> None:
@@ -116,7 +115,7 @@ class AssemblySelection:
             tuple([register.fixed for register in inputs]),
             tuple([register.fixed for register in outputs] + clobbered),
         )
-        form = self.forms[is_tied]
+        form = TIED_ASSEMBLY if is_tied else ASSEMBLY
         selector.append(form, defs, uses, None if is_tied else demands, template)
         for condition, result in self.flags:
             self.set_from_flags(condition, selector.use(result))

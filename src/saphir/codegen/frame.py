@@ -7,7 +7,7 @@ frame. So the prologue moves from the entry to the edges that lead into the bloc
 
 from __future__ import annotations
 
-from saphir.codegen.jumps import divert, divert_shared, drop_unreachable
+from saphir.codegen.jumps import can_copy, divert, divert_shared, drop_unreachable
 from saphir.codegen.machine import (
     PROLOGUE,
     RETURN,
@@ -123,8 +123,8 @@ def _place_prologues(function: MachineFunction, needy: list[MachineBlock]) -> se
         if block not in framed:
             for edge in block.succs:
                 if edge.target in framed:
-                    can_copy = edge.target not in needs_frame and _is_short_return(edge.target)
-                    (returning if can_copy else entering).append(edge)
+                    is_copied = edge.target not in needs_frame and _is_short_return(edge.target)
+                    (returning if is_copied else entering).append(edge)
 
     entry = function.blocks[0]
     if (
@@ -148,5 +148,4 @@ def _place_prologues(function: MachineFunction, needy: list[MachineBlock]) -> se
 
 
 def _is_short_return(block: MachineBlock) -> bool:
-    code = block.instructions
-    return code[-1].form is RETURN and len(code) <= _LONGEST_COPIED_RETURN
+    return block.instructions[-1].form is RETURN and can_copy(block, _LONGEST_COPIED_RETURN)

@@ -9,9 +9,11 @@ would be reached by a jump.
 from __future__ import annotations
 
 from saphir.codegen.machine import (
+    ASSEMBLY,
     INDIRECT_JUMP,
     JUMP,
     RETURN,
+    TIED_ASSEMBLY,
     Instruction,
     MachineBlock,
     MachineEdge,
@@ -44,7 +46,7 @@ def copy_short_tests(function: MachineFunction) -> None:
         if block.instructions[-1].form is not JUMP or block.loop is None:
             continue
         test = block.succs[0].target
-        is_short = len(test.succs) == 2 and len(test.instructions) <= _LONGEST_COPIED_TEST
+        is_short = len(test.succs) == 2 and can_copy(test, _LONGEST_COPIED_TEST)
         if test is following or not is_short or block.frequency < test.frequency * _WORTH_A_TEST:
             continue
         # The copy needs a jump of its own for one outcome, unless that one comes next.
@@ -53,6 +55,15 @@ def copy_short_tests(function: MachineFunction) -> None:
             block.succs = []
             for edge in test.succs:
                 MachineEdge(block, edge.target, [], edge.probability)
+
+
+def can_copy(block: MachineBlock, longest: int) -> bool:
+    """Is a block short, and free of inline assembly that might define a label?"""
+    return len(block.instructions) <= longest and not any(
+        instruction.form in (ASSEMBLY, TIED_ASSEMBLY)
+        and ":" in instruction.immediate.assembly.template
+        for instruction in block.instructions
+    )
 
 
 def divert(function: MachineFunction, edge: MachineEdge, code: list[Instruction]) -> MachineBlock:
@@ -138,9 +149,9 @@ def _skip_empty_blocks(blocks: list[MachineBlock]) -> None:
 
 def _absorb_short_successor(block: MachineBlock) -> None:
     target = block.succs[0].target
-    last, length = target.instructions[-1].form, len(target.instructions)
-    is_dispatch = last is INDIRECT_JUMP and length <= _LONGEST_COPIED_DISPATCH
-    is_return = last is RETURN and length <= _LONGEST_COPIED_RETURN
+    last = target.instructions[-1].form
+    is_dispatch = last is INDIRECT_JUMP and can_copy(target, _LONGEST_COPIED_DISPATCH)
+    is_return = last is RETURN and can_copy(target, _LONGEST_COPIED_RETURN)
     if is_dispatch or (is_return and block.frequency > _WORTH_A_RETURN):
         block.instructions[-1:] = target.instructions
         block.succs = []  # Labelled blocks stay whether or not an edge leads to them.

@@ -76,6 +76,10 @@ STACK_RESTORE = Form("stack_restore")
 # Takes a multiple of 16 bytes from the stack. It defines their address, aligned to 16.
 ALLOCA = Form("alloca")
 
+# Inline assembly, whose `immediate` is a Template. The second form has one tied operand.
+ASSEMBLY = Form("assembly")
+TIED_ASSEMBLY = Form("tied_assembly", tied=True)
+
 # Sets up the stack frame. Frame layout places it.
 PROLOGUE = Form("prologue")
 

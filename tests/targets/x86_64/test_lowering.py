@@ -226,6 +226,27 @@ def test_no_tail_call_leaves_a_frame_whose_address_was_taken():
     assert "call" in mnemonics(text)
 
 
+@pytest.mark.parametrize("arm", ["volatile_store i32 @v, 2", "call @g()"])
+@pytest.mark.parametrize("other", ["left", "join"])
+def test_a_short_return_is_not_copied_if_its_assembly_defines_a_label(arm, other):
+    text = f"""
+var @v align 4 = i32 0
+func @g()
+func @f(i1 %c) {{
+  branch %c, {other}, right
+left:
+  volatile_store i32 @v, 1
+  jump join
+right:
+  {arm}
+  jump join
+join:
+  asm volatile "here: nop"()
+  return
+}}"""
+    assert mnemonics(text).count("here:") == 1
+
+
 def test_a_slot_that_no_callee_can_see_allows_a_tail_call():
     body = "%slot = slot 8, align 8\n%x = volatile_load i64 %slot\ncall @g(i64 %x)\nreturn"
     assert "call" not in mnemonics(f"func @g(i64)\nfunc @f() {{\n{body}\n}}")

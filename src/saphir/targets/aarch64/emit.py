@@ -159,8 +159,8 @@ class Emitter(Writer):
             pseudo.UPDATE: atomics.write_update,
             pseudo.COMPARE_AND_SWAP: atomics.write_swap,
             pseudo.SWAP_PAIR: atomics.write_pair_swap,
-            pseudo.ASSEMBLY: templates.write_template,
-            pseudo.TIED_ASSEMBLY: templates.write_template,
+            machine.ASSEMBLY: templates.write_template,
+            machine.TIED_ASSEMBLY: templates.write_template,
         }.get(instruction.form)
         if write is None:
             raise InternalError(f"{instruction.form} cannot stand in the middle of a block")
@@ -270,7 +270,7 @@ def _measure(blocks: list[MachineBlock]) -> dict[MachineBlock, tuple[int, int]]:
             address, form = instruction.address, instruction.form
             if address is not None:
                 end += _LONGEST_ACCESS
-            elif form is pseudo.ASSEMBLY or form is pseudo.TIED_ASSEMBLY:
+            elif form is machine.ASSEMBLY or form is machine.TIED_ASSEMBLY:
                 from saphir.targets.aarch64.templates import longest
 
                 end += longest(instruction.immediate)

@@ -16,9 +16,6 @@ BLEND = Form("blend")
 UPDATE = Form("update")
 COMPARE_AND_SWAP = Form("compare_and_swap")
 SWAP_PAIR = Form("swap_pair")
-# Inline assembly. `immediate` is its Template.
-ASSEMBLY = Form("assembly")
-TIED_ASSEMBLY = Form("tied_assembly", tied=True)
 
 # A terminator. `immediate` is the name of the row that jumps along the first edge, then any number
 # that it takes.

@@ -146,7 +146,7 @@ class _Emitter:
             callee = instruction.immediate
             if self.marks_targets and callee is not None and "returns_twice" in callee.attributes:
                 self._op("endbr64")
-        elif form is pseudo.ASSEMBLY or form is pseudo.TIED_ASSEMBLY:
+        elif form is machine.ASSEMBLY or form is machine.TIED_ASSEMBLY:
             from saphir.targets.x86_64.templates import write_template
 
             write_template(instruction, self.output)

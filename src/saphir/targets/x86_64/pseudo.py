@@ -13,10 +13,6 @@ ONES = Form("ones")
 GATHER = Form("gather")  # The second definition is the result.
 SCATTER = Form("scatter")  # The first use is what is stored.
 
-# Inline assembly, whose `immediate` is a Template. The second form has one tied operand.
-ASSEMBLY = Form("assembly")
-TIED_ASSEMBLY = Form("assembly", tied=True)
-
 # A terminator. It follows the first edge if the condition in `immediate` holds: a suffix such as
 # "le", or, for the equality of floats, "ne_or_p" or "e_and_np".
 BRANCH = Form("branch")

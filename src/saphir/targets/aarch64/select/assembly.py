@@ -28,7 +28,6 @@ def select_assembly(selector: Calls, value: Value) -> None:
 class _Selection(AssemblySelection):
     selector: Calls
     general, floats, classes, by_name = _GENERAL, _FLOATS, _CLASSES, _BY_NAME
-    forms = (pseudo.ASSEMBLY, pseudo.TIED_ASSEMBLY)
 
     def run(self) -> None:
         if LR in map(_BY_NAME.get, self.assembly.clobbers):

@@ -7,7 +7,6 @@ from saphir.codegen.machine import FLOAT, INTEGER
 from saphir.ir.assembly import is_argument, is_result, letters
 from saphir.ir.graph import Value, const
 from saphir.ir.types import F32, F64, F80, I32, I64, Type
-from saphir.targets.x86_64 import pseudo
 from saphir.targets.x86_64 import registers as regs
 from saphir.targets.x86_64.instructions import CONDITIONS, FORMS
 from saphir.targets.x86_64.select.calls import Calls
@@ -51,7 +50,6 @@ def select_assembly(selector: Calls, value: Value) -> None:
 class _Selection(AssemblySelection):
     selector: Calls
     general, floats, classes, by_name = _GENERAL, regs.XMM, _CLASSES, _BY_NAME
-    forms = (pseudo.ASSEMBLY, pseudo.TIED_ASSEMBLY)
     memory_at_symbols = True
 
     def run(self) -> None:
