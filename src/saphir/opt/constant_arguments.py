@@ -21,6 +21,8 @@ from saphir.support.diagnostics import Diagnostics
 
 # Functions that are also called from outside the module, or that their author keeps apart.
 _OPAQUE = frozenset(["constructor", "destructor", "kernel", "noinline"])
+# Code generation adds calls by these names, and they reach the module's own definition.
+_LIBRARY = frozenset(["memcpy", "memset", "fma", "fmaf", "fmal", "fmaf128", "sqrtf128"])
 
 
 def propagate_arguments(module: Module, diagnostics: Diagnostics) -> list[Function]:
@@ -44,7 +46,7 @@ def _direct_calls(module: Module) -> dict[Function, list[Value]]:
     """List the well-formed calls of each function whose callers can all be known."""
     functions = module.functions()
     private = {f for f in functions if f.linkage == INTERNAL and not f.keep}
-    private = {f for f in private if not f.attributes & _OPAQUE}
+    private = {f for f in private if not f.attributes & _OPAQUE and f.name not in _LIBRARY}
     calls: dict[Function, list[Value]] = {}
     for function in functions if private else ():
         for block in function.blocks:
