@@ -242,3 +242,14 @@ def test_a_dict_stays_whole_as_its_last_items_come_and_go(table, seed):
         else:
             seen.append((0, table.pop(seed % 61, 0)))
     return seen
+
+
+@agrees((A, [1, 2]), (np.arange(3), [4]))
+def test_lists_of_integers_are_joined_like_arrays(a, items):
+    either = a if len(items) > 1 else a > 0
+    return (
+        np.concatenate((items, a)),
+        np.concatenate((either, a)),
+        np.column_stack([items, items]),
+        np.concatenate([items[:n] for n in range(1, 3)]),
+    )

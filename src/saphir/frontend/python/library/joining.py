@@ -23,7 +23,7 @@ from saphir.frontend.python.library.views import cut
 from saphir.frontend.python.limits import Refused
 from saphir.frontend.python.machine import Machine
 from saphir.frontend.python.promotion import common
-from saphir.frontend.python.types import NONE
+from saphir.frontend.python.types import NONE, Union
 from saphir.frontend.python.values import Val, constant, make_tuple
 
 TYPE_CHECKING = False
@@ -41,7 +41,16 @@ def concatenate(m: Machine, pieces: Val, /, axis: Val = _0) -> Val:
         raise m.error(f"the arrays to join must be in a tuple, not '{pieces.type}'")
     if axis.type == NONE:
         pieces, axis = m.invoke(constant(each), constant(np.ravel), pieces), _0
-    items = [operand(m, item) for item in pieces.items()]
+    return _join(m, pieces.items(), axis)
+
+
+def _join(m: Machine, pieces: list[Val], axis: Val) -> Val:
+    # A list of integers has two dtypes, since it makes an array of floats if it is empty.
+    pieces = [elementwise.as_operand(m, piece) for piece in pieces]
+    for n, piece in enumerate(pieces):
+        if isinstance(piece.type, Union):
+            return m.dispatch_nth(pieces, n, lambda row: _join(m, row, axis))
+    items = [operand(m, piece) for piece in pieces]
     shapes = [shape_of(item) for item in items]
     if not items or not all(shapes):
         m.fail(ValueError, "need at least one array, and none with zero dimensions, to concatenate")
@@ -71,7 +80,8 @@ def concatenate(m: Machine, pieces: Val, /, axis: Val = _0) -> Val:
 
 
 @traits("lists")
-def _concatenate_list(pieces: Any, axis: int) -> Any:
+def _concatenate_list(items: Any, axis: int) -> Any:
+    pieces = [np.asarray(item) for item in items]
     if len(pieces) == 0:
         raise ValueError("need at least one array to concatenate")
     first = pieces[0]
