@@ -253,3 +253,13 @@ def test_lists_of_integers_are_joined_like_arrays(a, items):
         np.column_stack([items, items]),
         np.concatenate([items[:n] for n in range(1, 3)]),
     )
+
+
+@agrees(([3, 1, 2], np.array([1, 5, 7]), True), ([3, 1, 2], np.array([1, 5, 7]), False))
+def test_numpy_takes_over_an_operator_with_a_sequence(items, a, flag):
+    grown = items
+    grown += a
+    either = a[0] if flag else 1
+    table = {(n, n): n for n in range(5)}
+    found = [np.int64(n) in table for n in range(20)]
+    return grown, items == a[0], a[1] - (1, 2), items * a[0], either != items, found

@@ -14,7 +14,7 @@ from saphir.frontend.python.bytecode import SYMBOLS
 from saphir.frontend.python.conversions import as_index, is_number
 from saphir.frontend.python.machine import Machine
 from saphir.frontend.python.texts import described
-from saphir.frontend.python.types import BOOL, BOOL_, NONE, Array, Number, Static, Union
+from saphir.frontend.python.types import BOOL, BOOL_, NONE, Array, Number, Static, Type, Union
 from saphir.frontend.python.unions import by_dtype, cast, is_one_of, numbers_together
 from saphir.frontend.python.values import (
     UNKNOWN,
@@ -202,7 +202,17 @@ def binary(m: Machine, name: str, left: Val, right: Val, in_place: bool = False)
         return m.dispatch(right, lambda own: binary(m, name, left, own, in_place), numbers_together)
     if _as_number(left) is not left or _as_number(right) is not right:
         return binary(m, name, _as_number(left), _as_number(right), in_place)
-    if in_place and has_method(left, f"__i{name}__"):
+    for n, (number, other) in enumerate([(left, right), (right, left)]):
+        if is_number(number) and other.type.family in elementwise.SEQUENCES:
+            if len(set(map(_is_numpys, number.type.alternatives()))) > 1:
+                return m.dispatch_nth(
+                    [left, right], n, lambda row: binary(m, name, row[0], row[1], in_place), _is_numpys
+                )
+            # NumPy's scalars take a sequence for an array, but leave it to repeat itself.
+            if _is_numpys(number.type.alternatives()[0]) and name not in ("multiply", "matmul"):
+                return elementwise.apply(m, name, [left, right])
+    # An array's operator comes ahead of a list's `+=` and `*=`.
+    if in_place and has_method(left, f"__i{name}__") and not elementwise.is_array(right):
         return call_method(m, left, f"__i{name}__", right)
     if elementwise.is_array(left) or elementwise.is_array(right):
         left = force(m, left) if in_place else left  # As in `a[indices] += b`.
@@ -216,6 +226,8 @@ def binary(m: Machine, name: str, left: Val, right: Val, in_place: bool = False)
         same = _equal_constants(left, right)
         if same is not None:
             return constant(same == (name == "equal"))
+        if is_number(left) and has_method(right, f"__{name}__"):
+            return call_method(m, right, f"__{name}__", left)
     if not is_number(left) and has_method(left, f"__{name}__"):
         return call_method(m, left, f"__{name}__", right)
     if has_method(right, f"__r{name}__"):
@@ -224,6 +236,10 @@ def binary(m: Machine, name: str, left: Val, right: Val, in_place: bool = False)
         raise m.error("a union of classes is not supported; use a tuple of them")
     operands = f"'{described(left)}' and '{described(right)}'{texts.advice(left, right)}"
     raise m.error(f"unsupported operand types for {SYMBOLS[name]}: {operands}")
+
+
+def _is_numpys(number: Type) -> bool:
+    return isinstance(number, Number) and not number.weak
 
 
 def _equal_constants(left: Val, right: Val) -> bool | None:

@@ -127,7 +127,8 @@ def _find(table: Any, key: Any) -> int:
     while _slot(table, slot):
         index = _slot(table, slot) - 1
         is_live, own, _ = at(table, index)
-        if is_live and own == key and _hash(own) == code:
+        # The hash goes first, since NumPy's scalars compare with a tuple item by item.
+        if is_live and _hash(own) == code and own == key:
             return index  # type: ignore[no-any-return]
         slot = (slot + 1) & mask
     return -1
