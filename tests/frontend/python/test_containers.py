@@ -166,3 +166,20 @@ def test_a_global_list_is_read_at_each_call():
 def test_the_order_of_a_set_is_refused():
     with pytest.raises(saphir.CompileError, match="order of a set"):
         saphir.jit(lambda: [*{1, 2}])()
+
+
+@agrees((1,), (2,), (9,))
+def test_unpacking_takes_only_one_item_too_many(n):
+    seen = []
+    try:
+        first, second = (seen.append(i) or i for i in range(n))
+    except ValueError:
+        first, second = {7: 0, 8: 0}
+    return first, second, seen
+
+
+@agrees(([1],), ([1, 2],), ([1, 2, 3, 4],), (np.arange(3.0),))
+def test_a_starred_target_takes_any_iterable(items):
+    head, *tail = items
+    first, *middle, last = (x * 2 for x in items)
+    return head, tail, first, middle, last

@@ -376,11 +376,13 @@ def _do_unpack(m: Machine, frame: Frame, count: int) -> None:
 def _do_unpack_starred(m: Machine, frame: Frame, counts: int) -> None:
     val, before, after = frame.stack.pop(), counts & 255, counts >> 8
     if val.type.family not in ("tuple", "list display") or len(val.items()) < before + after:
-        raise m.error("a starred target needs a tuple that is long enough; use slices instead")
-    items = [force(m, item) for item in val.items()]
-    end = len(items) - after
-    middle = record("list display", items[before:end], m.place())
-    frame.stack += reversed([*items[:before], middle, *items[end:]])
+        parts = m.invoke("builtins._around_rest", val, constant(before), constant(after))
+        others, middle = parts.items()
+        items = operations.unpack(m, others, before + after).items()
+    else:
+        items = [force(m, item) for item in val.items()]
+        middle = record("list display", items[before : len(items) - after], m.place())
+    frame.stack += reversed([*items[:before], middle, *items[len(items) - after :]])
 
 
 def _do_convert_text(m: Machine, frame: Frame, letter: str) -> None:

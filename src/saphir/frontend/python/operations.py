@@ -296,9 +296,9 @@ def unpack(m: Machine, val: Val, count: int) -> Val:
     """Return the items of a sequence that must have this many, as a tuple."""
     if isinstance(val.type, Union):
         return m.dispatch(val, lambda own: unpack(m, own, count))
-    if val.type.family == "iterator":
-        val = m.invoke("builtins.list", val)
-    if not has_method(val, "__len__") or has_method(val, "__iter__") or _family(val) == "str":
+    if val.type.family == "iterator" or has_method(val, "__iter__"):
+        val = m.invoke("builtins._leading", val, constant(count + 1))
+    if not has_method(val, "__len__") or _family(val) == "str":
         raise m.error(f"cannot unpack '{described(val)}'{texts.advice(val)}")
     length = call_method(m, val, "__len__").value
     too_few = f"not enough values to unpack (expected {count}, got "

@@ -17,7 +17,7 @@ PYTHON: dict[str, dict[str, str]] = {
         "next=first_of map=mapped filter=filtered tuple=to_tuple slice=make_slice str=to_text "
         "ord=code_point _extreme=extreme",
         "scalars": "round=rounded divmod=quotient_and_rest pow=power",
-        "lists": "list=make sorted=sorted_copy",
+        "lists": "list=make sorted=sorted_copy _leading=leading _around_rest=around_rest",
         "dicts": "dict=make_dict set=make_set",
     },
     "saphir": {"threads": "prange"},

@@ -33,6 +33,22 @@ def make(iterable: Any = (), /) -> Any:
     return result
 
 
+def leading(iterable: Any, count: int) -> Any:
+    """Unpacking takes one item more than it needs from an iterator, which may have no end."""
+    return [item for _, item in zip(range(count), iterable)]  # noqa: B905
+
+
+def around_rest(iterable: Any, before: int, after: int) -> Any:
+    """Return a list of what a starred target leaves to the others, and a list of what it gets."""
+    items = make(iterable)
+    if len(items) < before + after:
+        raise ValueError(
+            f"not enough values to unpack (expected at least {before + after}, got {len(items)})"
+        )
+    end = len(items) - after
+    return items[:before] + items[end:], items[before:end]
+
+
 def _resize(items: Any, count: int) -> None:
     if count > field(items, CAPACITY):
         reallocate(items, max(count, 2 * length(items), 4), 0)
