@@ -134,3 +134,31 @@ class Tally(NamedTuple):
 @agrees((np.ones(3),))
 def test_a_property_runs_after_the_expression_before_it(a):
     return a * 2 + Tally(a).next
+
+
+@agrees((np.zeros((3, 3)), True), (np.zeros((3, 3)), False))
+def test_a_member_of_an_int_enum_serves_as_an_integer(a, flag):
+    side = Side.LEFT if flag else Side.RIGHT
+    a[side, Side.LEFT] = side
+    return a[side], [4, 5, 6][side], list(range(side)), int(side), float(side), -side, not side
+
+
+class Scale(NamedTuple):
+    factor: float
+
+    @staticmethod
+    def twice(x):
+        return 2 * x
+
+
+@agrees((1.5,))
+def test_a_static_method_and_the_truth_of_an_inner_function(x):
+    def apply(key=None):
+        return key(x) if key else x
+
+    return apply(), apply(lambda y: -y), Scale(x).twice(x)
+
+
+@agrees((1,), (2,))
+def test_constant_strings_break_ties(n):
+    return sorted([(n, "b"), (1, "c"), (1, "a")]), max("x", "y" if n > 1 else "w")

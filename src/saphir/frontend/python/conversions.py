@@ -6,7 +6,7 @@ from saphir.frontend.python.limits import TooBig
 from saphir.frontend.python.machine import Machine
 from saphir.frontend.python.types import FLOAT, INT, INT64, KINDS, UINT64, Number, Type, Union
 from saphir.frontend.python.unions import cast, promoted_view
-from saphir.frontend.python.values import NOTHING, Val, known, number_constant, word
+from saphir.frontend.python.values import NOTHING, Val, as_number, known, number_constant, word
 from saphir.ir import floats, ops
 from saphir.ir.graph import FALSE, Value, const
 from saphir.ir.types import F64, I64
@@ -59,6 +59,7 @@ def for_arithmetic(m: Machine, val: Val, dtype: Number) -> Val:
 
 def for_storing(m: Machine, val: Val, dtype: Number, wraps: bool = False) -> Val:
     """Convert a number as `array[i] = number` does, or with `wraps` as `array[mask] = number`."""
+    val = as_number(val)
     if isinstance(val.type, Union):
         is_free = dtype.kind in "fc" or all(number.dtype is dtype for number in numbers(val))
         return _view(val, dtype, is_free) or m.dispatch(
@@ -140,6 +141,7 @@ def _big_integer(m: Machine, number: int, dtype: Number) -> Val:
 
 def as_index(m: Machine, val: Val) -> Value:
     """Translate `operator.index(x)`."""
+    val = as_number(val)
     if isinstance(val.type, Union):
         view = _view(val, INT64, all(_is_plain_integer(member) for member in val.type.members))
         return (view or m.dispatch(val, lambda own: Val(INT, [as_index(m, own)]))).value

@@ -31,7 +31,7 @@ from saphir.frontend.python.types import (
     Union,
 )
 from saphir.frontend.python.unions import cast
-from saphir.frontend.python.values import UNKNOWN, Val, known, record
+from saphir.frontend.python.values import UNKNOWN, Val, as_number, known, record
 from saphir.ir import ops
 from saphir.ir.graph import TRUE, Value
 from saphir.ir.types import I1
@@ -72,6 +72,7 @@ def dtype_of(val: Val) -> Number:
 
 def as_operand(m: Machine, val: Val) -> Val:
     """Return a number, an integer of over 64 bits, or an array with at least one axis."""
+    val = as_number(val)
     if isinstance(val.type, Array) and val.type.ndim == 0:
         return View(val).load(m, [])
     if val.type.family in SEQUENCES:

@@ -9,7 +9,7 @@ from saphir.frontend.python.emitter import LONGEST, ONE, ZERO
 from saphir.frontend.python.machine import Machine
 from saphir.frontend.python.types import ELLIPSIS, NONE, UINT64, Union
 from saphir.frontend.python.unions import numbers_together
-from saphir.frontend.python.values import NOTHING, Val, integer, make_tuple, record, word
+from saphir.frontend.python.values import NOTHING, Val, as_number, integer, make_tuple, record, word
 from saphir.ir import ops
 from saphir.ir.graph import FALSE, TRUE, Value
 
@@ -117,9 +117,15 @@ def _plain_slice(
     return start, m.bounded(m.op(ops.SMAX, m.sub(stop, start), ZERO), 0, LONGEST), ONE
 
 
+def items_of(index: Val) -> list[Val]:
+    return [
+        as_number(item) for item in (index.items() if index.type.family == "tuple" else [index])
+    ]
+
+
 def _subscripts(m: Machine, index: Val, ndim: int) -> list[Val] | None:
     """Return integers, slices and Nones that cover every axis, or None if arrays are among them."""
-    items = index.items() if index.type.family == "tuple" else [index]
+    items = items_of(index)
     for item in items:
         if is_number(item) and not is_integer(item) and numbers(item)[0].kind != "b":
             raise m.error(f"an index must be an integer, not '{item.type}'; use int() or //")
@@ -156,7 +162,7 @@ def _by_item(m: Machine, index: Val, n: int, act: Callable[[Val], Val]) -> Val:
 
 
 def _is_element(index: Val, items: list[Val]) -> bool:
-    given = index.items() if index.type.family == "tuple" else [index]
+    given = items_of(index)
     return len(given) == len(items) and all(map(is_number, given))
 
 

@@ -7,6 +7,7 @@ operator goes by its ufunc's name: `__add__`, `__less__`, and `__radd__` or `__i
 from __future__ import annotations
 
 import sys
+from operator import ge, gt, le, lt
 from types import FunctionType, ModuleType
 
 from saphir.frontend.python import arithmetic, elementwise, indexing, library, texts
@@ -19,9 +20,11 @@ from saphir.frontend.python.unions import by_dtype, cast, is_one_of, numbers_tog
 from saphir.frontend.python.values import (
     UNKNOWN,
     Val,
+    as_number,
     boolean,
     constant,
     integer,
+    is_enum,
     known,
     make_tuple,
     record,
@@ -33,6 +36,7 @@ from saphir.ir.graph import FALSE, TRUE, Value
 
 _LAZY = ("expression", "list display", "dict display")
 _FIXED_MODULES = ("numpy", "math", "cmath", "builtins", "operator")  # Nobody rebinds their names.
+_ORDERS = {"less": lt, "less_equal": le, "greater": gt, "greater_equal": ge}
 _OPERATIONS = {
     "__len__": "len() or a test of its truth",
     "__getitem__": "indexing",
@@ -96,7 +100,7 @@ def attribute(m: Machine, val: Val, name: str) -> Val:
     if holder is not UNKNOWN and not isinstance(holder, str):
         home = holder.__name__ if isinstance(holder, ModuleType) else type(holder).__module__
         is_fixed = home.partition(".")[0] in _FIXED_MODULES and not isinstance(holder, type)
-        is_fixed |= holder is sys.float_info or (_is_enum(holder) and name in ("name", "value"))
+        is_fixed |= holder is sys.float_info or (is_enum(holder) and name in ("name", "value"))
         if is_fixed or isinstance(holder, ModuleType | type):
             value = getattr(holder, name, UNKNOWN)
             if value is UNKNOWN:
@@ -129,23 +133,15 @@ def _of_named_tuple(m: Machine, val: Val, name: str) -> Val | None:
     if isinstance(member, property):
         m.read(cls, "attribute", name, member)
         return m.invoke(static(member.fget), val)
+    if isinstance(member, staticmethod):
+        return m.read(cls, "attribute", name, member.__func__)
     if isinstance(member, FunctionType) and not name.startswith("_"):
         return record("method", [val], known(m.read(cls, "attribute", name, member)))
     return None
 
 
-def _is_enum(value: object) -> bool:
-    return "enum" in sys.modules and isinstance(value, sys.modules["enum"].Enum)
-
-
-def _as_number(val: Val) -> Val:
-    """In arithmetic, a member of an `IntEnum` is its value."""
-    member = val.type.value if isinstance(val.type, Static) else None
-    is_plain = _is_enum(member) and isinstance(member, sys.modules["enum"].IntEnum)
-    return constant(member.value) if is_plain else val  # type: ignore[union-attr]
-
-
 def truth(m: Machine, val: Val) -> Value:
+    val = as_number(val)
     type = val.type
     if isinstance(type, Union):
         if all(member in (BOOL, BOOL_) for member in type.members):
@@ -157,6 +153,8 @@ def truth(m: Machine, val: Val) -> Value:
         if type.family not in ("NoneType", "str", "int", "bytes") and not callable(type.value):
             raise m.error(f"the truth of a '{type.family}' cannot be tested in compiled code")
         return TRUE if type.value else FALSE
+    if type.family in ("function", "method"):
+        return TRUE
     if has_method(val, "__bool__"):
         return truth(m, call_method(m, val, "__bool__"))
     return truth(m, call_method(m, val, "__len__"))
@@ -182,6 +180,7 @@ def identical(m: Machine, left: Val, right: Val) -> Value:
 
 
 def unary(m: Machine, name: str, val: Val) -> Val:
+    val = as_number(val)
     if _is_mixed(val):
         return m.dispatch(val, lambda own: unary(m, name, own), numbers_together)
     if is_number(val):
@@ -200,13 +199,16 @@ def binary(m: Machine, name: str, left: Val, right: Val, in_place: bool = False)
         return m.dispatch(left, lambda own: binary(m, name, own, right, in_place), numbers_together)
     if _is_mixed(right):
         return m.dispatch(right, lambda own: binary(m, name, left, own, in_place), numbers_together)
-    if _as_number(left) is not left or _as_number(right) is not right:
-        return binary(m, name, _as_number(left), _as_number(right), in_place)
+    if as_number(left) is not left or as_number(right) is not right:
+        return binary(m, name, as_number(left), as_number(right), in_place)
     for n, (number, other) in enumerate([(left, right), (right, left)]):
         if is_number(number) and other.type.family in elementwise.SEQUENCES:
             if len(set(map(_is_numpys, number.type.alternatives()))) > 1:
                 return m.dispatch_nth(
-                    [left, right], n, lambda row: binary(m, name, row[0], row[1], in_place), _is_numpys
+                    [left, right],
+                    n,
+                    lambda row: binary(m, name, row[0], row[1], in_place),
+                    _is_numpys,
                 )
             # NumPy's scalars take a sequence for an array, but leave it to repeat itself.
             if _is_numpys(number.type.alternatives()[0]) and name not in ("multiply", "matmul"):
@@ -228,6 +230,8 @@ def binary(m: Machine, name: str, left: Val, right: Val, in_place: bool = False)
             return constant(same == (name == "equal"))
         if is_number(left) and has_method(right, f"__{name}__"):
             return call_method(m, right, f"__{name}__", left)
+    if name in _ORDERS and left.type.family == right.type.family == "str":
+        return constant(_ORDERS[name](known(left), known(right)))
     if not is_number(left) and has_method(left, f"__{name}__"):
         return call_method(m, left, f"__{name}__", right)
     if has_method(right, f"__r{name}__"):

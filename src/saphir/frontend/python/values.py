@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import sys
+
 from saphir.frontend.python.typeof import PYTHON_NUMBERS, class_of, from_dtype, is_tuple
 from saphir.frontend.python.types import (
     BOOL,
@@ -134,6 +136,17 @@ def known(val: Val) -> Any:
         items = tuple([known(item) for item in val.items()])
         return UNKNOWN if any(item is UNKNOWN for item in items) else items
     return UNKNOWN
+
+
+def is_enum(value: object) -> bool:
+    return "enum" in sys.modules and isinstance(value, sys.modules["enum"].Enum)
+
+
+def as_number(val: Val) -> Val:
+    """Where a number is needed, a member of an `IntEnum` is its value."""
+    member: Any = val.type.value if isinstance(val.type, Static) else None
+    is_plain = is_enum(member) and isinstance(member, sys.modules["enum"].IntEnum)
+    return constant(member.value) if is_plain else val
 
 
 def text(*pieces: str | Val | Value) -> Val:

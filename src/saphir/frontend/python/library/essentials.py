@@ -24,6 +24,7 @@ from saphir.frontend.python.unions import cast, is_one_of, widen
 from saphir.frontend.python.values import (
     NOTHING,
     Val,
+    as_number,
     boolean,
     constant,
     integer,
@@ -132,6 +133,7 @@ def to_bool(m: Machine, x: Val = _0, /) -> Val:
 
 
 def _real_number(m: Machine, name: str, x: Val) -> Val:
+    x = as_number(x)
     if x.type.family == "ndarray" and not x.parts[2:]:
         x = operations.get_item(m, x, make_tuple([]))
     if not isinstance(x.type, Number) or x.type.kind == "c":
@@ -186,6 +188,8 @@ def imag(m: Machine, x: Val) -> Val:
 
 
 def _extreme(m: Machine, name: str, args: tuple[Val, ...], key: Val, default: Val | None) -> Val:
+    if len(args) > 1 and default:
+        raise m.error("min() and max() take 'default' only with a single iterable")
     if len(args) == 1 or key.type != NONE:
         items = args[0] if len(args) == 1 else make_tuple(args)
         fallback = make_tuple([default] if default else [])

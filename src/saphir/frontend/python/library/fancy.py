@@ -82,7 +82,7 @@ def _is_mask(val: Val) -> bool:
 
 
 def _items(m: Machine, index: Val) -> list[Val]:
-    items = index.items() if index.type.family == "tuple" else [index]
+    items = indexing.items_of(index)
     for n, item in enumerate(items):
         if item.type.family in elementwise.SEQUENCES:
             items[n] = item = _from_sequence(m, item)

@@ -148,6 +148,8 @@ def step(m: Machine, bounds: Val) -> Val:
 
 
 def range_item(numbers: Any, index: Any) -> Any:
+    if isinstance(index, slice):
+        refuse("a range cannot be sliced; use reversed(), or a range with other bounds")
     found = position(index, len(numbers), "range object index out of range")
     return numbers.start + found * numbers.step
 
