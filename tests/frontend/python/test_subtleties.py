@@ -263,3 +263,17 @@ def test_numpy_takes_over_an_operator_with_a_sequence(items, a, flag):
     table = {(n, n): n for n in range(5)}
     found = [np.int64(n) in table for n in range(20)]
     return grown, items == a[0], a[1] - (1, 2), items * a[0], either != items, found
+
+
+@agrees(([3, 1, 2], True), ([0, 1, 0], False))
+def test_lists_ranges_and_mixed_items_inside_numpys_arguments(items, flag):
+    either = 1 if flag else 0.5
+    return (
+        np.shape([items, items]),
+        np.sum([items, items], axis=0),
+        np.max([either, 0]),
+        np.lexsort((items, items[::-1])),
+        np.take(items, [2, 0]),
+        np.allclose(items, range(3)),
+        np.concatenate([items[:n] for n in (1, 2)], axis=None),
+    )

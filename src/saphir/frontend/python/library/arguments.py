@@ -5,9 +5,10 @@ from __future__ import annotations
 import numpy
 
 from saphir.frontend.python import elementwise
-from saphir.frontend.python.conversions import as_index
+from saphir.frontend.python.conversions import as_index, is_number, numbers
 from saphir.frontend.python.library import has_trait
 from saphir.frontend.python.machine import Machine
+from saphir.frontend.python.promotion import common
 from saphir.frontend.python.typeof import from_dtype
 from saphir.frontend.python.types import NONE, Number, Static
 from saphir.frontend.python.unions import by_dtype
@@ -27,7 +28,8 @@ DISPLAYS = ("tuple", "list display")
 def with_arrays(m: Machine, function: Any, row: list[Val], act: Callable[[list[Val]], Val]) -> Val:
     """Prepare the arguments of one of NumPy's functions, so that each has a single dtype and rank.
 
-    A list becomes an array, and a display a tuple, whose items need not have one type.
+    A list or a range becomes an array, also inside a display. That becomes a tuple, whose items
+    need not have one type.
     """
     is_lazy = has_trait(function, "fuses")
 
@@ -37,12 +39,47 @@ def with_arrays(m: Machine, function: Any, row: list[Val], act: Callable[[list[V
             return record("tuple", [elementwise.evaluate(m, item) for item in items])
         return val
 
-    if not has_trait(function, "lists"):
-        row = [m.invoke("numpy.array", v) if v.type.family == "list" else v for v in row]
+    def again(leaf: Val) -> Callable[[Val], Val]:
+        return lambda own: with_arrays(m, function, [replaced(v, leaf, own) for v in row], act)
+
     for n, val in enumerate(row):
-        if len(set(map(by_dtype, val.type.alternatives()))) > 1:
+        if _has_several_dtypes(val):
             return m.dispatch_nth(row, n, lambda own: with_arrays(m, function, own, act), by_dtype)
+    for val in [] if has_trait(function, "lists") else row:
+        leaves = shown(val)
+        for leaf in leaves:
+            if leaf.type.family in ("list", "range"):
+                return m.dispatch(m.invoke("numpy.array", leaf), again(leaf))
+            if _has_several_dtypes(leaf) and _may_decide_dtype(leaf, leaves):
+                return m.dispatch(leaf, again(leaf), by_dtype)
     return act([settled(val) if val.type.family == "list display" else val for val in row])
+
+
+def _has_several_dtypes(val: Val) -> bool:
+    return len(set(map(by_dtype, val.type.alternatives()))) > 1
+
+
+def _may_decide_dtype(leaf: Val, leaves: list[Val]) -> bool:
+    """Could the dtype of an array of these items depend on this one's type?"""
+    if not is_number(leaf):
+        return True
+    least = common(
+        [min(numbers(own), key=lambda n: n.rank).dtype for own in leaves if is_number(own)]
+    )
+    return common([least, *[number.dtype for number in numbers(leaf)]]) is not least
+
+
+def shown(val: Val) -> list[Val]:
+    """List what nested tuples and displays hold."""
+    if val.type.family not in DISPLAYS:
+        return [val]
+    return [leaf for item in val.items() for leaf in shown(item)]
+
+
+def replaced(val: Val, old: Val, new: Val) -> Val:
+    if val.type.family in DISPLAYS:
+        return record(val.type.family, [replaced(item, old, new) for item in val.items()], val.info)
+    return new if (val.type, val.parts) == (old.type, old.parts) else val
 
 
 def fixed(m: Machine, val: Val, name: str) -> Any:

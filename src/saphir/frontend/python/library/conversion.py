@@ -8,7 +8,14 @@ from saphir.frontend.python.conversions import for_storing, is_number, numbers
 from saphir.frontend.python.elementwise import dtype_of, is_array, shape_of
 from saphir.frontend.python.emitter import ZERO
 from saphir.frontend.python.library import intrinsic, traits
-from saphir.frontend.python.library.arguments import DISPLAYS, dtype_argument, fixed, order_argument
+from saphir.frontend.python.library.arguments import (
+    DISPLAYS,
+    dtype_argument,
+    fixed,
+    order_argument,
+    replaced,
+    shown,
+)
 from saphir.frontend.python.limits import Refused
 from saphir.frontend.python.machine import Machine
 from saphir.frontend.python.promotion import common
@@ -22,7 +29,6 @@ from saphir.frontend.python.values import (
     constant,
     integer,
     known,
-    record,
     static,
     word,
 )
@@ -66,26 +72,13 @@ def array(
     return m.choose(is_dense, relabelled, lambda: sweeps.copy(m, a, to, layout))
 
 
-def _shown(val: Val) -> list[Val]:
-    """List what nested tuples and displays hold."""
-    if val.type.family not in DISPLAYS:
-        return [val]
-    return [leaf for item in val.items() for leaf in _shown(item)]
-
-
-def _replaced(val: Val, old: Val, new: Val) -> Val:
-    if val.type.family in DISPLAYS:
-        return record("tuple", [_replaced(item, old, new) for item in val.items()])
-    return new if (val.type, val.parts) == (old.type, old.parts) else val
-
-
 def _from_items(m: Machine, val: Val, dtype: Number | None, order: str) -> Val:
     def again(leaf: Val) -> Callable[[Val], Val]:
-        return lambda own: _from_items(m, _replaced(val, leaf, own), dtype, order)
+        return lambda own: _from_items(m, replaced(val, leaf, own), dtype, order)
 
     if val.type.family == "list":
         return _from_list(m, val, dtype, order)
-    leaves = _shown(val)
+    leaves = shown(val)
     for leaf in leaves:
         if isinstance(leaf.type, Union) and not is_number(leaf):
             return m.dispatch(leaf, again(leaf), numbers_together)

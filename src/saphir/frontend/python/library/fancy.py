@@ -325,6 +325,8 @@ def argwhere(a: Any) -> Any:
 @intrinsic("fuses", "lists")
 def take(m: Machine, a: Val, indices: Val, axis: Val = NOTHING) -> Val:
     a = array_argument(m, a)
+    if isinstance(a.type, Union):  # An empty list of integers makes floats.
+        return m.invoke(constant(take), a, indices, axis)
     if axis.type == NONE:
         a, axis = m.invoke("numpy.reshape", a, constant(-1)), constant(0)
     if indices.type.family in elementwise.SEQUENCES:

@@ -35,12 +35,12 @@ _0, _XY = constant(0), constant("xy")
 
 @intrinsic("fuses", "lists")
 def concatenate(m: Machine, pieces: Val, /, axis: Val = _0) -> Val:
-    if pieces.type.family == "list" and axis.type != NONE:
-        return m.invoke(constant(_concatenate_list), pieces, axis)
-    if pieces.type.family not in DISPLAYS:
+    if pieces.type.family not in ("list", *DISPLAYS):
         raise m.error(f"the arrays to join must be in a tuple, not '{pieces.type}'")
     if axis.type == NONE:
-        pieces, axis = m.invoke(constant(each), constant(np.ravel), pieces), _0
+        pieces, axis = m.invoke(constant(_each), constant(np.ravel), pieces), _0
+    if pieces.type.family == "list":
+        return m.invoke(constant(_concatenate_list), pieces, axis)
     return _join(m, pieces.items(), axis)
 
 
