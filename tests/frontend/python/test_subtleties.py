@@ -277,3 +277,13 @@ def test_lists_ranges_and_mixed_items_inside_numpys_arguments(items, flag):
         np.allclose(items, range(3)),
         np.concatenate([items[:n] for n in (1, 2)], axis=None),
     )
+
+
+@agrees((A + 1,))
+def test_the_starred_arguments_of_an_inner_function_are_worked_out_first(a):
+    def change(*args):
+        a[0] = 0
+        args[1].append(2)
+        return args
+
+    return change(a * 2, [1])

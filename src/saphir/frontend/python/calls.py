@@ -270,7 +270,7 @@ def _call_inner(m: Machine, callee: Val, args: list[Val], keywords: dict[str, Va
         raise m.error(
             "an inner function cannot call itself; define it outside, and pass it what it uses"
         )
-    bound = [force(m, val) for val in bind(m, code, args, keywords, default)]
+    bound = _forced(m, bind(m, code, args, keywords, default))
     return inline(m, function, code, settings, bound, closure)
 
 
@@ -292,9 +292,7 @@ def call_function(m: Machine, function: Any, settings: Settings, args: list[Val]
     """Call one of the user's functions, with a value for each parameter."""
     code = function.__code__
     m.read(function, "attribute", "__code__", code)
-    args = [
-        force(m, make_tuple([force(m, i) for i in v.items()]) if _is_tuple(v) else v) for v in args
-    ]
+    args = _forced(m, args)
     copies = m.unit.inlined.setdefault(code, {})
     place = m.place()
     recurses = any(frame.function is function and frame.flow.code is code for frame in m.frames)
@@ -315,9 +313,14 @@ def call_function(m: Machine, function: Any, settings: Settings, args: list[Val]
     return result
 
 
-def _is_tuple(val: Val) -> bool:
-    """Is it a plain tuple? That of a `*args` parameter may hold lazy values."""
-    return val.type.family == "tuple" and val.info is None
+def _forced(m: Machine, args: list[Val]) -> list[Val]:
+    """Give each argument its memory, also those in the tuple of a `*args` parameter."""
+    return [
+        make_tuple([force(m, item) for item in val.items()])
+        if val.type.family == "tuple" and val.info is None
+        else force(m, val)
+        for val in args
+    ]
 
 
 def outer_cells(function: Any) -> list[Val]:
