@@ -87,6 +87,7 @@ def test_an_error_is_text_and_data():
         assert str(error).startswith(f"kernel.c:3:10: error: {first.message}\n  return x;\n")
         assert isinstance(warning, saphir.Diagnostic)
         assert str(warning) == "kernel.c:1:2: warning: #warning mind"
+    assert pickle.loads(pickle.dumps(caught.value.__context__)).message == first.message
 
 
 def test_warnings_come_from_the_cache_too():

@@ -116,5 +116,5 @@ def test_the_compile_path_imports_nothing_slow(tmp_path):
     )
     output = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
     packages = {name.partition(".")[0] for name in output.split()}
-    assert packages - sys.stdlib_module_names == {"saphir"}
+    assert packages - sys.stdlib_module_names - {"saphir__mypyc"} == {"saphir"}
     assert not packages & {"typing", "dataclasses", "argparse", "subprocess", "ctypes"}

@@ -192,7 +192,7 @@ class Case:
         options = Options(2, self.options.get("march", "x86-64-v3"))
         options.predefines = False
         for name in self.options.keys() - {"march"}:
-            setattr(options, name, int(self.options[name]))
+            setattr(options, name, bool(int(self.options[name])))
         target, context = target_for(options.march), Context(options)
         module = self.read(text, target, context)
         run_passes(module, self.earlier, target, context)

@@ -14,7 +14,7 @@ from saphir.opt import division, if_convert, simplify_generated
 from saphir.reduce.faults import find_fault
 from saphir.reduce.trials import Setup
 from saphir.support.options import Options
-from tests.helpers import needs, needs_linux
+from tests.helpers import needs, needs_linux, needs_pure_python
 from tests.targets.aarch64.emulation import ARM, needs_arm
 
 pytestmark = needs_linux
@@ -105,6 +105,7 @@ def test_a_false_flag_is_blamed_on_the_step_that_adds_it(reduce, monkeypatch):
     assert re.search(r"the pass 'simplify' on the mul %\d+ in main, at p.c:7:", said)
 
 
+@needs_pure_python
 def test_a_crash_needs_no_whole_program(reduce, monkeypatch):
     monkeypatch.setattr(if_convert, "_hoist", lambda arm, head: [][0])
     text = "int g(int); int f(int x, int y) { if (g(y)) g(2); return x > 3 ? x + y : y; }"

@@ -8,6 +8,7 @@ from saphir.cli.main import main
 from saphir.opt import pipeline
 from saphir.validate.check import PROVED, REFUTED
 from saphir.validate.report import Tally, describe
+from tests.helpers import needs_pure_python
 from tools.cases import CASES
 from tools.faults import ROOT, read_faults
 from tools.validate import validate_case
@@ -104,6 +105,7 @@ def plant(fault, name, monkeypatch):
     monkeypatch.setitem(pipeline._loaded, name, getattr(faulty, entry))
 
 
+@needs_pure_python
 @pytest.mark.parametrize("fault", VICTIMS)
 def test_planted_fault(fault, tmp_path, monkeypatch, capsys):
     name, function = VICTIMS[fault]

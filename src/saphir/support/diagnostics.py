@@ -35,6 +35,10 @@ class CompileError(Exception):
     def __str__(self) -> str:
         return "\n".join([error.rendered() for error in (self, *self.later)])
 
+    def __reduce__(self) -> tuple[object, ...]:
+        # Dask pickles a public error's context too, and a location leads to all of the source.
+        return CompileError, (self.message,)
+
 
 class FatalError(CompileError):
     """Nothing after this error is worth reading."""
