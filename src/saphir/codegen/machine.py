@@ -39,6 +39,10 @@ class Form:
         # The first two uses may swap.
         self.commutative = commutative
 
+    def swapped(self) -> Form:
+        """Return the form that a commutative one takes when its first two uses change places."""
+        return self
+
     def reading_memory(self, index: int) -> Form | None:
         """Return the form that takes this use from a spill slot instead, if there is one."""
         return None

@@ -375,6 +375,28 @@ def test_edges_share_the_moves_that_they_have_in_common():
     assert [call("f", x) for x in (10, 40, 5)] == [770, 3080, 25]
 
 
+def test_a_conditional_move_writes_the_register_that_its_loop_awaits():
+    text = """
+func @f(i64 %x, i64 %y, i64 %n) -> i64 {
+  jump loop(%x, %y, %n)
+loop(i64 %a, i64 %b, i64 %left):
+  %p = xor i64 %a, 5
+  %q = xor i64 %b, 9
+  %high = smax i64 FIRST, SECOND
+  %other = mul i64 %left, 77
+  %next = add i64 %left, -1
+  %more = ne i64 %next, 0
+  branch %more, loop(%other, %high, %next), done
+done:
+  return %high
+}"""
+    texts = [text.replace("FIRST, SECOND", pair) for pair in ("%p, %q", "%q, %p")]
+    assert len(mnemonics(texts[0])) == len(mnemonics(texts[1]))
+    for each in texts:
+        run = native(each, level=2)
+        assert (run("f", 1000, 3, 2), run("f", 3, 8, 2)) == (1000 ^ 5 ^ 9, 154 ^ 5)
+
+
 def test_many_ways_into_a_slow_path_share_one_prologue():
     tests = [
         f"%t{n} = eq i64 %x, {n}0\nbranch %t{n}, slow unlikely, b{n}\nb{n}:" for n in range(1, 7)

@@ -63,7 +63,10 @@ class _Assigner:
         # The registers that a loop's back edges must fill, which others had better leave alone.
         self.loop_registers: dict[Loop | None, int] = {None: 0}
         self.loops_with_calls: set[Loop] = set()
+        self.unentered: set[int] = set()  # The parameters of loops that the walk has yet to reach.
         for block in function.blocks:
+            if any(edge.source.id >= block.id for edge in block.preds):
+                self.unentered.update(block.params)
             loop = block.loop if preferences.has_call[block.id] else None
             while loop is not None and loop not in self.loops_with_calls:
                 self.loops_with_calls.add(loop)
@@ -138,7 +141,8 @@ class _Assigner:
             followers: list[int] = []
             while value >= 0 and home[value] == FREE and len(followers) < _LONGEST_FLOW:
                 followers.append(value)
-                value = flows_into[value]
+                # A loop chooses its own registers, so a flow from outside ends at its header.
+                value = -1 if value in self.unentered else flows_into[value]
             if value >= 0 and home[value] != FREE:
                 del followers[1:]
             for follower in followers:
@@ -171,6 +175,9 @@ class _Assigner:
         for value in values + params:
             if value not in self.where:
                 self._put(value, self._choose(value, ESCAPES, self.occupied))
+        self.unentered.difference_update(block.params)
+        for value in params:  # All are settled first, since one may flow into another.
+            self.home[value] = self.where[value]
         for value in params:
             self.home[value] = FREE
             self._define(value, self.where[value], ESCAPES)
@@ -295,6 +302,7 @@ class _Assigner:
             if uses[0] not in dying or self._wanted(result, fate, both) == regs[1]:
                 uses[0], uses[1] = uses[1], uses[0]
                 regs[0], regs[1] = regs[1], regs[0]
+                instruction.form = instruction.form.swapped()
         if uses[0] not in dying:
             # If a loop awaits the result in the operand's register, it is the operand that moves.
             may_stay = instruction.constraint is None and self.reserved >> regs[0] & 1
@@ -347,7 +355,7 @@ class _Assigner:
             if value in dying and value not in last_uses:
                 where[value] = register
 
-        self.sequencer.sequence(copies, settled, self.output)
+        self.sequencer.sequence(copies, settled | self.registers.callee_saved, self.output)
         instruction.use_regs = [
             where[value] if r == FREE else r for value, r in zip(uses, fixed, strict=True)
         ]
@@ -374,6 +382,9 @@ class _Assigner:
             elif param in self.residence.memory_params:
                 copies.append((self.slots.of(param), self._find(arg, before), arg))
         if copies:
+            # To save a callee-saved register just as a spare pays only if the edge runs often.
+            if edge.frequency <= 1:
+                occupied |= self.registers.callee_saved
             self.sequencer.sequence(copies, occupied, edge.moves)
 
     def _find(self, value: int, held: dict[int, int]) -> Place | None:

@@ -46,7 +46,7 @@ class Sequencer:
         self._widest: list[int] = []
 
     def sequence(self, copies: list[Copy], occupied: int, output: list[Instruction]) -> None:
-        """Append the moves to `output`. The registers in `occupied` hold bystanders."""
+        """Append the moves to `output`. No register in `occupied` serves as a spare."""
         pending: dict[Place, Copy] = {}
         readers: dict[Place | None, int] = {}
         for copy in copies:
@@ -117,10 +117,8 @@ class Sequencer:
         output.extend(restore)
 
     def _spare_register(self, value: int, occupied: int) -> int | None:
-        # A callee-saved register might have to be saved just for this.
-        taken = occupied | self._registers.callee_saved
         for register in self._registers.order[self._function.classes[value]]:
-            if not taken >> register & 1:
+            if not occupied >> register & 1:
                 return register
         return None
 

@@ -460,7 +460,7 @@ def _fold(instruction: Instruction, value: int) -> bool:
     index = uses.index(value)
     folded = form.reading_memory(index)
     if folded is None and form.commutative and index < 2:
-        folded = form.reading_memory(1 - index)
+        folded = form.swapped().reading_memory(1 - index)
     if folded is None or uses.count(value) > 1:
         return False
     instruction.form, instruction.uses = folded, uses[:index] + uses[index + 1 :]

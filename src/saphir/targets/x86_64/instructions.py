@@ -53,6 +53,12 @@ class Row(Form):
         self.writes_flags = bool(traits & _WRITES_FLAGS)
         self.lines: list[tuple[str, str, str, str]] = []
 
+    def swapped(self) -> Form:
+        if not self.name.startswith("cmov"):
+            return self
+        condition = self.name[4:-5]  # What follows is the width and `_rr`.
+        return FORMS[f"cmov{NEGATED[condition]}{self.name[-5:]}"]
+
     def reading_memory(self, index: int) -> Form | None:
         stem, _, kinds = self.name.rpartition("_")
         if stem.rstrip("0123456789_") not in _READS_SLOTS:
@@ -210,8 +216,8 @@ def _words(bits: int, suffix: str, prefix: str, imm: str, i: str) -> None:
     add_line(stem, text, "wri", f"{r}, {rm}, simm8", "RMI", f"{prefix}6B /r ib", flags)
     add_line(stem, text, "wri", f"{r}, {rm}, {imm}", "RMI", f"{prefix}69 /r {i}")
     for n, cc in enumerate(CONDITIONS):
-        opcode = f"{prefix}0F {0x40 + n:02X} /r"
-        add_line(f"cmov{cc}{bits}", "cmov" + cc, "xr", f"{r}, {rm}", "RM", opcode, _READS_FLAGS)
+        opcode, traits = f"{prefix}0F {0x40 + n:02X} /r", _READS_FLAGS | COMMUTES
+        add_line(f"cmov{cc}{bits}", "cmov" + cc, "xr", f"{r}, {rm}", "RM", opcode, traits)
     for op, byte in pairs("bsf BC  bsr BD"):
         opcode = f"{prefix}0F {byte} /r"
         add_line(f"{op}{bits}", op + suffix, "wr", f"{r}, {rm}", "RM", opcode, flags)
