@@ -11,8 +11,9 @@ from saphir.frontend.c.tokens import Token
 from saphir.support.diagnostics import CompileError
 
 _INTEGER = re.compile(r"(0[xX][0-9a-fA-F]+|0[bB][01]+|[0-9]+)(.*)")
-_DECIMAL_FLOAT = re.compile(r"([0-9]*)\.?([0-9]*)(?:[eE]([-+]?[0-9]+))?(.*)")
-_HEX_FLOAT = re.compile(r"0[xX]([0-9a-fA-F]*)\.?([0-9a-fA-F]*)[pP]([-+]?[0-9]+)(.*)")
+# Many files have no floats, so `re` compiles these two on first use.
+_DECIMAL_FLOAT = r"([0-9]*)\.?([0-9]*)(?:[eE]([-+]?[0-9]+))?(.*)"
+_HEX_FLOAT = r"0[xX]([0-9a-fA-F]*)\.?([0-9a-fA-F]*)[pP]([-+]?[0-9]+)(.*)"
 _ESCAPE = re.compile(
     r"\\(?:([0-7]{1,3})|x([0-9a-fA-F]*)|(u[0-9a-fA-F]{0,4}|U[0-9a-fA-F]{0,8})|(.))", re.DOTALL
 )
@@ -73,7 +74,7 @@ def integer_value(token: Token) -> tuple[int, bool, int]:
 def floating_value(token: Token) -> tuple[int, int, str]:
     """Return the exact value as a numerator and a denominator, and the suffix in lower case."""
     is_hex = token.text[1:2] in ("x", "X")
-    match = (_HEX_FLOAT if is_hex else _DECIMAL_FLOAT).fullmatch(token.text.replace("'", ""))
+    match = re.fullmatch(_HEX_FLOAT if is_hex else _DECIMAL_FLOAT, token.text.replace("'", ""))
     if match is None or not (match[1] or match[2]):
         raise CompileError(f"invalid floating constant '{token.text}'", token)
     whole, fraction, power, suffix = match.groups()

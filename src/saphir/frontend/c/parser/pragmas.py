@@ -10,9 +10,10 @@ from saphir.frontend.c.syntax import Attribute
 from saphir.frontend.c.tokens import PRAGMA, Token
 from saphir.support.diagnostics import CompileError
 
-_PACK = re.compile(r"\s*pack\s*\((.*)\)\s*")
-_SIMD = re.compile(r"\s*omp\s+simd\b")
-_REDUCTION = re.compile(r"\breduction\s*\([^:()]*:([^()]*)\)")
+# Few files need these, so `re` compiles them on first use.
+_PACK = r"\s*pack\s*\((.*)\)\s*"
+_SIMD = r"\s*omp\s+simd\b"
+_REDUCTION = r"\breduction\s*\([^:()]*:([^()]*)\)"
 _ALIGNMENTS = ("0", "1", "2", "4", "8", "16")
 # Ignoring one of these would change what the program does.
 _UNSUPPORTED = ("scalar_storage_order", "ms_struct")
@@ -79,10 +80,10 @@ class Pragmas:
                 self.of_symbols.append((tokens[index], words[0], words[1], words[2]))
             if words[0] == "GCC" and self._imply(words[1:], tokens[index]):
                 self.implied.append((index - count, self._targets[-1] + self._visibilities[-1:]))
-            if _SIMD.match(tokens[index].text):
-                names = ",".join(_REDUCTION.findall(tokens[index].text))
+            if re.match(_SIMD, tokens[index].text):
+                names = ",".join(re.findall(_REDUCTION, tokens[index].text))
                 self.reductions[tokens[index + 1]] = names.replace(",", " ").split()
-            match = _PACK.fullmatch(tokens[index].text)
+            match = re.fullmatch(_PACK, tokens[index].text)
             if match is None:
                 continue
             value = self._apply([word.strip() for word in match[1].split(",")])

@@ -38,7 +38,7 @@ _HASH = r"\n[ \t\f\v\r]*+(?:\#(?!\#)|%:(?!%:))[ \t\f\v\r]*+"
 _DIRECTIVE = re.compile(_HASH + r"(\w*)[ \t\f\v\r]*+(.*)")
 _CONDITIONAL = re.compile(_HASH + r"(?:(if|elif)(?:n?def)?|(else|endif))\b")
 _HEADER_NAME = re.compile(r'<[^>]*>|"[^"]*"')
-_STRING_PRAGMA = re.compile(r'(push_macro|pop_macro|GCC warning|GCC error) ?\(? ?(".*") ?\)?')
+_STRING_PRAGMA = r'(push_macro|pop_macro|GCC warning|GCC error) ?\(? ?(".*") ?\)?'
 
 
 class _Directive(Location):
@@ -519,7 +519,7 @@ class Preprocessor:
             file = self._files[-1]
             file.header.is_system = True
             file.source = file.source.twin(True) if len(self._files) > 1 else file.source
-        elif match := _STRING_PRAGMA.fullmatch(words):
+        elif match := re.fullmatch(_STRING_PRAGMA, words):
             self._obey_string_pragma(match[1], unquote(match[2]), location)
         elif text:
             if words.startswith("GCC diagnostic"):
