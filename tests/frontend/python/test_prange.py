@@ -340,3 +340,13 @@ def test_a_provable_race_is_an_error_at_its_line(function):
     with pytest.raises(saphir.CompileError, match=words.strip()) as caught:
         compiled(function)(FLOATS.copy())
     assert f":{first + offset}:" in str(caught.value)
+
+
+@parallel(({n * 7: n / 2 for n in range(500)},), ({1: 0.5},))
+def test_threads_look_in_shared_dicts_and_sets(table):
+    emptied, found, total = {1, 2}, 0, 0.0
+    emptied.clear()
+    for i in prange(3000):
+        found += (i in table) + (i in emptied)
+        total += table.get(i, 1.0)
+    return found, total

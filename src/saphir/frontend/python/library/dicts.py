@@ -117,11 +117,22 @@ def _index(table: Any, code: int, index: int) -> None:
     _set_slot(table, _slot_with(table, code, 0), index + 1)
 
 
+def prepare(table: Any) -> None:
+    if field(table, SLOTS) == 0:  # It is new, or has just come from CPython.
+        _rebuild(table)
+
+
+@intrinsic()
+def _is_prepared_ahead(m: Machine, table: Val) -> bool:
+    """Threads would race to build the hash table of what they share."""
+    return m.team is not None and not m.outer_settings.device and m.team.will_search(table)
+
+
 def _find(table: Any, key: Any) -> int:
     """Return the index of a key's entry, or -1."""
     code = _hash(key)
-    if field(table, SLOTS) == 0:  # It is new, or has just come from CPython.
-        _rebuild(table)
+    if not _is_prepared_ahead(table):
+        prepare(table)
     mask = field(table, SLOTS) - 1
     slot = code & mask
     while _slot(table, slot):

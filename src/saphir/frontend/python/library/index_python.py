@@ -18,7 +18,7 @@ PYTHON: dict[str, dict[str, str]] = {
         "ord=code_point _extreme=extreme",
         "scalars": "round=rounded divmod=quotient_and_rest pow=power",
         "lists": "list=make sorted=sorted_copy _leading=leading _around_rest=around_rest",
-        "dicts": "dict=make_dict set=make_set",
+        "dicts": "dict=make_dict set=make_set _prepare=prepare",
     },
     "saphir": {"threads": "prange"},
     "saphir.api.jit.gpu": {

@@ -46,6 +46,7 @@ class Body:
         self.m = m
         self.function = function
         self.accesses: list[Access] = []
+        self.searched: dict[Value, Val] = {}  # The caller's dicts and sets that it looks in.
         self._containers: set[Value] = set()
         self._changes: list[tuple[Value, Location | None]] = []
         self._is_replacing_item = False
@@ -201,6 +202,14 @@ class Body:
             union = type.alternatives()
             for item in [payload(val, own) for own in union] if union[1:] else val.items():
                 self._notice(item)
+
+    def will_search(self, table: Val) -> bool:
+        """If a dict or set is the caller's, ask for its hash table to be ready, and say so."""
+        block = table.value.block
+        if block is None or block.function is self.function:
+            return False
+        self.searched[table.value] = table
+        return True
 
     def note_write(self, owner: Value) -> None:
         if owner in self._containers and not self._is_replacing_item:

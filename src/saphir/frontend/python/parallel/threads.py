@@ -49,6 +49,8 @@ def run_nest(m: Machine, nest: Nest) -> Val:
         nest.check(body, begin.params)
     row = make_tuple(map(_result, nest.variables, state.items()))
 
+    for table in body.searched.values():
+        m.invoke("builtins._prepare", table)
     team = parallel.Team()
     team.threads = m.call_c(GATHER, [m.state, count], I32)
     m.check_status(m.op(ops.SMIN, team.threads, const(I32, 0)), False)
