@@ -287,3 +287,14 @@ def test_the_starred_arguments_of_an_inner_function_are_worked_out_first(a):
         return args
 
     return change(a * 2, [1])
+
+
+def test_a_routine_of_numpys_inside_try_is_refused_by_its_name():
+    def f(a):
+        try:
+            return np.sort(a)
+        except ValueError:
+            return a
+
+    with pytest.raises(saphir.CompileError, match=r"the exceptions of sort\(\) cannot"):
+        saphir.jit(f, cache=False)(A)

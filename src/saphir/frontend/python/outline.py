@@ -158,17 +158,20 @@ def call_host(
     result: Type = NONE,
     keywords: tuple[str, ...] = (),
     may_fail: bool = True,
+    title: str = "",
 ) -> Val:
     """Call a function in CPython, such as "numpy.linalg.solve". The last `args` go by `keywords`.
 
     No handler here sees what it raises, so one that `may_fail` is refused inside `try`.
+    Errors call it by its `title`, if that is not its name.
     """
+    title = title or name
     if may_fail and m.handling_frame() is not None:
-        raise m.error(f"the exceptions of {name} cannot be caught here; call it outside 'try'")
+        raise m.error(f"the exceptions of {title} cannot be caught here; call it outside 'try'")
     row = make_tuple([force(m, val) for val in args])
     assert isinstance(row.type, Record)
     if calls.holds_code(row.type):
-        raise m.error(f"a function or an iterator cannot be passed to {name}; make a list of it")
+        raise m.error(f"a function or an iterator cannot be passed to {title}; make a list of it")
     for item in row.type.items:
         texts.require_printable(m, item)
     function = new_function(m.unit, f"host.{name}", row.type.parts, INTERNAL)

@@ -73,6 +73,7 @@ def call_numpy(m: Machine, name: str, args: list[Val], keywords: dict[str, Val])
         [static(name), expected, *row],
         join(types[0], types[-1]),
         tuple(keywords),
+        title=f"{name.strip('.')}()",
     )
     if not shares:
         m.origins.update(dict.fromkeys(owners_in([result]), FRESH))
