@@ -298,3 +298,16 @@ def test_a_routine_of_numpys_inside_try_is_refused_by_its_name():
 
     with pytest.raises(saphir.CompileError, match=r"the exceptions of sort\(\) cannot"):
         saphir.jit(f, cache=False)(A)
+
+
+@agrees(({1: 2.5, 3: 1.0}, 3))
+def test_an_inner_loop_over_a_closure_survives_the_widening_of_the_outer_one(table, n):
+    def multiples(k):
+        return (k * j for j in range(k))
+
+    total = 0
+    for k in range(n):
+        for key, value in table.items():
+            for j in multiples(k):
+                total += key * value + j
+    return total

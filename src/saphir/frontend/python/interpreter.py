@@ -8,7 +8,7 @@ from saphir.frontend.python.instructions import HANDLERS, go_to
 from saphir.frontend.python.iterators import cursors
 from saphir.frontend.python.joins import Guess, LoopHead, Path
 from saphir.frontend.python.machine import Cell, DeadEnd, Frame, Machine
-from saphir.frontend.python.types import UNBOUND, Number
+from saphir.frontend.python.types import UNBOUND, Number, Record, Static, Type, Union
 from saphir.frontend.python.values import Val, known
 from saphir.support.diagnostics import CompileError
 
@@ -71,7 +71,8 @@ def _run_loop(m: Machine, frame: Frame, loop: Loop, slots: list[Val]) -> None:
         if loops.run(m, frame, loop, slots):
             return
     # An enclosing loop's next round starts from what this one has learned.
-    if header not in frame.guesses:
+    known_before = frame.guesses.get(header)
+    if known_before is None or any(_is_stale(m, guess.type) for guess in known_before.values()):
         frame.guesses[header] = _first_guesses(m, loop, slots)
     head = LoopHead(m, slots, frame.guesses[header], frame.pinned)
     while True:
@@ -88,6 +89,16 @@ def _run_loop(m: Machine, frame: Frame, loop: Loop, slots: list[Val]) -> None:
             if errors:
                 raise errors[0]
             return
+
+
+def _is_stale(m: Machine, type: Type) -> bool:
+    """Does it name a cell of an earlier round? Each round makes its closures anew."""
+    if isinstance(type, Static):
+        cell = type.value
+        return isinstance(cell, Cell) and cell.holder is None and cell not in m.cells
+    if isinstance(type, Union):
+        return any(_is_stale(m, member) for member in type.members)
+    return isinstance(type, Record) and any(_is_stale(m, item) for item in type.items)
 
 
 def _first_guesses(m: Machine, loop: Loop, slots: list[Val]) -> dict[object, Guess]:
