@@ -350,3 +350,12 @@ def test_threads_look_in_shared_dicts_and_sets(table):
         found += (i in table) + (i in emptied)
         total += table.get(i, 1.0)
     return found, total
+
+
+@parallel((np.full(9, 200, np.uint8), 0), (np.full(9, 200, np.uint8), 8))
+def test_a_narrow_sum_wraps_until_the_iteration_that_widens_it(a, turn):
+    total = 0
+    for i in prange(len(a)):
+        for _ in range(2):
+            total += 0.5 if i == turn else a[i]
+    return total

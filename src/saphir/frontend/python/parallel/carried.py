@@ -11,6 +11,7 @@ from __future__ import annotations
 from saphir.frontend.python import calls, operations
 from saphir.frontend.python.conversions import is_number, numbers
 from saphir.frontend.python.machine import Cell, Machine
+from saphir.frontend.python.promotion import common
 from saphir.frontend.python.types import BOOL, UNBOUND, Array, Number, Record, Type, Union
 from saphir.frontend.python.unions import is_one_of
 from saphir.frontend.python.values import UNSET, Val, number_constant, record, static
@@ -40,7 +41,17 @@ class Variable:
     With `is_reversed`, the variable is that function's second argument.
     """
 
-    __slots__ = ("before", "combiner", "is_kept", "is_needed", "is_reversed", "key", "name")
+    __slots__ = (
+        "_made",
+        "_widened",
+        "before",
+        "combiner",
+        "is_kept",
+        "is_needed",
+        "is_reversed",
+        "key",
+        "name",
+    )
 
     def __init__(self, key: int | Cell, name: str, before: Val, is_needed: bool) -> None:
         self.key = key
@@ -50,6 +61,8 @@ class Variable:
         self.is_kept = True  # Its last value can be handed back.
         self.combiner: Any = None
         self.is_reversed = False
+        self._made: set[Number] = set()  # The types that its updates give,
+        self._widened: set[Number] = set()  # and those that some update turns into another.
 
     def refusal(self, m: Machine, problem: str = "") -> CompileError:
         problem = (
@@ -100,6 +113,11 @@ class Variable:
         mark = m.function.value_count
         row = (own, other) if is_first else (other, own)
         result = operations.binary(m, name, *row, in_place)
+        if is_number(result):
+            self._made.update(numbers(result))
+            self._widened.update(
+                a for a in numbers(own) for b in numbers(other) if common([a, b]) is not a
+            )
         for part in result.parts if is_number(result) else ():
             # Threads regroup it anyway, so lanes may too.
             if part.op in (ops.FADD, ops.FSUB, ops.FMUL) and part.id >= mark:
@@ -140,6 +158,13 @@ class Variable:
         self.combiner, self.is_reversed = combiner, is_reversed
 
     # Around the loop.
+
+    def depends_on_order(self, partial: Val) -> bool:
+        """May it wrap around in a narrow dtype, until some iteration happens to widen it?"""
+        return self.combiner in ("add", "multiply") and any(
+            number.kind in "biu" and number.size < 8 and not number.weak
+            for number in self._made & self._widened & set(partial.type.alternatives())
+        )
 
     def identity(self, number: Number) -> Val:
         value = _IDENTITIES[self.combiner]

@@ -20,6 +20,10 @@ from saphir.support.diagnostics import CompileError
 _MOST_ITERATIONS = 1 << 62  # So that a thread can step past the end.
 
 
+class InOrder(Exception):
+    """Only one order of the iterations is sure to give CPython's result."""
+
+
 def run(m: Machine, frame: Frame, loop: Loop, slots: list[Val]) -> bool:
     """Translate a loop that `prange` has marked, unless it is to run in order after all."""
     header, (before, bounds) = loop.header, frame.pranges[loop.header]
@@ -35,8 +39,18 @@ def run(m: Machine, frame: Frame, loop: Loop, slots: list[Val]) -> bool:
         from saphir.frontend.python.parallel.threads import run_nest
 
     start = make_tuple([variable.before for variable in nest.variables])
+    entry, mark, block = Path(m, []), m.function.block_count, m.function.new_block()
+    m.jump(block)
+    m.block = block
     has_any = m.test(ops.NE, nest.add_axis(bounds), ZERO)
-    totals = m.choose(has_any, lambda: run_nest(m, nest), lambda: start)
+    try:
+        totals = m.choose(has_any, lambda: run_nest(m, nest), lambda: start)
+    except InOrder:
+        m.discard_since(mark)
+        entry.block.remove_terminator()
+        entry.resume(m)
+        nest.forget_guesses()
+        return False
     frame.span, frame.instruction = header, header.instructions[0]
     frame.locals = slots[: len(frame.locals)]
     for variable, total in zip(nest.variables, totals.items(), strict=True):
@@ -60,9 +74,7 @@ class Nest:
         self._items: list[Span | Loop] = []
         self._enter(loop, before)
         self._slots = slots
-        # Earlier guesses about the inner loops name the variables of another round.
-        for span in region.spans_of(self._items):
-            frame.guesses.pop(span, None)
+        self.forget_guesses()
         self._latest: tuple[Block, Block, list[Value]] | None = None
         assert loop.header.target is not None
         names, live, live_after = frame.flow.names, loop.header.live, loop.header.target.live
@@ -75,6 +87,11 @@ class Nest:
             cell = known(slots[n])
             if isinstance(cell, Cell) and cell in m.cells:
                 self.variables.append(Variable(cell, cell.name, m.cells[cell], True))
+
+    def forget_guesses(self) -> None:
+        """Earlier guesses about the inner loops name the variables of another round."""
+        for span in region.spans_of(self._items):
+            self.frame.guesses.pop(span, None)
 
     def _enter(self, loop: Loop, before: Span) -> None:
         items = self.frame.flow.iteration(loop.header)

@@ -12,7 +12,7 @@ from saphir.frontend.python.emitter import ONE, ZERO
 from saphir.frontend.python.machine import PRIVATE, Machine
 from saphir.frontend.python.parallel.body import Body
 from saphir.frontend.python.parallel.carried import Variable, later
-from saphir.frontend.python.parallel.loops import Nest
+from saphir.frontend.python.parallel.loops import InOrder, Nest
 from saphir.frontend.python.translation import GATHER, HEADER, MOST_THREADS, OWN_STATE, WORD
 from saphir.frontend.python.types import Array
 from saphir.frontend.python.values import Val, make_tuple, word
@@ -47,6 +47,9 @@ def run_nest(m: Machine, nest: Nest) -> Val:
         flags = 0 if has_arrays else ops.INDEPENDENT
         state = body.loop(first, end, ONE, iterate, nest.first_state(starts), flags)
         nest.check(body, begin.params)
+        for variable, pair in zip(nest.variables, state.items(), strict=True):
+            if variable.depends_on_order(pair.items()[0]):
+                raise InOrder
     row = make_tuple(map(_result, nest.variables, state.items()))
 
     for table in body.searched.values():
