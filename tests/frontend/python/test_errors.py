@@ -41,7 +41,7 @@ CASES = [
     ("it = iter(a); next(it); return next(it)", "it)", "only once", "use a list"),
     ("return (x for x in a)", "", "cannot be returned", "a list or an array"),
     ("raise ValueError(f'{a}')", "raise", "only text and a few numbers", "leave arrays"),
-    ("return zip(a, a, strict=True)", "zip", "zip() has no argument 'strict'", ""),
+    ("return zip(a, a, strict=n)", "zip", "a constant as 'strict'", ""),
     ("s = [n]; s.apend(n)", "s.apend", "'apend'", "did you mean 'append'"),
     ("try: n //= n\n    except Exception as e: print(e)", "print", "raised again", "'except'"),
 ]

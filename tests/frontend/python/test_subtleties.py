@@ -311,3 +311,14 @@ def test_an_inner_loop_over_a_closure_survives_the_widening_of_the_outer_one(tab
             for j in multiples(k):
                 total += key * value + j
     return total
+
+
+@agrees((A, 6, 6), (A, 5, 6), (A, 7, 6), (A, 6, 5), (A, 6, 7), (A[:0], 0, 0))
+def test_a_strict_zip_raises_where_an_iterator_ends_alone(a, m, n):
+    seen = []
+    try:
+        for x, j, k in zip(a * 2, (np.ones(2) * j for j in range(m)), range(n), strict=True):
+            seen.append(x + j[0] + k)
+    except ValueError:
+        seen.append(-1)
+    return seen, list(zip(a, range(m), strict=False))

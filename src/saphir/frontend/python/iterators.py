@@ -6,6 +6,8 @@ next `yield`, in the consumer's loop.
 
 from __future__ import annotations
 
+from contextlib import suppress
+
 from saphir.frontend.python import operations, texts
 from saphir.frontend.python.emitter import LONGEST, ONE, ZERO
 from saphir.frontend.python.flow import Span
@@ -92,7 +94,7 @@ def cursors(type: Type) -> list[int]:
     inner = [
         at + n for item, at in zip(type.items, type.starts, strict=False) for n in cursors(item)
     ]
-    return inner if type.info[0] in ("zip", "generator") else [0, *inner]
+    return inner if type.info[0] in ("zip", "strict zip", "generator") else [0, *inner]
 
 
 def advance(m: Machine, val: Val) -> Outcomes:
@@ -175,8 +177,13 @@ def _advance_enumerate(m: Machine, val: Val) -> Outcomes:
 def _advance_zip(m: Machine, val: Val) -> Outcomes:
     pinned, ends = set(m.held), []
     advanced, items = [], []
-    for inner in val.items():
+    for n, inner in enumerate(val.items()):
         paths, own_ends = advance(m, inner)
+        if val.info[0] == "strict zip":
+            if n:
+                own_ends = _mismatch(m, own_ends, f"{n + 1} is shorter")
+            else:
+                own_ends = _end_together(m, own_ends, val.items()[1:])
         ends += own_ends
         if not paths:
             return [], ends
@@ -184,7 +191,27 @@ def _advance_zip(m: Machine, val: Val) -> Outcomes:
         pinned = set(m.held)
         advanced.append(following)
         items.append(item)
-    return [Path(m, [iterator("zip", *advanced), make_tuple(items)])], ends
+    return [Path(m, [iterator(val.info[0], *advanced), make_tuple(items)])], ends
+
+
+def _end_together(m: Machine, ends: list[Path], others: list[Val]) -> list[Path]:
+    """Return the paths on which the other iterators of a strict `zip` have ended too."""
+    for n, other in enumerate(others, 2):
+        so_far, ends = ends, []
+        for path in so_far:
+            path.resume(m)
+            items, own_ends = advance(m, other)
+            ends += own_ends + _mismatch(m, items, f"{n} is longer")
+    return ends
+
+
+def _mismatch(m: Machine, paths: list[Path], words: str) -> list[Path]:
+    """Raise on each path, so that none goes on."""
+    for path in paths:
+        path.resume(m)
+        with suppress(DeadEnd):
+            m.fail(ValueError, f"zip() argument {words} than argument 1")
+    return []
 
 
 def suspended(frame: Frame, span: Span | None = None) -> Val:
@@ -221,5 +248,6 @@ _ADVANCE = {
     "sequence": _advance_sequence,
     "enumerate": _advance_enumerate,
     "zip": _advance_zip,
+    "strict zip": _advance_zip,
     "generator": _advance_generator,
 }

@@ -23,6 +23,7 @@ from saphir.frontend.python.types import (
 from saphir.frontend.python.unions import cast, is_one_of, widen
 from saphir.frontend.python.values import (
     NOTHING,
+    UNKNOWN,
     Val,
     as_number,
     boolean,
@@ -76,8 +77,11 @@ def numbered(m: Machine, iterable: Val, start: Val = _0) -> Val:
 
 
 @intrinsic("unions")
-def zipped(m: Machine, first: Val, /, *others: Val) -> Val:
-    return iterators.iterator("zip", *[iterators.iterate(m, val) for val in (first, *others)])
+def zipped(m: Machine, first: Val, /, *others: Val, strict: Val = _0) -> Val:
+    if known(strict) is UNKNOWN:
+        raise m.error("zip() needs a constant as 'strict'")
+    kind = "strict zip" if known(strict) else "zip"
+    return iterators.iterator(kind, *[iterators.iterate(m, val) for val in (first, *others)])
 
 
 @intrinsic("unions", "fuses")
