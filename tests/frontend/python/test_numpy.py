@@ -219,6 +219,8 @@ test_three_axes_and_none = table(
     a[[0, 1], :, [1, 2]], a[:, [0, 1], [1, 2]], a[0, :, [1, 2]], a[:, a[0] > 3, None]
     a[a > 3] *= 2; a[0, [0, 0]] -= 1; (a + 1)[a > b], a[..., :1] * a, a.sum((0, 2))
     z = np.array(3.0); z += 1; z, z * 2, z.sum(), z.reshape(1), z.astype(int), a[np.array(b)]
+    x = a[0, 0, 1]; x.sum(), (x > b).any(), x.all(), x.min(), x.mean(), x.shape, x.clip(0, 1)
+    np.max(a[0, 0, 0], -b), np.size(a, b), np.repeat(a[0, 0], a[0, 0] > 0), np.sum(2.5, b)
     x = a if b else a.astype(np.float32); np.zeros(2, x.dtype), x.mean(0)
     """,
 )
@@ -383,6 +385,10 @@ def test_an_answer_of_another_rank_is_an_error():
         ("a.ravel('K')", "order='K' is not supported"),
         ("np.subtract.reduce(a)", "subtract.reduce is not supported"),
         ("i = np.arange(3); i[i] += 0.5; i", "cannot cast the output of 'add'"),
+        ("(2.5).sum()", "attribute 'sum' of 'float'"),
+        ("np.round(a, 0.5)", "cannot be interpreted as an integer"),
+        ("np.bincount([1], minlength=2.5)", "cannot be interpreted as an integer"),
+        ("np.interp(a * 1j, a[0], a[0])", "Cannot cast"),
         ("a[a]", "must be of integer"),
         ("np.fft.fft(a, out=a)", "no argument 'out'"),
     ],

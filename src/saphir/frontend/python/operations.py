@@ -91,6 +91,10 @@ def attribute(m: Machine, val: Val, name: str) -> Val:
             return own
     holder = known(val) if isinstance(val.type, Static) else UNKNOWN
     method = None if isinstance(holder, ModuleType) else library.find(_family(val), name)
+    if method is None and _family(val) == "number" and name in library.table("generic"):
+        if isinstance(val.type, Union):
+            return m.dispatch(val, lambda own: attribute(m, own, name))
+        method = None if val.number.weak else library.find("generic", name)
     if method is not None:
         if library.has_trait(method, "attribute"):
             return m.invoke(static(method), val)

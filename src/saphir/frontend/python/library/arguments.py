@@ -14,7 +14,7 @@ from saphir.frontend.python.types import NONE, Number, Static
 from saphir.frontend.python.unions import by_dtype
 from saphir.frontend.python.values import UNKNOWN, Val, known, record, word
 from saphir.ir import ops
-from saphir.ir.graph import Value
+from saphir.ir.graph import FALSE, Value
 from saphir.support.diagnostics import CompileError
 
 TYPE_CHECKING = False
@@ -140,7 +140,8 @@ def checked_axis(m: Machine, axis: Val, ndim: int) -> Value:
     given = as_index(m, axis)
     position = m.pick(m.test(ops.SLT, given, word(0)), m.op(ops.ADD, given, word(ndim)), given)
     words = "axis ", given, f" is out of bounds for array of dimension {ndim}"
-    m.check(m.test(ops.ULT, position, word(ndim)), numpy.exceptions.AxisError, *words)
+    fits = m.test(ops.ULT, position, word(ndim)) if ndim else FALSE
+    m.check(fits, numpy.exceptions.AxisError, *words)
     return position
 
 

@@ -10,11 +10,21 @@ from saphir.frontend.python.conversions import as_index
 from saphir.frontend.python.elementwise import as_operand, dtype_of, shape_of
 from saphir.frontend.python.emitter import ONE, ZERO
 from saphir.frontend.python.library import intrinsic
+from saphir.frontend.python.library.arguments import by_axes
 from saphir.frontend.python.machine import Machine
 from saphir.frontend.python.typeof import to_dtype
 from saphir.frontend.python.types import BOOL, COMPLEX, DTYPES, FLOAT, Number
 from saphir.frontend.python.unions import cast
-from saphir.frontend.python.values import Val, boolean, integer, make_tuple, record, static, word
+from saphir.frontend.python.values import (
+    NOTHING,
+    Val,
+    boolean,
+    integer,
+    make_tuple,
+    record,
+    static,
+    word,
+)
 from saphir.ir import ops
 
 
@@ -62,8 +72,11 @@ def ndim_of_any(m: Machine, a: Val) -> int:
 
 
 @intrinsic("fuses")
-def size_of_any(m: Machine, a: Val) -> Val:
-    return integer(arrays.size_of(m, shape_of(as_operand(m, a))))
+def size_of_any(m: Machine, a: Val, axis: Val = NOTHING) -> Val:
+    lengths = shape_of(as_operand(m, a))
+    return by_axes(
+        m, axis, len(lengths), lambda axes: integer(arrays.size_of(m, [lengths[n] for n in axes]))
+    )
 
 
 @intrinsic("attribute", "fuses")

@@ -83,6 +83,11 @@ NUMPY: dict[str, dict[str, str]] = {
         "creation": "astype",
         "selection": "round=round_",
     },
+    "generic": {  # What only NumPy's scalars have.
+        "attributes": "shape ndim size",
+        "reductions": "sum=sum_ prod max=max_ min=min_ any=any_ all=all_ mean",
+        "selection": "clip=clipped",
+    },
     "flags": {"attributes": "c_contiguous contiguous=c_contiguous f_contiguous writeable"},
     "flatiter": {"iteration": "__len__=length __getitem__=get __setitem__=put"},
     "Generator": {

@@ -182,7 +182,7 @@ def repeat(a: Any, repeats: Any, axis: Any = None) -> Any:
     source, target = np.moveaxis(a, axis, 0), np.moveaxis(result, axis, 0)
     done = 0
     for n in range(len(counts)):
-        for _ in range(at(counts, n)):
+        for _ in range(int(at(counts, n))):
             if a.ndim == 1:
                 put(target, done, at(source, n))
             else:

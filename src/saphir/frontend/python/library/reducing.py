@@ -10,11 +10,17 @@ from math import inf, nan
 
 from saphir.frontend.python import arrays, elementwise, kernels, sweeps
 from saphir.frontend.python.arrays import View
-from saphir.frontend.python.conversions import for_storing, limits
+from saphir.frontend.python.conversions import for_storing, is_integer, limits
 from saphir.frontend.python.elementwise import dtype_of, shape_of
 from saphir.frontend.python.emitter import ONE, ZERO
 from saphir.frontend.python.library import intrinsic
-from saphir.frontend.python.library.arguments import by_axes, dtype_argument, fixed, operand
+from saphir.frontend.python.library.arguments import (
+    by_axes,
+    checked_axis,
+    dtype_argument,
+    fixed,
+    operand,
+)
 from saphir.frontend.python.machine import Machine
 from saphir.frontend.python.promotion import resolve
 from saphir.frontend.python.types import BOOL_, DTYPES, INT64, NONE, UINT64, Number
@@ -167,7 +173,9 @@ def reduce(
     reduction = Reduction(m, name, result_dtype(m, name, dtype_of(a), dtype))
     start = None if initial.type == NONE else for_storing(m, initial, reduction.dtype)
     keeps, ndim = bool(fixed(m, keepdims, "keepdims")), len(shape_of(a))
-    axis = NOTHING if not ndim and known(axis) in (0, -1) else axis
+    if not ndim and is_integer(axis):  # NumPy lets a scalar have the axes 0 and -1 here.
+        checked_axis(m, axis, 1)
+        axis = NOTHING
     return by_axes(m, axis, ndim, lambda axes: reduction.over(a, axes, keeps, start))
 
 

@@ -72,9 +72,9 @@ def round_(a: Any, decimals: int = 0) -> Any:
         a = np.asarray(a)
     if dtype_kind(a) == "b":
         refuse("round() of bool gives float16; convert to float32 first")
-    scale = 1.0
+    scale, decimals = 1.0, decimals.__index__()
     if decimals:
-        scale = _power_of_ten(abs(int(decimals)))
+        scale = _power_of_ten(abs(decimals))
     return mapped(_rounded, np.result_type(a), a, scale, decimals)
 
 

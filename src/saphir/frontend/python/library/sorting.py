@@ -152,7 +152,7 @@ def bincount(x: Any, /, weights: Any = None, minlength: int = 0) -> Any:
     top = np.int64(np.max(converted(converted(x, np.int64), np.uint64), initial=0))
     if top < 0:
         raise ValueError("'list' argument must have no negative elements")
-    length = max(int(top) + 1 if len(x) else 0, int(minlength))
+    length = max(int(top) + 1 if len(x) else 0, minlength.__index__())
     if weights is None:
         result = np.zeros(length, np.int64)
         for element in x:
@@ -200,7 +200,7 @@ def _count(row: Any, edges: Any) -> Any:
 
 
 def interp(x: Any, xp: Any, fp: Any, left: Any = None, right: Any = None) -> Any:
-    if np.iscomplexobj(fp):
+    if np.iscomplexobj(x) or np.iscomplexobj(xp) or np.iscomplexobj(fp):
         return in_numpy("interp", x, xp, fp, left, right)
     xs, ys = np.asarray(xp, np.float64), np.asarray(fp, np.float64)
     if xs.ndim != 1 or ys.ndim != 1:
