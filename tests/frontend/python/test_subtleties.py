@@ -322,3 +322,17 @@ def test_a_strict_zip_raises_where_an_iterator_ends_alone(a, m, n):
     except ValueError:
         seen.append(-1)
     return seen, list(zip(a, range(m), strict=False))
+
+
+@agrees(({1: 2.5, 3: 1.0}, 3))
+def test_a_generator_has_closures_and_goes_through_a_dict(table, n):
+    def scaled(k):
+        for j in range(k):
+            yield sum([k * j for _ in range(2)])
+            k += 1
+
+    def entries():
+        for key, value in table.items():
+            yield key * value
+
+    return [x + y for x in scaled(n) for y in scaled(2)], list(entries())

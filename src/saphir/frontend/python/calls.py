@@ -338,6 +338,7 @@ def holds_code(type: Type) -> bool:
 def inline(
     m: Machine, function: Any, code: CodeType, settings: Settings, args: list[Val], cells: list[Val]
 ) -> Val:
+    from saphir.frontend.python.instructions import HANDLERS
     from saphir.frontend.python.interpreter import run, step_through
 
     frame = Frame(m, function, code, settings)
@@ -345,6 +346,10 @@ def inline(
     frame.locals[len(frame.locals) - 1 - len(cells) : -1] = cells
     entry = frame.flow.entry
     if code.co_flags & CO_GENERATOR:
+        # Its cells must be there ahead of the loop that consumes it, which then carries them.
+        for step in entry.instructions:
+            if step.name == "make_cell":
+                HANDLERS[step.name](m, frame, step.arg)
         # What comes ahead of an expression's loop only sets it up.
         while code.co_name == "<genexpr>" and entry.instructions[0].name != "for_iter":
             m.frames.append(frame)

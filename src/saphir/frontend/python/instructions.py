@@ -170,6 +170,8 @@ def _do_load_global(m: Machine, frame: Frame, name: str) -> None:
 
 
 def _do_make_cell(m: Machine, frame: Frame, index: int) -> None:
+    if isinstance(known(frame.locals[index]), Cell):  # A generator's are made when it is called.
+        return
     cell = Cell(frame.flow.names[index])
     m.cells[cell] = force(m, frame.locals[index])
     frame.own_cells.append(cell)

@@ -94,7 +94,7 @@ def cursors(type: Type) -> list[int]:
     inner = [
         at + n for item, at in zip(type.items, type.starts, strict=False) for n in cursors(item)
     ]
-    return inner if type.info[0] in ("zip", "strict zip", "generator") else [0, *inner]
+    return inner if type.info[0] in ("zip", "strict zip", "generator", "repeat") else [0, *inner]
 
 
 def advance(m: Machine, val: Val) -> Outcomes:
@@ -160,6 +160,10 @@ def _advance_sequence(m: Machine, val: Val) -> Outcomes:
 
     more = FALSE if length is ZERO else m.pure(ops.SLT, I1, cursor.value, length)
     return _step(m, val, more, take)
+
+
+def _advance_repeat(m: Machine, val: Val) -> Outcomes:
+    return [Path(m, [val, *val.items()])], []
 
 
 def _advance_enumerate(m: Machine, val: Val) -> Outcomes:
@@ -247,6 +251,7 @@ _ADVANCE = {
     "counted": _advance_counted,
     "sequence": _advance_sequence,
     "enumerate": _advance_enumerate,
+    "repeat": _advance_repeat,
     "zip": _advance_zip,
     "strict zip": _advance_zip,
     "generator": _advance_generator,
