@@ -335,4 +335,9 @@ def test_a_generator_has_closures_and_goes_through_a_dict(table, n):
         for key, value in table.items():
             yield key * value
 
-    return [x + y for x in scaled(n) for y in scaled(2)], list(entries())
+    def early(k):  # Its cell is done with by the first `yield`.
+        for x in [k * j for j in range(2)]:  # noqa: UP028
+            yield x
+
+    pairs = [x + y for x in scaled(n) for y in scaled(2)]
+    return pairs, list(entries()), sum(x for k in range(n) for x in early(k))

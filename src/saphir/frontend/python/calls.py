@@ -346,10 +346,9 @@ def inline(
     frame.locals[len(frame.locals) - 1 - len(cells) : -1] = cells
     entry = frame.flow.entry
     if code.co_flags & CO_GENERATOR:
-        # Its cells must be there ahead of the loop that consumes it, which then carries them.
-        for step in entry.instructions:
-            if step.name == "make_cell":
-                HANDLERS[step.name](m, frame, step.arg)
+        # These must be there ahead of the loop that consumes it, which then carries them.
+        for index in frame.flow.lasting_cells:
+            HANDLERS["make_cell"](m, frame, index)
         # What comes ahead of an expression's loop only sets it up.
         while code.co_name == "<genexpr>" and entry.instructions[0].name != "for_iter":
             m.frames.append(frame)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 from saphir.frontend.python.bytecode import ENDS, JUMPS, Instruction, decode, variable_names
 from saphir.support.diagnostics import CompileError
 
@@ -41,7 +43,7 @@ class Loop:
 
 
 class Flow:
-    __slots__ = ("_orders", "code", "entry", "names", "returns")
+    __slots__ = ("_orders", "code", "entry", "lasting_cells", "names", "returns")
 
     def __init__(self, code: CodeType) -> None:
         self.code = code
@@ -52,6 +54,7 @@ class Flow:
         spans = _split(instructions)
         _find_live(spans)
         self.entry = spans[0]
+        self.lasting_cells = _lasting_cells(spans, instructions)
         self._orders: dict[Span, list[Span | Loop]] = {}
 
     def order(self, entry: Span) -> list[Span | Loop]:
@@ -126,6 +129,22 @@ def _find_live(spans: list[Span]) -> None:
             live |= 0 if span.handler is None else span.handler.live
             changed |= live != span.live
             span.live = live
+
+
+def _lasting_cells(spans: list[Span], instructions: list[Instruction]) -> list[int]:
+    """List the cells that a generator, or a function that it names, may use after a `yield`."""
+    live = 0
+    for span in spans:
+        if span.instructions[-1].name == "yield" and span.following is not None:
+            live |= span.following.live
+    if not live:
+        return []
+    keeps_closure = any(
+        first.name == "complete_function" and second.name == "store" and live >> second.arg & 1
+        for first, second in pairwise(instructions)
+    )
+    cells = [step.arg for step in instructions if step.name == "make_cell"]
+    return [index for index in cells if keeps_closure or live >> index & 1]
 
 
 def _reverse_postorder(entry: Span, avoided: Span | None = None) -> list[Span]:

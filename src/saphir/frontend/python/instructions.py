@@ -170,7 +170,9 @@ def _do_load_global(m: Machine, frame: Frame, name: str) -> None:
 
 
 def _do_make_cell(m: Machine, frame: Frame, index: int) -> None:
-    if isinstance(known(frame.locals[index]), Cell):  # A generator's are made when it is called.
+    # A generator's may have been made when it was called.
+    types = frame.locals[index].type.alternatives()
+    if any(isinstance(getattr(type, "value", None), Cell) for type in types):
         return
     cell = Cell(frame.flow.names[index])
     m.cells[cell] = force(m, frame.locals[index])
