@@ -397,8 +397,15 @@ def launches(a):
     tiled_product(a, a, a)  # cannot be called from here
 
 
+def wraps_then_widens(a):
+    total = 0
+    for i in prange(len(a)):  # wraps around until
+        total += 0.5 if a[i] > 0 else np.uint8(200)
+    return total
+
+
 REFUSED = [allocates, prints, reads_a_list, accumulates, solves, reduces_an_array]
-REFUSED += [races_within_a_nest, has_no_group, launches]
+REFUSED += [races_within_a_nest, has_no_group, launches, wraps_then_widens]
 
 
 @pytest.mark.parametrize("function", REFUSED, ids=lambda function: function.__name__)

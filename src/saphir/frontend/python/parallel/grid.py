@@ -37,13 +37,19 @@ def run_nest(m: Machine, nest: Nest) -> Val:
         setup, m.block = m.block, m.function.new_block()
         begin = m.block
         first = nest.first_state([launch.body.placeholder(v.before) for v in nest.variables])
-        done = [Path(m, [launch.sweep(nest.iterate, first)])]
+        last = launch.sweep(nest.iterate, first)
+        done = [Path(m, [last])]
         reductions = {v: n for n, v in enumerate(nest.variables) if v.combiner is not None}
-        for variable in reductions:
+        for variable, n in reductions.items():
             if isinstance(variable.before.type, Array):
                 raise m.error(
                     f"a device cannot reduce the whole array '{variable.name}'; "
                     "use saphir.gpu.atomic_add on its elements"
+                )
+            if variable.depends_on_order(last.items()[n].items()[0]):
+                raise m.error(
+                    f"'{variable.name}' wraps around until some iteration widens it, and a device "
+                    "keeps no order; convert what it accumulates to one type"
                 )
         nest.check(launch.body, begin.params)
 
