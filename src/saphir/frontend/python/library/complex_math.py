@@ -12,6 +12,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+# CPython's complex power divides by exp(x) or multiplies by exp(-x), by its patch release.
+_DIVIDES = all((1j ** (n * 1j)).real == 1 / math.exp(n * math.pi / 2) for n in range(1, 20))
+
 
 def absolute(z: complex) -> Any:
     result = libm("hypot", z.real, z.imag)
@@ -49,7 +52,10 @@ def power(z: complex, w: complex) -> complex:
         radius, angle = libm("hypot", z.real, z.imag), phase(z)
         size, turn = libm("pow", radius, w.real), angle * w.real
         if w.imag != 0:
-            size = kernel("divide", size, libm("exp", angle * w.imag))
+            if _DIVIDES:
+                size = kernel("divide", size, libm("exp", angle * w.imag))
+            else:
+                size *= libm("exp", -angle * w.imag)
             turn += w.imag * libm("log", radius)
         result = complex(size * libm("cos", turn), size * libm("sin", turn))
     if isinf(result):
