@@ -98,7 +98,7 @@ _RULES: dict[str, tuple[str, ...]] = {
     ),
     "steps": (
         *("{count}", "1, {count}", "{count}", "{count} - 1, -1, -1", "{small}, {count}, 2"),
-        *("{count}", "-3, {count}", "{small}, {count}, {small}"),
+        *("{count}", "-3, {count}", "{small}, max({count}, -40), {small}"),
     ),
     "call": (
         *("clamp({x})", "inner({x})", "clamp({x}, high={real})", "inner({number})"),
