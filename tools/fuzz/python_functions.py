@@ -29,6 +29,7 @@ from tools.fuzz.python_source import HELPERS, REAL_DTYPES, Source, Writer, pick
 from tools.fuzz.recipes import Recipe, choose_recipe, machine_for
 
 _CALLS = 6
+_MOST_STEPS = 3_000_000  # Operations of the reference in one call, which take about a second.
 _LENGTHS = (70, 5, 33, 3, 17, 64, 2, 1, 0)  # The longer ones reach vector loops.
 _LAYOUTS = ("dense", "dense", "dense", "stepped", "reversed")
 _SCALARS = ("float", "int", "bool", "float", *REAL_DTYPES)
@@ -36,9 +37,10 @@ _EDGES = {"f": (0.0, -0.0, 1e30, -1e-30, 0.1, np.inf, -np.inf, np.nan), "b": (Fa
 
 
 class _Unspecified(BaseException):
-    """The reference met a difference that the manual lists, so this call proves nothing."""
+    """The reference met a difference that the manual lists, or ran too long to prove anything."""
 
     count = 0  # A `finally` may raise something else in its place.
+    steps = 0
 
     def __init__(self) -> None:
         _Unspecified.count += 1
@@ -108,6 +110,9 @@ def _arguments(case: Case, call: int) -> tuple[tuple[Any, ...], list[Any]]:
 
 
 def _fits(value: Any) -> Any:
+    _Unspecified.steps += 1
+    if _Unspecified.steps > _MOST_STEPS:
+        raise _Unspecified
     if type(value) is int and not -(2**63) <= value < 2**63:
         raise _Unspecified
     return value
@@ -115,6 +120,11 @@ def _fits(value: Any) -> Any:
 
 def _shift(number: Any, count: Any) -> Any:
     return number << (min(count, 70) if type(count) is int and type(number) is int else count)
+
+
+def _copied(value: Any) -> Any:
+    """If an assignment's sides overlap with unlike strides, NumPy reads what it has written."""
+    return value.copy() if isinstance(value, np.ndarray) else value
 
 
 def _compared(pair: Any) -> Any:
@@ -135,6 +145,8 @@ class _Watch(ast.NodeTransformer):
             return node if is_literal else _wrapped("_fits", node)
         if isinstance(node, ast.Compare) and ast.unparse(node.left) in ("t0", "t2"):
             node.left = _wrapped("_compared", node.left)
+        if isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Subscript):
+            node.value = _wrapped("_copied", node.value)
         if isinstance(node, ast.AugAssign):
             return [node, *ast.parse(f"_fits({ast.unparse(node.target)})").body]
         return node
@@ -148,7 +160,7 @@ def _define(text: str, is_reference: bool) -> Any:
     tree = ast.parse(text)
     if is_reference:
         tree = ast.fix_missing_locations(_Watch().visit(tree))
-    names: dict[str, Any] = {"_fits": _fits, "_shift": _shift, "_compared": _compared}
+    names: dict[str, Any] = {f.__name__: f for f in (_fits, _shift, _compared, _copied)}
     exec(HELPERS, names)
     exec(compile(tree, "<generated>", "exec"), names)
     return names["f"]
@@ -196,7 +208,7 @@ def check(case: Case) -> str:
     )
     verdicts = {"skipped"}
     for call in range(_CALLS):
-        count = _Unspecified.count
+        count, _Unspecified.steps = _Unspecified.count, 0
         with suppress(_Unspecified):
             wanted, wanted_error, wanted_memories = _outcome(reference, case, call)
         if _Unspecified.count > count:

@@ -110,3 +110,13 @@ def test_a_read_only_array_is_not_written():
     frozen = ROW.copy()
     frozen.flags.writeable = False
     check(_zero, (frozen,))
+
+
+def test_an_assignment_reads_first_although_the_strides_differ():
+    @saphir.jit
+    def spread(a, n):
+        a[::2] = a[:n]
+
+    a = np.arange(8)
+    spread(a, 4)
+    assert a.tolist() == [0, 1, 1, 3, 2, 5, 3, 7]
