@@ -95,6 +95,38 @@ def test_vectorized(body):
     assert any("loop vectorized" in remark for remark in said), said
 
 
+@pytest.mark.parametrize(
+    "body",
+    [
+        "a[i] = a[n >> 1] + i;",
+        "a[i] ^= a[0];",
+        "a[i] ^= a[n - 1] + 1;",
+        "a[n - 1 - i] = a[30] + p[i];",
+        "if (a[i] > a[9]) a[i] = a[9] - a[50];",
+        "a[i] += i; m += a[40];",
+    ],
+)
+def test_a_loop_is_split_where_it_stores_what_each_iteration_reads(body):
+    expected = [outcome(compiled(body)[0], n) for n in TRIPS]
+    for march in (AVX2, AVX512):
+        module, (split, vectorized) = compiled(body, march)
+        assert split.startswith("loop split where the store on line 6 reaches the load on line 6")
+        assert vectorized.startswith("loop vectorized")
+        assert [outcome(module, n) for n in TRIPS] == expected
+
+
+def test_only_the_pivot_of_a_split_loop_is_left_to_scalar_code():
+    interpreter = Interpreter(compiled("a[i] += a[n >> 1];", AVX512)[0])
+    interpreter.call("f", interpreter.allocate(bytes(4000)), 0, 0, 0, 0, 1000, 0)
+    assert interpreter.steps < 1000
+
+
+@pytest.mark.parametrize("body", ["a[i + 1] += a[0];", "a[i] += s[n >> 1];"])
+def test_a_loop_that_cannot_reach_what_it_reads_stays_whole(body):
+    (remark,) = compiled(body, AVX2)[1]
+    assert remark.startswith("loop vectorized")
+
+
 @pytest.mark.parametrize(("body", "cause"), REFUSED, ids=[cause for _, cause in REFUSED])
 def test_refused(body, cause):
     (remark,) = compiled(body, AVX2)[1]

@@ -28,7 +28,7 @@ from saphir.ir.module import Function, Module, direct_callee
 from saphir.ir.target import Target
 from saphir.ir.types import I32, I64, PTR, Signature
 from saphir.support.options import Context
-from saphir.transform.chunks import CountedLatch, constant_offset, counted_latch, run_in_chunks
+from saphir.transform.chunks import Chunks, CountedLatch, constant_offset, counted_latch
 from saphir.transform.edges import split_block, split_edge
 
 _FEW_ITERATIONS = 1 << 16
@@ -64,7 +64,7 @@ def insert_polls(
             for edge in edges:
                 _poll_on(edge, state, flag, address)
             for latch in counted:
-                _poll_on(run_in_chunks(latch, _FEW_ITERATIONS), state, flag, address)
+                _poll_on(Chunks(latch).finish(const(I64, _FEW_ITERATIONS)), state, flag, address)
 
 
 def _callees(state: Value) -> list[Function]:

@@ -197,13 +197,15 @@ def _end_old_values(loop: Loop, analyses: Analyses) -> bool:
     back = loop.back_edges[0]
     latch = back.source
     increments = {}
+    changed = False
     for param, next in zip(loop.header.params, back.args, strict=True):
         stride = stride_of(param, next)
-        if next.block is latch and stride is not None and loop.is_invariant(stride):
-            increments[next] = param
+        if stride is not None and loop.is_invariant(stride):
+            changed |= _sink_to_latch(next, latch)
+            if next.block is latch:
+                increments[next] = param
     if not increments:
         return False
-    changed = False
     exits = loop.exit_edges()
     for next, param in increments.items():
         if next.args[1].op is ops.CONST and next.op is not ops.SUB and not next.type.is_vector:
@@ -213,6 +215,18 @@ def _end_old_values(loop: Loop, analyses: Analyses) -> bool:
                 _step_back_after(loop, exits[0], param, next, analyses)
                 changed = True
     return _delay(latch, increments) or changed
+
+
+def _sink_to_latch(next: Value, latch: Block) -> bool:
+    """Move an increment past the branches of the body, if nothing among them reads it."""
+    if next.block is latch:
+        return False
+    places = [user.source if isinstance(user, Edge) else user.block for user in next.uses]
+    if any(place is not latch for place in places):
+        return False
+    next.unlink()
+    latch.insert(next, latch.first)
+    return True
 
 
 def _test_next(branch: Value, param: Value, next: Value) -> bool:

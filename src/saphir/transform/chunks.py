@@ -16,11 +16,13 @@ from __future__ import annotations
 
 from saphir.analysis.counters import comparison_on
 from saphir.analysis.loops import Loop
+from saphir.analysis.sums import opaque
 from saphir.ir import ops
 from saphir.ir.builder import Builder
-from saphir.ir.graph import Edge, Value, const
+from saphir.ir.graph import Edge, Value
 from saphir.ir.ops import Op
 from saphir.ir.types import I64
+from saphir.transform.expander import Expander
 
 _LARGEST_STEP = 1 << 32
 # For a counter on the left that rises, and one on the right that falls.
@@ -74,42 +76,53 @@ def counted_latch(loop: Loop) -> CountedLatch | None:
     return CountedLatch(edge, op, operands, side, counter, step) if fits else None
 
 
-def run_in_chunks(latch: CountedLatch, iterations: int) -> Edge:
-    """Return the edge from one chunk to the next."""
-    back, side = latch.edge, latch.side
-    header, bottom, branch = back.target, back.source, back.source.terminator
-    outer, between = header.function.new_block(), header.function.new_block()
-    firsts = [outer.add_param(param.type) for param in header.params]
-    for edge in [edge for edge in header.preds if edge is not back]:
-        edge.redirect(outer, edge.args.copy())
-    out = Builder(outer)
-    out.location = branch.location
-    limited = latch.operands.copy()
-    limited[1 - side] = _limit(out, latch, firsts[latch.counter.aux], iterations)
-    out.jump(header, firsts)
+class Chunks:
+    """Until `finish`, `builder` adds to the block that starts each chunk."""
 
-    exit = bottom.succs[bottom.succs[0] is back]
-    out.move_to_end(between)
-    onward, leave = out.branch(out.compare(latch.op, *latch.operands), outer, exit.target)
-    onward.set_args(back.args.copy())
-    onward.unlikely = True
-    leave.set_args(exit.args.copy())
-    exit.redirect(between, [])
-    old_test, bottom.succs = branch.args[0], [back, exit]
-    branch.set_arg(0, Builder.ahead_of(branch).compare(latch.op, *limited))
-    if not old_test.uses:
-        old_test.remove()
-    return onward
+    __slots__ = ("_latch", "builder")
+
+    def __init__(self, latch: CountedLatch) -> None:
+        self._latch = latch
+        header = latch.edge.target
+        outer = header.function.new_block()
+        for param in header.params:
+            outer.add_param(param.type)
+        for edge in [edge for edge in header.preds if edge is not latch.edge]:
+            edge.redirect(outer, edge.args.copy())
+        self.builder = Builder(outer)
+        self.builder.location = latch.edge.source.terminator.location
+
+    def finish(self, rounds: Value) -> Edge:
+        """Let a chunk go round at most so often. Return the edge from one chunk to the next."""
+        latch, out = self._latch, self.builder
+        back, outer = latch.edge, out.block
+        header, bottom, branch = back.target, back.source, back.source.terminator
+        limited = latch.operands.copy()
+        limited[1 - latch.side] = _limit(out, latch, outer.params[latch.counter.aux], rounds)
+        out.jump(header, outer.params[: len(header.params)])
+
+        exit, between = bottom.succs[bottom.succs[0] is back], header.function.new_block()
+        out.move_to_end(between)
+        onward, leave = out.branch(out.compare(latch.op, *latch.operands), outer, exit.target)
+        onward.set_args(back.args.copy())
+        onward.unlikely = True
+        leave.set_args(exit.args.copy())
+        exit.redirect(between, [])
+        old_test, bottom.succs = branch.args[0], [back, exit]
+        branch.set_arg(0, Builder.ahead_of(branch).compare(latch.op, *limited))
+        if not old_test.uses:
+            old_test.remove()
+        return onward
 
 
-def _limit(out: Builder, latch: CountedLatch, first: Value, iterations: int) -> Value:
+def _limit(out: Builder, latch: CountedLatch, first: Value, rounds: Value) -> Value:
     bound, step = latch.operands[1 - latch.side], latch.step
     offset = constant_offset(latch.operands[latch.side])[1]
-    end = out.binary_const(ops.ADD, first, offset + step * iterations)
+    end = Expander(out).expand(opaque(first).plus(opaque(rounds), step).offset(offset))
     if latch.op is not ops.NE:
         return out.binary(_NEARER[latch.op][latch.side], end, bound)
     # The bound is met in this chunk if it is a small, whole number of steps short of its end.
     short = out.binary(ops.SUB, end, bound) if step > 0 else out.binary(ops.SUB, bound, end)
     if abs(step) > 1:
         short = out.binary_const(ops.ROTL, short, 65 - abs(step).bit_length())
-    return out.select(out.compare(ops.ULE, short, const(I64, iterations)), bound, end)
+    return out.select(out.compare(ops.ULE, short, rounds), bound, end)

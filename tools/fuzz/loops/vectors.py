@@ -51,6 +51,7 @@ class VectorLoop(RandomLoop):
         qualifier = "restrict " if self.restricted else ""
         pointers = ", ".join(f"{type} *{qualifier}{name}" for name, type in self.types.items())
         kinds = [self._store, self._branches, self._carried, self._idiom, self._members]
+        kinds = [*kinds, *kinds, self._pivot]
         header = dice.choice(HEADERS)
         body = [dice.choice(kinds)() for _ in range(dice.choice([1, 1, 1, 2, 3]))]
         if dice.random() < 0.2:
@@ -190,6 +191,19 @@ class VectorLoop(RandomLoop):
         self.forms["a"] = [f"{count} * i + {member}" for member in order]
         return " ".join(
             f"{self._at('a', index)} = {self._value('a')};" for index in self.forms["a"]
+        )
+
+    def _pivot(self) -> str:
+        """Read elements that stay in place, from the array that is stored."""
+        dice = self.dice
+        target = self._at("a", dice.choice(["i", "i", "i + 2", "n - 1 - i"]))
+        one, two = (self._at("a", dice.choice(["k", "n >> 1", "n - 1", "0", "33"])) for _ in "12")
+        return dice.choice(
+            [
+                f"{target} = {one} > {self._place('b')} ? i & 7 : {two};",
+                f"if ({one} < {target}) {target} = {self._value('a')};",
+                f"{target} = {self._value('a')}; last ^= {one} > {two};",
+            ]
         )
 
     def _search(self, header: str, body: list[str]) -> tuple[str, list[str]]:

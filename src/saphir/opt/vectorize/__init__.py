@@ -11,7 +11,8 @@ There are three steps, and only the last changes the IR:
    for what passes from one iteration to the next.
 2. `plan` improves that graph by `idioms` and `narrowing`, has `dependences` order it, and chooses
    the `recipes` and the number of lanes by their `costs`.
-3. `emit` builds the checks and the vector loops around what the recipes emit.
+3. `emit` builds the checks and the vector loops around what the recipes emit. A loop with
+   `pivots` is split instead, and starts again.
 
 Either of the first two may refuse, which becomes a remark. The dependence tests follow Allen and
 Kennedy, "Automatic Translation of FORTRAN Programs to Vector Form", 1987.
@@ -27,6 +28,7 @@ from saphir.ir.module import Function
 from saphir.opt.vectorize.emit import emit_plan
 from saphir.opt.vectorize.legality import Candidate
 from saphir.opt.vectorize.nodes import Refusal
+from saphir.opt.vectorize.pivots import split_at_pivots
 from saphir.opt.vectorize.plan import Plan, best_plan
 from saphir.transform.loop_forms import ensure_single_entries
 
@@ -37,18 +39,26 @@ def vectorize_loops(function: Function, analyses: Analyses) -> bool:
     if not analyses.target.vector_bytes or not analyses.loops().all:
         return False
     changed = ensure_single_entries(analyses)
-    diagnostics = analyses.context.diagnostics
+    plans = _vectorize(analyses.loops().all, analyses, is_split=False)
+    split = {plan.candidate.shape.loop.header for plan in plans if plan.pivots}
+    if split:
+        chunks = [loop for loop in analyses.loops().all if loop.header in split]
+        _vectorize(chunks, analyses, is_split=True)
+    return changed or bool(plans)
+
+
+def _vectorize(loops: list[Loop], analyses: Analyses, is_split: bool) -> list[Plan]:
+    function, diagnostics = analyses.function, analyses.context.diagnostics
     alias = AliasAnalysis(function)
     cold = cold_blocks(analyses.order())
-    loops = analyses.loops().all
-    outcomes: dict[Loop, Plan | str] = {}
+    outcomes: dict[Loop | None, Plan | str] = {}
     for loop in reversed(loops):
         try:
             if loop.header in cold or "cold" in function.attributes:
                 raise Refusal("it rarely runs")
             if any(isinstance(outcomes[inner], Plan) for inner in loop.children):
                 raise Refusal("it contains a loop that is vectorized")
-            outcomes[loop] = best_plan(Candidate(loop, analyses, alias), analyses)
+            outcomes[loop] = best_plan(Candidate(loop, analyses, alias, is_split), analyses)
             if not analyses.allows(loop):
                 raise Refusal("the fuel has run out")
         except Refusal as refusal:
@@ -58,16 +68,17 @@ def vectorize_loops(function: Function, analyses: Analyses) -> bool:
     for loop in loops:
         outcome, location = outcomes[loop], loop.back_edges[0].source.terminator.location
         if isinstance(outcome, Plan):
-            diagnostics.optimized(
-                "vectorize", f"loop vectorized with {outcome.describe()}", location
-            )
+            diagnostics.optimized("vectorize", outcome.describe(), location)
             plans.append(outcome)
-        elif loop.parent is None or not isinstance(outcomes[loop.parent], Plan):
+        elif not isinstance(outcomes.get(loop.parent), Plan):
             diagnostics.missed("vectorize", f"loop not vectorized: {outcome}", location)
 
     # A plan may name values of the loops ahead of it, which emission replaces.
     for plan in reversed(plans):
-        emit_plan(plan, analyses)
+        if plan.pivots:
+            split_at_pivots(plan.candidate.shape, plan.pivots)
+        else:
+            emit_plan(plan, analyses)
     if plans:
         analyses.invalidate()
-    return changed or bool(plans)
+    return plans

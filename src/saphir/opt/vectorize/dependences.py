@@ -22,6 +22,7 @@ from saphir.opt.vectorize import nodes
 from saphir.opt.vectorize.independence import Independence
 from saphir.opt.vectorize.legality import Candidate
 from saphir.opt.vectorize.nodes import Node, Refusal, describe
+from saphir.opt.vectorize.pivots import pivot_of
 from saphir.opt.vectorize.streams import Stream
 
 _MOST_CHECKS = 20
@@ -33,14 +34,16 @@ _MODEST = (1 << 31) - 1
 
 class Schedule:
     """The nodes may run in this `order` if a ≤ b, without sign, for each pair of `overlap_checks`
-    and of `provisos`. `stalls` counts the loads that straddle two recent stores."""
+    and of `provisos`. `stalls` counts the loads that straddle two recent stores. No check covers
+    the `pivots`, at which the loop must be split first."""
 
-    __slots__ = ("order", "overlap_checks", "provisos", "stalls")
+    __slots__ = ("order", "overlap_checks", "pivots", "provisos", "stalls")
 
     def __init__(self) -> None:
         self.order: list[Node] = []
         self.overlap_checks: list[tuple[Sum, Sum]] = []
         self.provisos: list[tuple[Sum, Sum]] = []
+        self.pivots: list[tuple[Stream, Stream]] = []
         self.stalls = 0
 
 
@@ -116,8 +119,18 @@ class Dependences:
                 after.setdefault(a, []).append(b)
             schedule.stalls += _stalls(first, second, distance, lanes)
         schedule.order = nodes.walk(self._nodes, after)
-        self._add_checks(schedule, self._trust_promise(schedule, unknown, after), lanes)
+        unknown = self._trust_promise(schedule, unknown, after)
+        self._add_checks(schedule, self._without_pivots(schedule, unknown), lanes)
         return schedule
+
+    def _without_pivots(
+        self, schedule: Schedule, pairs: list[tuple[Stream, Stream]]
+    ) -> list[tuple[Stream, Stream]]:
+        if self._candidate.is_split:
+            return pairs
+        pivots = {pair: pivot_of(*pair, self._candidate.shape) for pair in pairs}
+        schedule.pivots = [pivot for pivot in pivots.values() if pivot is not None]
+        return [pair for pair in pairs if pivots[pair] is None]
 
     def _trust_promise(
         self, schedule: Schedule, pairs: list[tuple[Stream, Stream]], after: dict[Node, list[Node]]

@@ -31,6 +31,7 @@ class Candidate:
     scalar loop can give them, which then runs the last iteration.
 
     `cells` are the accesses that variables have replaced. Each node comes `after` some exits.
+    The loop `is_split` if it is a chunk between pivots.
     """
 
     __slots__ = (
@@ -39,14 +40,18 @@ class Candidate:
         "cells",
         "escaping",
         "finals",
+        "is_split",
         "resumed",
         "roots",
         "shape",
         "variables",
     )
 
-    def __init__(self, loop: Loop, analyses: Analyses, alias: AliasAnalysis) -> None:
+    def __init__(
+        self, loop: Loop, analyses: Analyses, alias: AliasAnalysis, is_split: bool
+    ) -> None:
         shape = self.shape = Shape(loop, analyses)
+        self.is_split = is_split
         self.alias = alias
         flat = Flattener(shape, alias)
         back_edges = [edge for edge in loop.back_edges if edge not in shape.untaken]

@@ -14,7 +14,7 @@ from saphir.opt.vectorize.dependences import Dependences, Schedule
 from saphir.opt.vectorize.idioms import apply_idioms
 from saphir.opt.vectorize.legality import Candidate
 from saphir.opt.vectorize.narrowing import narrow
-from saphir.opt.vectorize.nodes import Node, Refusal
+from saphir.opt.vectorize.nodes import Node, Refusal, describe
 from saphir.opt.vectorize.recipes import Recipe
 from saphir.opt.vectorize.streams import Stream
 
@@ -49,7 +49,10 @@ class Stage:
 
 
 class Plan:
-    """The `stages` run in turn, if a ≤ b, without sign, for each pair (a, b) of `checks`."""
+    """The `stages` run in turn, if a ≤ b, without sign, for each pair (a, b) of `checks`.
+
+    A plan with `pivots` only shows that splitting the loop at them is worth while.
+    """
 
     __slots__ = (
         "candidate",
@@ -58,6 +61,7 @@ class Plan:
         "narrowest",
         "overlap_checks",
         "paged",
+        "pivots",
         "stages",
         "widest",
     )
@@ -75,10 +79,14 @@ class Plan:
         self.stages: list[Stage] = []
         self.checks: list[tuple[Sum, Sum]] = []
         self.overlap_checks = 0
+        self.pivots: list[tuple[Stream, Stream]] = []
 
     def describe(self) -> str:
+        if self.pivots:
+            load, store = [describe(stream.access) for stream in self.pivots[0]]
+            return f"loop split where {store} reaches {load}"
         main = next(stage for stage in self.stages if stage.kind == WHOLE)
-        text = f"{main.lanes} lanes of {self.narrowest}"
+        text = f"loop vectorized with {main.lanes} lanes of {self.narrowest}"
         if main.parts > 1:
             text += f", interleaved {main.parts} times"
         if self.overlap_checks:
@@ -157,6 +165,7 @@ class _Planner:
         if remaining is None:
             raise Refusal("an index wraps around")
         plan.checks, plan.overlap_checks = remaining, len(schedule.overlap_checks)
+        plan.pivots = schedule.pivots
         return plan
 
     def _only_copies(self, schedule: Schedule) -> bool:
@@ -198,7 +207,7 @@ class _Planner:
         if lanes < 2 or (self._trips is not None and self._trips < _FEWEST_TRIPS):
             raise Refusal("it has too few iterations")
         dependences = Dependences(self._candidate)
-        if self._analyses.context.observer is not None:
+        if self._analyses.context.observer is not None and not self._candidate.is_split:
             self._analyses.context.observer.found("streams", self._candidate, dependences.pairs)
         best: tuple[Schedule, Rehearsal] | None = None
         refusals = []
