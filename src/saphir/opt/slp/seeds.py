@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
 from saphir.analysis.alias import AliasAnalysis
 from saphir.ir import ops
 from saphir.ir.graph import Value
 from saphir.ir.types import F32, F64, I8, I16, I32, I64
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
 
 LANE_TYPES = frozenset([I8, I16, I32, I64, F32, F64])
 FEWEST_TERMS = 4
