@@ -15,6 +15,7 @@ comparisons become constants, and `simplify` then folds their branches.
 from __future__ import annotations
 
 from saphir.analysis.bounds import ARITHMETIC, Bounds, no_wrap_flags
+from saphir.analysis.counters import comparison_on
 from saphir.analysis.manager import Analyses
 from saphir.analysis.ranges import Ranges
 from saphir.ir import ops
@@ -45,7 +46,9 @@ def simplify_by_ranges(function: Function, analyses: Analyses) -> bool:
         elif (same := _same_value(value, operands, ranges)) is not None:
             value.replace_with(same)
             event = "operations that changed nothing"
-        elif _make_unsigned(value, operands) | _narrow_division(value, operands):
+        elif _make_unsigned(value, operands) | (
+            _wrap_once(value, analyses) or _narrow_division(value, operands)
+        ):
             diagnostics.optimized("ranges", f"made the {op} cheaper by its range", value.location)
             event = "operations made cheaper"
         else:
@@ -103,6 +106,43 @@ def _make_unsigned(value: Value, operands: list[Bounds]) -> bool:
     if value.op is ops.SEXT and value.args[0].flags & (ops.NSW | ops.NUW) == ops.NSW:
         return False
     value.op = _UNSIGNED[value.op]
+    return True
+
+
+def _wrap_once(value: Value, analyses: Analyses) -> bool:
+    """While i counts from 0 up to n, `(i + 1) % n` needs no division."""
+    if value.op is not ops.UREM or value.args[1].op is CONST:
+        return False
+    following, length = value.args
+    next = following.args[0] if following.op is ops.TRUNC else following
+    if next.op is not ops.ADD or next.args[1] is not const(next.type, 1):
+        return False
+    if not _stays_below(next.args[0], next, length, analyses):
+        return False
+    builder = Builder.ahead_of(value)
+    is_last = builder.compare(ops.EQ, following, length)
+    value.replace_with(builder.select(is_last, const(value.type, 0), following))
+    return True
+
+
+def _stays_below(counter: Value, next: Value, length: Value, analyses: Analyses) -> bool:
+    """Does a counter start at 0, and go round only while short of a length that is not 0?"""
+    if counter.op is not ops.PARAM or counter.block is None:
+        return False
+    loop = analyses.loops().loop_of(counter.block)
+    if loop is None or loop.header is not counter.block or not loop.is_invariant(length):
+        return False
+    if any(edge.args[counter.aux] is not const(next.type, 0) for edge in loop.entry_edges()):
+        return False
+    for edge in loop.back_edges:
+        test = comparison_on(edge)
+        if test is None or edge.args[counter.aux] is not next or test[1] is not next:
+            return False
+        op, _, limit = test
+        is_extended = limit.op is ops.ZEXT or (limit.op is ops.SEXT and op is ops.SLT)
+        is_length = limit is length or (is_extended and limit.args[0] is length)
+        if not is_length or op not in (ops.SLT, ops.ULT, ops.NE):
+            return False
     return True
 
 

@@ -31,6 +31,7 @@ from saphir.ir.types import I64
 from saphir.transform.edges import split_edge
 from saphir.transform.expander import Expander, scale
 from saphir.transform.loop_forms import ensure_preheaders, outside_users, preheader_of
+from saphir.transform.ssa import block_of
 
 _SCRATCH_REGISTERS = 3
 _LONGEST_STEP = 1 << 16  # A pointer that is never used might wrap, but not soon by such steps.
@@ -219,10 +220,7 @@ def _end_old_values(loop: Loop, analyses: Analyses) -> bool:
 
 def _sink_to_latch(next: Value, latch: Block) -> bool:
     """Move an increment past the branches of the body, if nothing among them reads it."""
-    if next.block is latch:
-        return False
-    places = [user.source if isinstance(user, Edge) else user.block for user in next.uses]
-    if any(place is not latch for place in places):
+    if next.block is latch or any(block_of(user) is not latch for user in next.uses):
         return False
     next.unlink()
     latch.insert(next, latch.first)

@@ -146,6 +146,7 @@ class VectorLoop(RandomLoop):
                 f"if ({test}) real -= {small};",
                 f"real += 0.25f; {self._place('a')} = real > 100 ? 3 : real < 0 ? 2 : real;",
                 f"last = {integer};",
+                f"last ^= (i + 1) % {dice.choice(('n', 'n', '(k + 1)'))};",
                 adds,
                 f"{self._at('a', 'i + 1')} = {self._at('a', 'i')} + {small};"
                 if self._is_float("a")
