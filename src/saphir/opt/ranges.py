@@ -114,10 +114,8 @@ def _wrap_once(value: Value, analyses: Analyses) -> bool:
     if value.op is not ops.UREM or value.args[1].op is CONST:
         return False
     following, length = value.args
-    next = following.args[0] if following.op is ops.TRUNC else following
-    if next.op is not ops.ADD or next.args[1] is not const(next.type, 1):
-        return False
-    if not _stays_below(next.args[0], next, length, analyses):
+    counter = _incremented(following.args[0] if following.op is ops.TRUNC else following)
+    if counter is None or not _stays_below(counter, length, analyses):
         return False
     builder = Builder.ahead_of(value)
     is_last = builder.compare(ops.EQ, following, length)
@@ -125,18 +123,22 @@ def _wrap_once(value: Value, analyses: Analyses) -> bool:
     return True
 
 
-def _stays_below(counter: Value, next: Value, length: Value, analyses: Analyses) -> bool:
+def _incremented(value: Value) -> Value | None:
+    return value.args[0] if value.op is ops.ADD and value.args[1] is const(value.type, 1) else None
+
+
+def _stays_below(counter: Value, length: Value, analyses: Analyses) -> bool:
     """Does a counter start at 0, and go round only while short of a length that is not 0?"""
     if counter.op is not ops.PARAM or counter.block is None:
         return False
     loop = analyses.loops().loop_of(counter.block)
     if loop is None or loop.header is not counter.block or not loop.is_invariant(length):
         return False
-    if any(edge.args[counter.aux] is not const(next.type, 0) for edge in loop.entry_edges()):
+    if any(edge.args[counter.aux] is not const(counter.type, 0) for edge in loop.entry_edges()):
         return False
     for edge in loop.back_edges:
-        test = comparison_on(edge)
-        if test is None or edge.args[counter.aux] is not next or test[1] is not next:
+        test, next = comparison_on(edge), edge.args[counter.aux]
+        if test is None or test[1] is not next or _incremented(next) is not counter:
             return False
         op, _, limit = test
         is_extended = limit.op is ops.ZEXT or (limit.op is ops.SEXT and op is ops.SLT)
