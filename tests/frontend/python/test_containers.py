@@ -1,6 +1,7 @@
 """Lists, dicts, sets, comprehensions and the built-ins over iterables, against CPython."""
 
 import random
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pytest
@@ -154,7 +155,7 @@ def test_containers_are_filled_from_iterators(n):
 @agrees((4,))
 def test_isinstance_does_not_use_up_an_iterator(n):
     items = iter(range(n))
-    return isinstance(items, (list, dict)), sum(items)
+    return isinstance(items, (list, dict, Sequence, Mapping)), sum(items)
 
 
 def test_a_global_list_is_read_at_each_call():

@@ -335,10 +335,20 @@ def holds_code(type: Type) -> bool:
     return isinstance(type, Union) and any(map(holds_code, type.members))
 
 
+def make_cell(m: Machine, frame: Frame, index: int) -> None:
+    # A generator's may have been made when it was called.
+    types = frame.locals[index].type.alternatives()
+    if any(isinstance(getattr(type, "value", None), Cell) for type in types):
+        return
+    cell = Cell(frame.flow.names[index])
+    m.cells[cell] = force(m, frame.locals[index])
+    frame.own_cells.append(cell)
+    frame.locals[index] = static(cell)
+
+
 def inline(
     m: Machine, function: Any, code: CodeType, settings: Settings, args: list[Val], cells: list[Val]
 ) -> Val:
-    from saphir.frontend.python.instructions import HANDLERS
     from saphir.frontend.python.interpreter import run, step_through
 
     frame = Frame(m, function, code, settings)
@@ -348,7 +358,7 @@ def inline(
     if code.co_flags & CO_GENERATOR:
         # These must be there ahead of the loop that consumes it, which then carries them.
         for index in frame.flow.lasting_cells:
-            HANDLERS["make_cell"](m, frame, index)
+            make_cell(m, frame, index)
         # What comes ahead of an expression's loop only sets it up.
         while code.co_name == "<genexpr>" and entry.instructions[0].name != "for_iter":
             m.frames.append(frame)

@@ -25,7 +25,6 @@ from saphir.frontend.python.values import (
     known,
     make_tuple,
     record,
-    static,
     text,
     word,
 )
@@ -170,14 +169,7 @@ def _do_load_global(m: Machine, frame: Frame, name: str) -> None:
 
 
 def _do_make_cell(m: Machine, frame: Frame, index: int) -> None:
-    # A generator's may have been made when it was called.
-    types = frame.locals[index].type.alternatives()
-    if any(isinstance(getattr(type, "value", None), Cell) for type in types):
-        return
-    cell = Cell(frame.flow.names[index])
-    m.cells[cell] = force(m, frame.locals[index])
-    frame.own_cells.append(cell)
-    frame.locals[index] = static(cell)
+    calls.make_cell(m, frame, index)
 
 
 def _cell(m: Machine, frame: Frame, index: int, to_change: bool) -> Cell:

@@ -205,18 +205,8 @@ def binary(m: Machine, name: str, left: Val, right: Val, in_place: bool = False)
         return m.dispatch(right, lambda own: binary(m, name, left, own, in_place), numbers_together)
     if as_number(left) is not left or as_number(right) is not right:
         return binary(m, name, as_number(left), as_number(right), in_place)
-    for n, (number, other) in enumerate([(left, right), (right, left)]):
-        if is_number(number) and other.type.family in elementwise.SEQUENCES:
-            if len(set(map(_is_numpys, number.type.alternatives()))) > 1:
-                return m.dispatch_nth(
-                    [left, right],
-                    n,
-                    lambda row: binary(m, name, row[0], row[1], in_place),
-                    _is_numpys,
-                )
-            # NumPy's scalars take a sequence for an array, but leave it to repeat itself.
-            if _is_numpys(number.type.alternatives()[0]) and name not in ("multiply", "matmul"):
-                return elementwise.apply(m, name, [left, right])
+    if (result := _scalar_and_sequence(m, name, [left, right], in_place)) is not None:
+        return result
     # An array's operator comes ahead of a list's `+=` and `*=`.
     if in_place and has_method(left, f"__i{name}__") and not elementwise.is_array(right):
         return call_method(m, left, f"__i{name}__", right)
@@ -244,6 +234,20 @@ def binary(m: Machine, name: str, left: Val, right: Val, in_place: bool = False)
         raise m.error("a union of classes is not supported; use a tuple of them")
     operands = f"'{described(left)}' and '{described(right)}'{texts.advice(left, right)}"
     raise m.error(f"unsupported operand types for {SYMBOLS[name]}: {operands}")
+
+
+def _scalar_and_sequence(m: Machine, name: str, row: list[Val], in_place: bool) -> Val | None:
+    """NumPy's scalars take a sequence for an array, but leave it to repeat itself."""
+    n = int(is_number(row[1]))
+    if not is_number(row[n]) or row[1 - n].type.family not in elementwise.SEQUENCES:
+        return None
+    sorts = set(map(_is_numpys, row[n].type.alternatives()))
+    if len(sorts) > 1:
+        return m.dispatch_nth(
+            row, n, lambda own: binary(m, name, own[0], own[1], in_place), _is_numpys
+        )
+    is_array = sorts == {True} and name not in ("multiply", "matmul")
+    return elementwise.apply(m, name, row) if is_array else None
 
 
 def _is_numpys(number: Type) -> bool:

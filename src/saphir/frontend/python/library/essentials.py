@@ -105,7 +105,7 @@ def _class(m: Machine, own: Type) -> Any:
 
 
 def _may_hold_code(cls: type) -> bool:
-    is_abstract = cls.__module__ == "collections.abc"
+    is_abstract = cls.__module__ == "collections.abc" and not hasattr(cls, "__getitem__")
     return is_abstract or "__next__" in vars(cls) or "__call__" in vars(cls)
 
 
