@@ -121,10 +121,41 @@ def test_only_the_pivot_of_a_split_loop_is_left_to_scalar_code():
     assert interpreter.steps < 1000
 
 
-@pytest.mark.parametrize("body", ["a[i + 1] += a[0];", "a[i] += s[n >> 1];"])
+@pytest.mark.parametrize(
+    "body",
+    [
+        "a[i + 1] += a[0];",
+        "a[i] += s[n >> 1];",
+        "a[i] += a[n];",
+        "a[n - i] += a[0];",
+        "a[i] += a[n + 2];",
+        "a[i] += a[(long)n * n];",
+        "a[i] += a[50L * n];",
+    ],
+)
 def test_a_loop_that_cannot_reach_what_it_reads_stays_whole(body):
     (remark,) = compiled(body, AVX2)[1]
     assert remark.startswith("loop vectorized")
+
+
+@pytest.mark.parametrize(
+    "loop",
+    [
+        "for (long i = 0; i < 200; i++) x[i] = x[k] * i;",
+        "for (int i = 0; i < n; i++) a[i] = (c[i] > 0 ? b[i] : 1) + a[k];",
+    ],
+)
+def test_a_loop_stays_whole_if_its_vector_code_needs_to_know_its_start(loop):
+    context = Context(Options(2, "x86-64", verify=True))
+    source = f"int a[300], b[300], c[300]; float x[300]; void f(int n, int k) {{ {loop} }}"
+    optimize(lower(source, context), X86_64("x86-64"), context)
+    (remark,) = [r.message for r in context.diagnostics.remarks if r.origin == "vectorize"]
+    assert remark.startswith("loop vectorized")
+
+
+def test_a_loop_whose_parts_would_stay_scalar_is_not_split():
+    (remark,) = compiled("((long *)a)[i] = ((long *)a)[n >> 1];", "x86-64")[1]
+    assert remark.startswith("loop not vectorized: it copies whole words")
 
 
 @pytest.mark.parametrize(("body", "cause"), REFUSED, ids=[cause for _, cause in REFUSED])

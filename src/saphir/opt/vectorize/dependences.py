@@ -22,7 +22,7 @@ from saphir.opt.vectorize import nodes
 from saphir.opt.vectorize.independence import Independence
 from saphir.opt.vectorize.legality import Candidate
 from saphir.opt.vectorize.nodes import Node, Refusal, describe
-from saphir.opt.vectorize.pivots import pivot_of
+from saphir.opt.vectorize.pivots import pivot_of, relies_on_start
 from saphir.opt.vectorize.streams import Stream
 
 _MOST_CHECKS = 20
@@ -126,7 +126,7 @@ class Dependences:
     def _without_pivots(
         self, schedule: Schedule, pairs: list[tuple[Stream, Stream]]
     ) -> list[tuple[Stream, Stream]]:
-        if self._candidate.is_split:
+        if self._candidate.is_split or relies_on_start(self._nodes, self._candidate.shape):
             return pairs
         pivots = {pair: pivot_of(*pair, self._candidate.shape) for pair in pairs}
         schedule.pivots = [pivot for pivot in pivots.values() if pivot is not None]

@@ -60,6 +60,7 @@ class Memory:
         is_early = shape.positions[stream.access] < self._last_exit
         is_certain = mask is ALWAYS or (place.touched == shape.all_ways and not index)
         is_safe = (not is_certain or is_early) and self._cannot_trap(stream)
+        stream.is_speculative = is_safe
         if is_early and not is_safe:
             _require_page_safety(stream, mask)
         for other in self._overlapping(stream):

@@ -152,7 +152,8 @@ class _Planner:
                 if schedule.stalls
                 else f"{lanes} lanes would be no faster than scalar code"
             )
-        if lanes == 2 and schedule.overlap_checks and self._only_copies(schedule):
+        needs_check = schedule.overlap_checks or schedule.pivots
+        if lanes == 2 and needs_check and self._only_copies(schedule):
             raise Refusal("it copies whole words already, and would need an overlap check")
         if plan.paged:
             plan.stages.append(Stage(HEAD, self._rehearse(schedule, lanes, HEAD).recipes, lanes))

@@ -28,6 +28,7 @@ class Stream:
         "base",
         "inner_step",
         "is_paged",
+        "is_speculative",
         "lane",
         "reach",
         "scale",
@@ -52,6 +53,8 @@ class Stream:
         self.window = (0, 0)
         # It may run past the end of its object, so its loads must be aligned.
         self.is_paged = False
+        # It is loaded even where the loop would not, since it stays inside its object.
+        self.is_speculative = False
 
     def is_store(self) -> bool:
         return self.access.op is ops.STORE
