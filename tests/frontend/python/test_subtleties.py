@@ -341,3 +341,18 @@ def test_a_generator_has_closures_and_goes_through_a_dict(table, n):
 
     pairs = [x + y for x in scaled(n) for y in scaled(2)]
     return pairs, list(entries()), sum(x for k in range(n) for x in early(k))
+
+
+@agrees((A,), ([0, 2, -1],), ([],))
+def test_a_generator_goes_through_map_filter_and_reversed(items):
+    def products(a):
+        for x in filter(None, map(lambda p, q: p * q, a, reversed(a))):
+            yield x
+            yield -x
+
+    def nested(a):
+        for x in filter(lambda p: p > 1, a):
+            for y in map(abs, (x, -1)):
+                yield y + 1
+
+    return list(products(items)), list(nested(items))

@@ -7,10 +7,10 @@ the next rebuild. A set is a dict whose values are None.
 
 from __future__ import annotations
 
-from saphir.frontend.python import containers, iterators
+from saphir.frontend.python import containers
 from saphir.frontend.python.emitter import LONGEST
 from saphir.frontend.python.library import intrinsic, traits
-from saphir.frontend.python.library.primitives import refuse
+from saphir.frontend.python.library.primitives import forever, refuse
 from saphir.frontend.python.library.storage import at, field, length, new, put, set_field
 from saphir.frontend.python.machine import PRIVATE, Machine
 from saphir.frontend.python.translation import CAPACITY, LENGTH, LIVE, SLOTS, WORD
@@ -245,15 +245,9 @@ def _is_visited(table: Any, index: int, used: int, live: int) -> bool:
     return index < used and bool(at(table, index)[0])
 
 
-@intrinsic("unions")
-def _repeat(m: Machine, item: Val) -> Val:
-    return iterators.iterator("repeat", item)
-
-
 def items(table: Any, /) -> Any:
-    """It has no closure, whose cells would not outlast a `yield` of the generator that calls it."""
     used, live = length(table), field(table, LIVE)
-    steps = zip(range(used + 1), _repeat((table, used, live)), strict=False)
+    steps = zip(range(used + 1), forever((table, used, live)), strict=False)
     return (at(own, n)[1:] for n, (own, used, live) in steps if _is_visited(own, n, used, live))
 
 

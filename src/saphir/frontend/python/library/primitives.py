@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from saphir.frontend.python.iterators import iterator
 from saphir.frontend.python.library import intrinsic
 from saphir.frontend.python.machine import Machine
 from saphir.frontend.python.types import FLOAT64, INT32, Number, Static
@@ -46,3 +47,11 @@ def scaled(m: Machine, x: Val, exponent: Val) -> Val:
     """Multiply by a power of two, in double precision."""
     args = [cast(m, x, FLOAT64).value, cast(m, exponent, INT32).value]
     return Val(FLOAT64, [m.call_c("ldexp", args, args[0].type, "const")])
+
+
+@intrinsic("unions")
+def forever(m: Machine, item: Val) -> Val:
+    """Repeat an item. This hands it to a generator expression without a closure, whose cells would
+    not outlast a `yield` of the generator that loops over the expression.
+    """
+    return iterator("repeat", item)

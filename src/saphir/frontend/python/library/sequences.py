@@ -9,7 +9,7 @@ from saphir.frontend.python import iterators, texts
 from saphir.frontend.python.conversions import TOO_BIG, as_index
 from saphir.frontend.python.emitter import ZERO
 from saphir.frontend.python.library import intrinsic
-from saphir.frontend.python.library.primitives import refuse
+from saphir.frontend.python.library.primitives import forever, refuse
 from saphir.frontend.python.library.storage import position
 from saphir.frontend.python.limits import TooBig
 from saphir.frontend.python.machine import Machine
@@ -176,7 +176,7 @@ def backwards(items: Any, /) -> Any:
         refuse("reversed() needs a sequence, not '", items, "'")
     if isinstance(items, list):
         return _while_there(items, len(items))
-    return (items[n] for n in range(len(items) - 1, -1, -1))
+    return (own[n] for n, own in zip(range(len(items) - 1, -1, -1), forever(items), strict=False))
 
 
 def _while_there(items: Any, count: int) -> Any:
@@ -199,11 +199,12 @@ def first_of(items: Any, /, *default: Any) -> Any:
 
 
 def mapped(function: Any, /, *iterables: Any) -> Any:
-    return (function(*row) for row in zip(*iterables))  # noqa: B905
+    return (own(*row) for row, own in zip(zip(*iterables), forever(function)))  # noqa: B905
 
 
 def filtered(function: Any, items: Any, /) -> Any:
-    return (item for item in items if (item if function is None else function(item)))
+    pairs = zip(items, forever(function), strict=False)
+    return (item for item, test in pairs if (item if test is None else test(item)))
 
 
 def any_of(items: Any, /) -> bool:
