@@ -184,3 +184,16 @@ def test_a_starred_target_takes_any_iterable(items):
     head, *tail = items
     first, *middle, last = (x * 2 for x in items)
     return head, tail, first, middle, last
+
+
+@agrees(({1: 2.5, 3: 1.0}, {3: 7, 0: 1}), ({1: 2.5}, {2: 0}))
+def test_dicts_are_merged(left, right):
+    both, same = left | right, left
+    left |= right
+    left |= [(9, 0)]
+    return both, same
+
+
+def test_only_a_dict_is_merged_into_a_new_one():
+    with pytest.raises(saphir.CompileError, match="needs another dict"):
+        saphir.jit(lambda: {1: 2} | [(3, 4)])()

@@ -270,6 +270,17 @@ def make_dict(source: Any = (), /) -> Any:
     return table
 
 
+def merged(table: Any, more: Any) -> Any:
+    if not isinstance(more, dict):
+        refuse("'|' of a dict needs another dict, not '", more, "'; convert it with dict()")
+    return merge(make_dict(table), more)
+
+
+def merge(table: Any, more: Any) -> Any:
+    update(table, more)
+    return table
+
+
 def add(table: Any, key: Any, /) -> None:
     set_default(table, key)
 

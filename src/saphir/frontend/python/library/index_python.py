@@ -72,7 +72,7 @@ PYTHON: dict[str, dict[str, str]] = {
         "storage": "from_display=dict_from_display",
         "dicts": f"{_HASHED} __getitem__=get_item __setitem__=set_item __delitem__=remove "
         "__iter__=keys copy=make_dict get items keys pop popitem=pop_last setdefault=set_default "
-        "update values",
+        "update values __bitwise_or__=merged __ibitwise_or__=merge",
         "sets": "__equal__=equal __not_equal__=not_equal",
     },
     "set": {
