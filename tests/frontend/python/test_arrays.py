@@ -120,3 +120,12 @@ def test_an_assignment_reads_first_although_the_strides_differ():
     a = np.arange(8)
     spread(a, 4)
     assert a.tolist() == [0, 1, 1, 3, 2, 5, 3, 7]
+
+
+@agrees((GRID, np.zeros(5)), (GRID, np.zeros(4)), (GRID[:, :1], np.zeros(5)), (GRID, GRID[:1] * 0))
+def test_a_reduction_writes_to_out(a, out):
+    before = out + a.sum(0, None, out)
+    lazy = out * 2 + np.max(a, axis=0, out=out)
+    np.mean(a, 0, out=a[1])
+    np.cumsum(a[0], out=a[0, ::-1])
+    return before, lazy, np.any(a > 9, 1, out=np.ones(4, bool))

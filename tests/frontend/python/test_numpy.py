@@ -381,6 +381,8 @@ def test_an_answer_of_another_rank_is_an_error():
     [
         ("a.sum(where=a > 0)", "no argument 'where'"),
         ("np.add(a, a, dtype=int)", "at most 'out'"),
+        ("a.sum(0, out=np.zeros(3, np.float32))", "'out' must be an array of"),
+        ("a.sum(out=np.zeros((), a.dtype))", "needs a result with axes"),
         ("a.sum(0, keepdims=b)", "'keepdims' must be a constant"),
         ("a.ravel('K')", "order='K' is not supported"),
         ("np.subtract.reduce(a)", "subtract.reduce is not supported"),

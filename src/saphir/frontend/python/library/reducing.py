@@ -22,6 +22,7 @@ from saphir.frontend.python.library.arguments import (
     operand,
 )
 from saphir.frontend.python.machine import Machine
+from saphir.frontend.python.operations import force
 from saphir.frontend.python.promotion import resolve
 from saphir.frontend.python.types import BOOL_, DTYPES, INT64, NONE, UINT64, Number
 from saphir.frontend.python.unions import cast
@@ -165,6 +166,7 @@ def reduce(
     array: Val,
     axis: Val = _0,
     dtype: Val = NOTHING,
+    out: Val = NOTHING,
     *,
     keepdims: Val = _FALSE,
     initial: Val = NOTHING,
@@ -176,7 +178,27 @@ def reduce(
     if not ndim and is_integer(axis):  # NumPy lets a scalar have the axes 0 and -1 here.
         checked_axis(m, axis, 1)
         axis = NOTHING
-    return by_axes(m, axis, ndim, lambda axes: reduction.over(a, axes, keeps, start))
+    result = by_axes(m, axis, ndim, lambda axes: reduction.over(a, axes, keeps, start))
+    return m.dispatch(result, lambda own: deliver(m, own, out))
+
+
+@intrinsic("fuses")
+def deliver(m: Machine, result: Val, out: Val) -> Val:
+    """Copy a result to `out`, if there is one. With another dtype, NumPy would compute in that."""
+    if out.type == NONE:
+        return result
+    result, out = force(m, result), force(m, out)
+    if out.type.family != "ndarray" or dtype_of(out) is not dtype_of(result):
+        raise m.error(f"'out' must be an array of '{dtype_of(result)}' here, as the result is")
+    target, shape = View(out), shape_of(result)
+    if not shape:
+        raise m.error("'out' needs a result with axes; assign this one")
+    words = "output parameter for reduction operation has the wrong shape"
+    if len(target.shape) != len(shape):
+        m.fail(ValueError, words)
+    for pair in zip(target.shape, shape, strict=True):
+        m.check(elementwise.are_equal(m, *pair), ValueError, words)
+    return elementwise.deliver(m, "reduce", result, out)
 
 
 @intrinsic("fuses")

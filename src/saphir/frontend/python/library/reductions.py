@@ -6,7 +6,7 @@ import numpy as np
 
 from saphir.frontend.python.library import traits
 from saphir.frontend.python.library.elements import converted, dtype_kind
-from saphir.frontend.python.library.reducing import count, reduce
+from saphir.frontend.python.library.reducing import count, deliver, reduce
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,36 +15,52 @@ if TYPE_CHECKING:
 
 @traits("fuses")
 def sum_(
-    a: Any, axis: Any = None, dtype: Any = None, *, keepdims: bool = False, initial: Any = None
+    a: Any,
+    axis: Any = None,
+    dtype: Any = None,
+    out: Any = None,
+    *,
+    keepdims: bool = False,
+    initial: Any = None,
 ) -> Any:
-    return reduce(np.add, a, axis, dtype, keepdims=keepdims, initial=initial)
+    return reduce(np.add, a, axis, dtype, out, keepdims=keepdims, initial=initial)
 
 
 @traits("fuses")
 def prod(
-    a: Any, axis: Any = None, dtype: Any = None, *, keepdims: bool = False, initial: Any = None
+    a: Any,
+    axis: Any = None,
+    dtype: Any = None,
+    out: Any = None,
+    *,
+    keepdims: bool = False,
+    initial: Any = None,
 ) -> Any:
-    return reduce(np.multiply, a, axis, dtype, keepdims=keepdims, initial=initial)
+    return reduce(np.multiply, a, axis, dtype, out, keepdims=keepdims, initial=initial)
 
 
 @traits("fuses")
-def max_(a: Any, axis: Any = None, *, keepdims: bool = False, initial: Any = None) -> Any:
-    return reduce(np.maximum, a, axis, keepdims=keepdims, initial=initial)
+def max_(
+    a: Any, axis: Any = None, out: Any = None, *, keepdims: bool = False, initial: Any = None
+) -> Any:
+    return reduce(np.maximum, a, axis, None, out, keepdims=keepdims, initial=initial)
 
 
 @traits("fuses")
-def min_(a: Any, axis: Any = None, *, keepdims: bool = False, initial: Any = None) -> Any:
-    return reduce(np.minimum, a, axis, keepdims=keepdims, initial=initial)
+def min_(
+    a: Any, axis: Any = None, out: Any = None, *, keepdims: bool = False, initial: Any = None
+) -> Any:
+    return reduce(np.minimum, a, axis, None, out, keepdims=keepdims, initial=initial)
 
 
 @traits("fuses")
-def any_(a: Any, axis: Any = None, *, keepdims: bool = False) -> Any:
-    return reduce(np.logical_or, a, axis, keepdims=keepdims)
+def any_(a: Any, axis: Any = None, out: Any = None, *, keepdims: bool = False) -> Any:
+    return reduce(np.logical_or, a, axis, None, out, keepdims=keepdims)
 
 
 @traits("fuses")
-def all_(a: Any, axis: Any = None, *, keepdims: bool = False) -> Any:
-    return reduce(np.logical_and, a, axis, keepdims=keepdims)
+def all_(a: Any, axis: Any = None, out: Any = None, *, keepdims: bool = False) -> Any:
+    return reduce(np.logical_and, a, axis, None, out, keepdims=keepdims)
 
 
 @traits("fuses")
@@ -70,11 +86,13 @@ def _divided(total: Any, number: Any) -> Any:
 
 
 @traits("fuses")
-def mean(a: Any, axis: Any = None, dtype: Any = None, *, keepdims: bool = False) -> Any:
+def mean(
+    a: Any, axis: Any = None, dtype: Any = None, out: Any = None, *, keepdims: bool = False
+) -> Any:
     if not isinstance(a, np.ndarray):
         a = np.asarray(a)
     dtype = _inexact(a, dtype)
-    return _divided(sum_(a, axis, dtype, keepdims=keepdims), count(a, axis))
+    return deliver(_divided(sum_(a, axis, dtype, keepdims=keepdims), count(a, axis)), out)
 
 
 @traits("fuses")

@@ -14,7 +14,7 @@ from saphir.frontend.python.library.elements import (
     pick,
     put,
 )
-from saphir.frontend.python.library.reducing import reduced_dtype
+from saphir.frontend.python.library.reducing import deliver, reduced_dtype
 from saphir.frontend.python.library.views import cut, padded
 
 TYPE_CHECKING = False
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 
-def accumulate(ufunc: Any, array: Any, axis: int = 0, dtype: Any = None) -> Any:
+def accumulate(ufunc: Any, array: Any, axis: int = 0, dtype: Any = None, out: Any = None) -> Any:
     a = np.asarray(array)
     if a.ndim == 0:
         raise TypeError("cannot accumulate on a scalar")
@@ -34,7 +34,7 @@ def accumulate(ufunc: Any, array: Any, axis: int = 0, dtype: Any = None) -> Any:
         target[:1] = source[:1]
         for n in range(1, len(source)):
             target[n] = ufunc(target[n - 1], converted(source[n], result.dtype))
-    return result
+    return deliver(result, out)
 
 
 def _scan(row: Any, result: Any, ufunc: Any) -> None:
@@ -46,18 +46,18 @@ def _scan(row: Any, result: Any, ufunc: Any) -> None:
             put(result, n, so_far)
 
 
-def _running(ufunc: Any, a: Any, axis: Any, dtype: Any) -> Any:
+def _running(ufunc: Any, a: Any, axis: Any, dtype: Any, out: Any) -> Any:
     if axis is None:
-        return accumulate(ufunc, np.reshape(a, -1), 0, dtype)
-    return accumulate(ufunc, np.atleast_1d(a), axis, dtype)
+        return accumulate(ufunc, np.reshape(a, -1), 0, dtype, out)
+    return accumulate(ufunc, np.atleast_1d(a), axis, dtype, out)
 
 
-def cumsum(a: Any, axis: Any = None, dtype: Any = None) -> Any:
-    return _running(np.add, a, axis, dtype)
+def cumsum(a: Any, axis: Any = None, dtype: Any = None, out: Any = None) -> Any:
+    return _running(np.add, a, axis, dtype, out)
 
 
-def cumprod(a: Any, axis: Any = None, dtype: Any = None) -> Any:
-    return _running(np.multiply, a, axis, dtype)
+def cumprod(a: Any, axis: Any = None, dtype: Any = None, out: Any = None) -> Any:
+    return _running(np.multiply, a, axis, dtype, out)
 
 
 def diff(a: Any, n: int = 1, axis: int = -1) -> Any:
