@@ -380,7 +380,8 @@ def test_an_answer_of_another_rank_is_an_error():
     ("row", "message"),
     [
         ("a.sum(where=a > 0)", "no argument 'where'"),
-        ("np.add(a, a, dtype=int)", "at most 'out'"),
+        ("np.add(a, a, dtype=int)", "no argument 'dtype'"),
+        ("np.add(a)", "at most 'out'"),
         ("a.sum(0, out=np.zeros(3, np.float32))", "'out' must be an array of"),
         ("a.sum(out=np.zeros((), a.dtype))", "needs a result with axes"),
         ("a.sum(0, keepdims=b)", "'keepdims' must be a constant"),

@@ -41,6 +41,7 @@ _INSTEAD = {
     "frozenset": "use a set, or a tuple",
     "hash": "work one out with numpy.uint64, which wraps around",
     "math.fsum": "use sum()",
+    "numpy.nditer": "loop over the array's 'flat'",
 }
 
 
@@ -116,19 +117,23 @@ def _refusal(target: Any) -> str:
         "Random",
     ):
         module = "random"
+    if name == "default_rng":
+        return "a generator cannot be made in compiled code; make it outside, and pass it in"
     if module in ("random", "numpy.random"):
         return (
             f"the global random function '{name}' is not supported; pass a numpy.random.Generator"
         )
+    owner: Any = getattr(target, "__self__", None)
+    if module is None and hasattr(owner, "__name__"):  # As in `dict.fromkeys`.
+        name = f"{owner.__name__}.{name}"
     full = str(name if module in (None, "builtins", "__main__") else f"{module}.{name}").lstrip("_")
     instead = _INSTEAD.get(full) or _INSTEAD.get(str(module))
     if hasattr(target, "cache_info"):
         instead = "drop the decorator, and pass a dict or an array for the results"
-    elif instead is None and isinstance(target, builtins.type) and module != "builtins":
-        instead = "use a tuple or a named tuple"
-    hint = f"; {instead}" if instead else library.suggestion(str(module), str(name))
-    hint = hint or "; call it outside, and pass the result in"
-    return f"'{full}' is not supported in compiled code{hint}"
+    elif isinstance(target, builtins.type) and _package(target) not in ("builtins", "numpy"):
+        instead = instead or "use a tuple or a named tuple"
+    instead = instead or "call it outside, and pass the result in"
+    return f"'{full}' is not supported in compiled code; {instead}"
 
 
 def bind(

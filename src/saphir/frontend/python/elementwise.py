@@ -87,7 +87,9 @@ def call_ufunc(m: Machine, ufunc: Any, args: list[Val], keywords: dict[str, Val]
     if ufunc.signature is not None or ufunc.nout > 1:
         raise m.error(f"numpy.{name} is not supported in compiled code")
     outputs = [*args[count:], *[val for key, val in keywords.items() if key == "out"]]
-    if keywords.keys() - {"out"} or len(args) < count or len(outputs) > 1:
+    if unknown := sorted(keywords.keys() - {"out"}):
+        raise m.error(f"numpy.{name} has no argument '{unknown[0]}' in compiled code")
+    if len(args) < count or len(outputs) > 1:
         raise m.error(f"numpy.{name} takes {count} operands here, and at most 'out'")
     out = outputs[0] if outputs and outputs[0].type != NONE else None
     if out is None:

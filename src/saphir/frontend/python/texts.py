@@ -9,6 +9,14 @@ from saphir.frontend.python.values import UNKNOWN, Val, known, record
 
 _PRINTABLE = ("tuple", "range", "slice", "text")
 
+# By the classes of NumPy's objects that are indexed, whose names mean nothing to most users.
+_INSTEAD = {
+    "RClass": "; use numpy.hstack in place of numpy.r_",
+    "CClass": "; use numpy.column_stack in place of numpy.c_",
+    "MGridClass": "; use numpy.meshgrid in place of numpy.mgrid",
+    "OGridClass": "; use numpy.arange and None in place of numpy.ogrid",
+}
+
 
 def formatted(m: Machine, val: Val, template: str, spec: Val | None = None) -> Val:
     """Return the text of a value as it is now. `template` has a field for it, and for `spec`."""
@@ -72,4 +80,4 @@ def advice(*vals: Val) -> str:
             "; build text with an f-string, and pass text that you want to read as an array: "
             "numpy.frombuffer(s.encode(), numpy.uint8)"
         )
-    return ""
+    return next((_INSTEAD[val.type.family] for val in vals if val.type.family in _INSTEAD), "")
