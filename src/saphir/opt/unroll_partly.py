@@ -99,6 +99,8 @@ def _last_iteration(loop: Loop, most_work: int, analyses: Analyses) -> Sum | Non
     for value in body:
         if value.op in _SLOW or not (value.op.is_pure or value.op in (ops.LOAD, ops.STORE)):
             return None
+    if analyses.context.options.level < 3 and sum([v.op is ops.STORE for v in body]) > 1:
+        return None  # The stores set the pace.
     evolution = Evolution(loop, analyses)
     count = latch_count(evolution)
     if count is None or count.provisos or count.most() < _FEWEST_TRIPS:
