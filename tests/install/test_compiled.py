@@ -103,4 +103,4 @@ print(*sys.modules)
         set(python(library, "-c", code, cwd=tmp_path).stdout.split())
         for library in (LIBRARY, ROOT / "src")
     ]
-    assert compiled - pure == {"saphir__mypyc", "importlib.machinery"}
+    assert compiled - pure == {"saphir__mypyc"}
