@@ -10,7 +10,7 @@ import pytest
 
 import saphir
 from tests.api.support import is_executable, output_of, python, start_python
-from tests.helpers import IS_WINDOWS, needs_linux, needs_posix
+from tests.helpers import IS_WINDOWS, RUNNER, needs_linux, needs_posix
 
 SOURCE = "int n[1]; int *at(void) { return n; } int f(int (*g)(void)) { return g ? g() : ++*n; }"
 
@@ -137,7 +137,9 @@ def churn(numbers):
     saphir.compile_c("", cache=False)
     gc.collect()
     resident = int(open("/proc/self/statm").read().split()[1]) * 4096
-    return sys.getallocatedblocks(), len(open("/proc/self/maps").readlines()), resident
+    spans = [line.split()[0].split("-") for line in open("/proc/self/maps")]
+    mapped = sum(int(end, 16) - int(start, 16) for start, end in spans)
+    return sys.getallocatedblocks(), len(spans), mapped, resident
 
 count = int(sys.argv[1])
 before, after = churn(range(300, 300 + count // 5)), churn(range(10_000, 10_000 + count))
@@ -149,6 +151,8 @@ print(*[b - a for a, b in zip(before, after)])
 @pytest.mark.parametrize("count", [150, pytest.param(5000, marks=pytest.mark.stress)])
 def test_dropped_libraries_do_not_grow_memory(cache, count):
     output = output_of(start_python("-c", CHURN, count, SAPHIR_VERIFY="0"))
-    print("growth in Python's blocks, mappings and resident bytes:", output)
-    blocks, mappings, resident = map(int, output.split())
-    assert blocks < 500 and mappings < 10 and resident < 2 << 20
+    print("growth in Python's blocks, mappings, mapped and resident bytes:", output)
+    blocks, mappings, mapped, resident = map(int, output.split())
+    assert blocks < 500 and mappings < 10 and mapped < 2 << 20
+    if not RUNNER:  # An emulator's translations of the dropped code stay resident.
+        assert resident < 2 << 20
